@@ -1,0 +1,38 @@
+"""What belongs to one call of a graph. The graph itself holds nothing of a call."""
+
+from contextvars import ContextVar
+from enum import Enum
+from typing import Any
+
+
+class _Skip(Enum):
+    SKIP_DATA = "SKIP_DATA"
+
+    def __bool__(self) -> bool:
+        return False
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+SKIP_DATA = _Skip.SKIP_DATA
+"""The output of a node that a branch left out."""
+
+
+class DAGContext:
+    def __init__(self, call_data: Any = None) -> None:
+        self.call_data = call_data
+        self.output: Any = None
+        """The last node's output. A DAG with several leaves gives a list, in the order they were made."""
+        self._shared: dict[str, Any] = {}
+
+    async def save_to_share_data(self, key: str, data: Any, overwrite: bool = False) -> None:
+        if key in self._shared and not overwrite:
+            raise ValueError(f"The shared key '{key}' is taken. Pass overwrite=True to replace it.")
+        self._shared[key] = data
+
+    async def get_from_share_data(self, key: str) -> Any:
+        return self._shared.get(key)
+
+
+current_context: ContextVar[DAGContext | None] = ContextVar("awel_context", default=None)

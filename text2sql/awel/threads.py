@@ -1,0 +1,57 @@
+"""Crossing between blocking and asynchronous code."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+# asyncio's own pool has six threads on two cores, which would queue branches that only wait.
+_pool = ThreadPoolExecutor(64, "awel")
+
+
+async def in_thread(work: Callable[..., T], *args: Any) -> T:
+    context = contextvars.copy_context()
+    return await asyncio.get_running_loop().run_in_executor(_pool, lambda: context.run(work, *args))
+
+
+async def in_thread_until_cancelled(work: Callable[[threading.Event], T]) -> T:
+    """Runs `work` with an event that is set once nobody waits for its result."""
+    cancelled = threading.Event()
+    try:
+        return await in_thread(work, cancelled)
+    finally:
+        cancelled.set()
+
+
+def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
+    """Waits for a coroutine, also where an event loop is running already, as in a notebook."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:
+        return _run_beside(coroutine)
+    return asyncio.run(coroutine)
+
+
+def _run_beside(coroutine: Coroutine[Any, Any, T]) -> T:
+    started: Future[asyncio.Task[Any]] = Future()
+
+    async def main() -> T:
+        task = asyncio.ensure_future(coroutine)
+        started.set_result(task)
+        return await task
+
+    with ThreadPoolExecutor(1) as thread:
+        result = thread.submit(contextvars.copy_context().run, asyncio.run, main())
+        try:
+            return result.result()
+        except KeyboardInterrupt:
+            if not result.done():
+                task = started.result()
+                task.get_loop().call_soon_threadsafe(task.cancel)
+            raise

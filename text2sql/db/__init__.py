@@ -1,0 +1,1 @@
+"""Connections and the catalog: the one place where SQL runs."""

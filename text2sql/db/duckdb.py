@@ -1,0 +1,91 @@
+import tempfile
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import duckdb
+
+from text2sql.db.database import Cursor, Database
+from text2sql.errors import QueryError, QueryRefused
+from text2sql.sql.catalog import Column, ForeignKey, Table
+
+LOCKED: dict[str, str | bool | int | float | list[str]] = {
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    # A large query spills to disk, by default beside the user's file. Queries may read this folder.
+    "temp_directory": str(Path(tempfile.gettempdir()) / f"text2sql-{uuid.uuid4().hex}"),
+    "lock_configuration": True,
+}
+
+OURS = "database_name = current_database()"
+
+
+class DuckDBDatabase(Database):
+    dialect = "duckdb"
+    driver_errors = (duckdb.Error,)
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """DuckDB shares one instance among a file's open connections."""
+        with closing(self._connect(0)):
+            yield
+
+    def _connect(self, timeout: float) -> duckdb.DuckDBPyConnection:
+        try:
+            return duckdb.connect(str(self.path), read_only=True, config=LOCKED)
+        except duckdb.Error as error:
+            if "different configuration" in str(error) or "lock on file" in str(error):
+                raise QueryError(
+                    f"{self.path.name} is open for writing elsewhere, and DuckDB then admits no reader. "
+                    "Close that connection first."
+                ) from error
+            raise QueryError(str(error)) from error
+
+    def _execute(self, connection: duckdb.DuckDBPyConnection, sql: str) -> Cursor:
+        # A locked connection still allows temporary tables and stacked statements.
+        statements = connection.extract_statements(sql)
+        if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+            raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
+        return connection.execute(statements[0])
+
+    def _read_tables(self, warnings: list[str]) -> list[Table]:
+        columns = defaultdict(list)
+        for schema, table, name, kind, comment in self._rows(
+            "SELECT schema_name, table_name, column_name, data_type, comment FROM duckdb_columns() "
+            f"WHERE {OURS} AND NOT internal ORDER BY column_index"
+        ):
+            columns[schema, table].append(Column(name=name, type=kind, comment=comment or ""))
+        primary_keys, foreign_keys = {}, defaultdict(list)
+        for schema, table, own, target, references in self._rows(
+            "SELECT schema_name, table_name, constraint_column_names, referenced_table, referenced_column_names "
+            f"FROM duckdb_constraints() WHERE {OURS} AND constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY') "
+            "ORDER BY constraint_index"
+        ):
+            if target:  # DuckDB has no keys across schemas.
+                full_name = target if schema == "main" else f"{schema}.{target}"
+                foreign_keys[schema, table].append(
+                    ForeignKey(columns=own, table=full_name, references=references)
+                )
+            else:
+                primary_keys[schema, table] = tuple(own)
+        return [
+            Table(
+                name=name,
+                schema_name="" if schema == "main" else schema,
+                columns=tuple(columns[schema, name]),
+                primary_key=primary_keys.get((schema, name), ()),
+                foreign_keys=tuple(foreign_keys[schema, name]),
+                comment=comment or "",
+                is_view=is_view,
+                ddl=(ddl or "").rstrip(";\n"),
+            )
+            for schema, name, comment, ddl, is_view in self._rows(
+                f"SELECT schema_name, table_name, comment, sql, false FROM duckdb_tables() WHERE {OURS} UNION ALL "
+                f"SELECT schema_name, view_name, comment, sql, true FROM duckdb_views() WHERE {OURS} "
+                "AND NOT internal ORDER BY 1, 2"
+            )
+        ]

@@ -1,0 +1,73 @@
+"""A query's rows, and the one way in which a cell becomes JSON or text."""
+
+import base64
+import datetime as dt
+import json
+import math
+from decimal import Decimal
+from typing import Any
+
+from text2sql.frozen import Frozen
+
+Row = tuple[Any, ...]
+
+MAX_EXACT_INTEGER = 2**53
+
+
+class Result(Frozen):
+    columns: tuple[str, ...]
+    rows: tuple[Row, ...]
+    truncated: bool = False
+
+    def preview(self, rows: int = 10, width: int = 80) -> str:
+        """For a prompt: a few rows, short cells, no binary data."""
+        lines = [" | ".join(self.columns)]
+        lines += [" | ".join(short_text(cell, width) for cell in row) for row in self.rows[:rows]]
+        count = f"{'more than ' if self.truncated else ''}{len(self.rows)} row{'s' * (len(self.rows) != 1)}"
+        return "\n".join([*lines, f"({count}{f', the first {rows} shown' if len(self.rows) > rows else ''})"])
+
+
+def to_json(cell: Any, blobs: bool = True) -> Any:
+    """A number stays a number only if a double keeps all its digits, since most JSON readers use doubles."""
+    match cell:
+        case None | bool() | str():
+            return cell
+        case int():
+            return cell if abs(cell) <= MAX_EXACT_INTEGER else str(cell)
+        case float():
+            return cell if math.isfinite(cell) else str(Decimal(cell))
+        case Decimal():
+            exact = cell.is_finite() and abs(cell) <= MAX_EXACT_INTEGER and Decimal(repr(float(cell))) == cell
+            return float(cell) if exact else format(cell, "f")
+        case bytes():
+            return f"base64:{base64.b64encode(cell).decode()}" if blobs else f"<{len(cell)} bytes>"
+        case dt.date() | dt.time():
+            return cell.isoformat()
+        case dt.timedelta():
+            return _duration(cell)
+        case list() | tuple():
+            return [to_json(item, blobs) for item in cell]
+        case dict():
+            return {to_text(key, blobs): to_json(item, blobs) for key, item in cell.items()}
+    return str(cell)
+
+
+def to_text(cell: Any, blobs: bool = True) -> str:
+    if isinstance(cell, Decimal):
+        return format(cell, "f")
+    value = to_json(cell, blobs)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def short_text(cell: Any, width: int) -> str:
+    """One line, visibly cut."""
+    text = "NULL" if cell is None else to_text(cell, blobs=False)
+    if len(text) > width:
+        text = f"{text[:width]}… ({len(text):,} characters)"
+    return text.replace("\r", "\\r").replace("\n", "\\n")
+
+
+def _duration(span: dt.timedelta) -> str:
+    size = abs(span)
+    seconds = f"{size.seconds}.{size.microseconds:06}".rstrip("0").rstrip(".")
+    return f"{'-' if span < dt.timedelta() else ''}P{size.days}DT{seconds}S"

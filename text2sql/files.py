@@ -1,0 +1,68 @@
+"""Where the product keeps its files, and how it reads and writes any file."""
+
+import codecs
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from text2sql.errors import ConfigError
+
+
+def data_dir() -> Path:
+    """For what a user would miss."""
+    home = os.environ.get("TEXT2SQL_HOME")
+    return Path(home).expanduser() if home else platformdirs.user_data_path("text2sql")
+
+
+def cache_dir() -> Path:
+    """For what can be made again."""
+    return (
+        data_dir() / "cache" if os.environ.get("TEXT2SQL_HOME") else platformdirs.user_cache_path("text2sql")
+    )
+
+
+def make_dir(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ConfigError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    if not os.access(folder, os.W_OK):
+        raise ConfigError(f"Cannot write to the folder {folder}: permission denied.")
+    return folder
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yields a path to write. It becomes `target` only if the block ends well."""
+    draft = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(target: Path, text: str) -> None:
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace")
+
+
+def read_text(path: Path, fallback: str | None = None) -> str:
+    """A text file in UTF-8, in UTF-16 with a byte order mark, or else in the `fallback` encoding."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+    try:
+        return data.decode(
+            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
+        )
+    except UnicodeDecodeError as error:
+        if fallback:
+            return data.decode(fallback, errors="replace")
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from error

@@ -1,0 +1,1 @@
+"""What can be searched for a question: tables, columns and stored values."""

@@ -1,0 +1,181 @@
+"""The text that a database stores, so that a question's `lyon` can become the stored `Lyon`."""
+
+import re
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+from text2sql.db.database import Database
+from text2sql.errors import QueryError, QueryTimeout
+from text2sql.frozen import Frozen
+from text2sql.knowledge.words import IS_UNSPACED, STOPWORDS, stem, terms, words
+from text2sql.sql.catalog import Catalog, Column, Table
+from text2sql.sql.describe import quote, quote_table
+
+MAX_ROWS = 200_000
+MAX_DISTINCT = 20_000
+MAX_LENGTH = 100
+SECONDS_A_COLUMN = 1.0
+SECONDS_A_QUESTION = 4.0
+
+FEW_VALUES = 8
+DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
+
+
+class StoredValue(Frozen):
+    table: str
+    column: str
+    value: str
+
+
+class ValueIndex:
+    """Filled table by table, within a row bound and a deadline. What one question leaves, the next goes on with."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._examples: dict[tuple[str, str], tuple[str, ...]] = {}
+        self._by_word: dict[str, list[tuple[str, str, str, str]]] = defaultdict(list)
+        self._read: set[tuple[str, str]] = set()
+        self._lock = threading.Lock()
+        self._schema_terms = {
+            term
+            for table in catalog
+            for item in (table.name, *(c.name for c in table.columns))
+            for term in terms(item)
+        }
+
+    def fill(self, db: Database, tables: Iterable[Table]) -> None:
+        with self._lock:
+            todo = [
+                (table, column)
+                for table in tables
+                for column in table.columns
+                if _holds_text(column, db.dialect) and (table.full_name, column.name) not in self._read
+            ]
+            if todo:
+                with db.kept_open():
+                    self._fill(db, todo)
+
+    def examples(self, table: Table, column: Column) -> tuple[str, ...]:
+        """All of a column's values if they are few and repeat; one, for the format, if they are dates."""
+        return self._examples.get((table.full_name, column.name), ())
+
+    def search(self, text: str, limit: int, loose: bool = False) -> list[StoredValue]:
+        """The values that `text` holds whole, then those that share rare words with it."""
+        asked = words(text)
+        phrases = [f" {' '.join(asked)} ", f" {' '.join(map(stem, asked))} "]
+        with self._lock:
+            postings = {word: list(self._by_word.get(word, ())) for word in {*asked, *map(stem, asked)}}
+        whole, partial = {}, defaultdict(list)
+        for word, entries in postings.items():
+            for entry in entries:
+                table, column, value, folded = entry
+                if any(f" {folded} " in phrase for phrase in phrases):
+                    if self._is_meant(value, folded, text):
+                        whole[entry] = len(folded)
+                elif loose or self._is_telling(word, text, len(entries)):
+                    partial[entry].append(word)
+        explained = {word for entry in whole for word in entry[3].split()}
+        scores = {entry: (1, float(length)) for entry, length in whole.items()}
+        for entry, shared in partial.items():
+            if loose or (set(shared) - explained and _shares_enough(shared, entry[3], phrases[0])):
+                scores[entry] = (0, len(shared) + len(shared) / len(entry[3].split()))
+        found: list[StoredValue] = []
+        for table, column, value, _ in sorted(
+            scores, key=lambda entry: (-scores[entry][0], -scores[entry][1], entry)
+        ):
+            if len(found) == limit:
+                break
+            if loose or sum((other.table, other.column) == (table, column) for other in found) < 4:
+                found.append(StoredValue(table=table, column=column, value=value))
+        return found
+
+    def _is_meant(self, value: str, folded: str, text: str) -> bool:
+        """`IN` the state, or `Year` the category, counts only if the question spells it just so, mid-sentence."""
+        if len(folded) > 2 and not all(
+            w in STOPWORDS or stem(w) in self._schema_terms for w in folded.split()
+        ):
+            return True
+        return bool(IS_UNSPACED.match(folded)) or (
+            not value.islower()
+            and bool(re.search(rf"(?<=[^\w.?!])(?<![.?!] ){re.escape(value)}(?!\w)", text))
+        )
+
+    def _is_telling(self, word: str, text: str, values: int) -> bool:
+        if IS_UNSPACED.match(word):
+            return True
+        if len(word) < 3 or word in STOPWORDS or stem(word) in self._schema_terms:
+            return False
+        return values <= 3 or bool(re.search(rf"(?<=\W)(?=[A-Z])(?i:{re.escape(word)})(?!\w)", text))
+
+    def _fill(self, db: Database, todo: Sequence[tuple[Table, Column]]) -> None:
+        deadline = time.monotonic() + SECONDS_A_QUESTION
+        too_slow = set()
+        for table, column in todo:
+            if time.monotonic() > deadline:
+                return
+            self._read.add((table.full_name, column.name))
+            if table.full_name in too_slow:
+                continue
+            try:
+                rows = db.query(_distinct(table, column, db.dialect), MAX_DISTINCT, SECONDS_A_COLUMN).rows
+            except QueryTimeout:
+                too_slow.add(table.full_name)
+            except QueryError:
+                continue  # Values are a help, not a need. The query that reads this column will say what is wrong.
+            else:
+                self._add(
+                    table.full_name, column.name, {value: count for value, count in rows if value.strip()}
+                )
+
+    def _add(self, table: str, column: str, counts: dict[str, int]) -> None:
+        values = sorted(counts)
+        if values and all(DATE.match(value) for value in values):
+            self._examples[table, column] = (values[0],)
+            return
+        repeats = sum(counts.values()) >= 2 * len(values)
+        if len(values) <= FEW_VALUES and repeats and all(len(v) <= 30 and v.isprintable() for v in values):
+            self._examples[table, column] = tuple(values)
+        for value in values:
+            found = words(value)
+            if not all(word.isdigit() for word in found):
+                entry = (table, column, value, " ".join(found))
+                for word in set(found):
+                    self._by_word[word].append(entry)
+
+
+_indexes: WeakKeyDictionary[Catalog, ValueIndex] = WeakKeyDictionary()
+
+
+def value_index(db: Database, tables: Iterable[Table] | None = None) -> ValueIndex:
+    """The index for the database as it is now, filled for `tables` first to last."""
+    catalog = db.catalog
+    index = _indexes.get(catalog) or _indexes.setdefault(catalog, ValueIndex(catalog))
+    index.fill(db, catalog if tables is None else tables)
+    return index
+
+
+def _shares_enough(shared: list[str], folded: str, phrase: str) -> bool:
+    own = folded.split()
+    if IS_UNSPACED.match(shared[0]):
+        return f" {' '.join(own[:2])} " in phrase
+    return len(shared) * 3 >= len(own) or own[0] in shared
+
+
+def _holds_text(column: Column, dialect: str) -> bool:
+    kind = column.type.upper()
+    if dialect == "sqlite":  # Any column may hold text, and dates usually are text.
+        return not re.search("INT|REAL|FLOA|DOUB|NUM|DEC|BLOB", kind)
+    return kind.startswith(("VARCHAR", "ENUM")) and not kind.endswith("]")
+
+
+def _distinct(table: Table, column: Column, dialect: str) -> str:
+    name = quote(column.name, dialect)
+    value, is_text = (
+        (name, "typeof(v) = 'text'") if dialect == "sqlite" else (f"CAST({name} AS TEXT)", "true")
+    )
+    return (
+        f"SELECT v, count(*) FROM (SELECT {value} AS v FROM {quote_table(table, dialect)} LIMIT {MAX_ROWS}) AS t "
+        f"WHERE {is_text} AND length(v) <= {MAX_LENGTH} GROUP BY v"
+    )

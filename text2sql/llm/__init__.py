@@ -1,0 +1,1 @@
+"""Model back ends, and the budget that a run spends on them."""

@@ -1,0 +1,81 @@
+"""What every model back end takes and gives."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+from text2sql.events import Listener
+from text2sql.frozen import Frozen
+
+
+class ToolCall(Frozen):
+    id: str = ""
+    name: str
+    arguments: str = "{}"
+    """JSON, as the model wrote it."""
+
+
+class Message(Frozen):
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    tool_call_id: str = ""
+    provider_fields: dict[str, Any] = {}
+    """What a provider wants back with its own message, such as signed reasoning."""
+
+
+class Request(Frozen):
+    messages: tuple[Message, ...]
+    temperature: float | None = None
+    max_tokens: int | None = None
+    tools: tuple[dict[str, Any], ...] = ()
+    """Function definitions in OpenAI's format."""
+    wants_sql: bool = False
+    """The reply should be one query. A small model is then started inside an `sql` fence."""
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(message.content for message in self.messages)
+
+
+class Reply(Frozen):
+    text: str = ""
+    tool_calls: tuple[ToolCall, ...] = ()
+    cut_off: bool = False
+    """The reply ended at the token limit."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    """In US dollars; None if the price is not known."""
+    cached: bool = False
+    provider_fields: dict[str, Any] = {}
+
+    def as_message(self) -> Message:
+        return Message(
+            role="assistant",
+            content=self.text,
+            tool_calls=self.tool_calls,
+            provider_fields=self.provider_fields,
+        )
+
+
+class Model(ABC):
+    name: str
+    schema_tokens: int = 24_000
+    """How much schema is worth showing to this model."""
+    is_local: bool = False
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Everything but the request that decides a reply. It holds no secret."""
+        return {"model": self.name}
+
+    async def prepare(self, listener: Listener) -> bool:
+        """Slow work before the first call, which no run is charged for. Says whether there was any."""
+        return False
+
+    def supports_tools(self) -> bool:
+        return False
+
+    @abstractmethod
+    async def complete(self, request: Request, listener: Listener) -> Reply:
+        """Raises ModelError."""

@@ -1,0 +1,153 @@
+"""A model behind the chat completions protocol: the request, the reply, and the only retry loop."""
+
+import asyncio
+import json
+import random
+import re
+from abc import abstractmethod
+from typing import Any
+
+from text2sql.errors import ModelError, PromptTooLong
+from text2sql.events import Event, Listener
+from text2sql.llm.failures import ServiceFailure, ToolsRejected, redact
+from text2sql.llm.model import Message, Model, Reply, Request, ToolCall
+from text2sql.llm.settings import ModelSettings
+from text2sql.tokens import estimate_tokens
+
+FIRST_WAIT = 0.5
+LONGEST_WAIT = 60.0
+ECHOED_FIELDS = ("reasoning_content", "thinking_blocks")
+
+
+class ServiceModel(Model):
+    def __init__(self, name: str, settings: ModelSettings) -> None:
+        self.name = name
+        self.settings = settings
+        self.api_key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
+        self._rejected: set[str] = set()
+        if settings.context_tokens:
+            self.schema_tokens = min(self.schema_tokens, settings.context_tokens // 2)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        decisive = self.settings.model_dump(include={"temperature", "max_tokens", "parameters", "tools"})
+        return {"model": self.name, "base_url": self._redact(self.settings.base_url or ""), **decisive}
+
+    def supports_tools(self) -> bool:
+        return self.settings.tools is not False and "tools" not in self._rejected
+
+    async def complete(self, request: Request, listener: Listener) -> Reply:
+        failures = 0
+        while True:
+            body = self._body(request)
+            try:
+                return self._reply(request, await self._send(body))
+            except ServiceFailure as caught:
+                failure = caught
+            failure.message = self._redact(failure.message)
+            if failure.is_too_long:
+                raise PromptTooLong(f"The prompt is too long for {self.name}: {failure.message}")
+            if self._learn_from(failure, body):
+                continue
+            failures += 1
+            wait = failure.wait or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.75, 1.25)
+            if not failure.may_pass or failures > self.settings.retries or wait > LONGEST_WAIT:
+                raise ModelError(failure.explain(self._service, failures))
+            listener(
+                Event(
+                    "progress", f"Waiting {wait:.0f} s for {self.name} ({failure.status or 'no connection'})"
+                )
+            )
+            await asyncio.sleep(wait)
+
+    @abstractmethod
+    async def _send(self, body: dict[str, Any]) -> Any:
+        """The completion as JSON data, with the price under `cost` if it is known. Raises ServiceFailure."""
+
+    @property
+    def _service(self) -> str:
+        return self._redact(
+            f"{self.name} at {self.settings.base_url}" if self.settings.base_url else self.name
+        )
+
+    def _redact(self, text: str) -> str:
+        return redact(text, [self.api_key])
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        body: dict[str, Any] = {"model": self.name, "messages": [_message(m) for m in request.messages]}
+        temperature = self.settings.temperature if request.temperature is None else request.temperature
+        if temperature is not None and "temperature" not in self._rejected:
+            body["temperature"] = temperature
+        if limit := request.max_tokens or self.settings.max_tokens:
+            body["max_completion_tokens" if "max_tokens" in self._rejected else "max_tokens"] = limit
+        if request.tools:
+            body["tools"] = list(request.tools)
+        return body | self.settings.parameters
+
+    def _learn_from(self, failure: ServiceFailure, body: dict[str, Any]) -> bool:
+        """Notes a parameter that the service does not take. True if the request is now different."""
+        message = failure.message.lower()
+        if (
+            failure.status in (400, 404, 422, 500, 501)
+            and "tools" in body
+            and re.search(r"tool|function.call", message)
+        ):
+            self._rejected.add("tools")
+            raise ToolsRejected(failure.explain(self._service, 1))
+        if failure.status in (400, 422):
+            for parameter, sign in (("temperature", "temperature"), ("max_tokens", "max_completion_tokens")):
+                if parameter in body and parameter not in self.settings.parameters and sign in message:
+                    self._rejected.add(parameter)
+                    return True
+        return False
+
+    def _reply(self, request: Request, completion: Any) -> Reply:
+        try:
+            choice = completion["choices"][0]
+            message, usage = choice["message"], completion.get("usage") or {}
+            text = message.get("content") or message.get("refusal") or ""
+            if isinstance(text, list):
+                text = "".join(part.get("text") or "" for part in text if part.get("type") == "text")
+            reply = Reply(
+                text=text.encode(errors="replace").decode(),
+                tool_calls=tuple(map(_tool_call, message.get("tool_calls") or ())),
+                cut_off=choice.get("finish_reason") == "length",
+                input_tokens=usage.get("prompt_tokens") or estimate_tokens(request.text),
+                output_tokens=usage.get("completion_tokens") or estimate_tokens(text),
+                cost=completion.get("cost", usage.get("cost")),
+                provider_fields={name: message[name] for name in ECHOED_FIELDS if message.get(name)},
+            )
+        except (LookupError, TypeError, AttributeError, ValueError):
+            raise ServiceFailure(
+                200, f"the reply is not a chat completion: {str(completion)[:300]}"
+            ) from None
+        if choice.get("finish_reason") == "content_filter":
+            raise ModelError(f"The content filter of {self._service} withheld the reply.")
+        input_price, output_price = self.settings.input_price, self.settings.output_price
+        if input_price is None and output_price is None:
+            return reply
+        cost = reply.input_tokens * (input_price or 0) + reply.output_tokens * (output_price or 0)
+        return reply.replace(cost=cost / 1e6)
+
+
+def _message(message: Message) -> dict[str, Any]:
+    body: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.tool_call_id:
+        body["tool_call_id"] = message.tool_call_id
+    if message.tool_calls:
+        body |= message.provider_fields
+        body["content"] = message.content or None
+        body["tool_calls"] = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            for call in message.tool_calls
+        ]
+    return body
+
+
+def _tool_call(call: dict[str, Any]) -> ToolCall:
+    name, arguments = call["function"]["name"], call["function"].get("arguments") or "{}"
+    return ToolCall(
+        id=call.get("id") or name,
+        name=name,
+        arguments=arguments if isinstance(arguments, str) else json.dumps(arguments),
+    )

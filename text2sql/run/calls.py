@@ -1,0 +1,55 @@
+"""A model call within the run's budget, recorded in its trace."""
+
+import asyncio
+import time
+
+from text2sql.errors import ModelError
+from text2sql.llm.model import Model, Reply, Request
+from text2sql.run.trace import ModelCall, current_run, current_step
+from text2sql.tokens import estimate_tokens
+
+
+async def call_with_room(model: Model, request: Request) -> Reply:
+    """A reply that was cut off may still parse and mean something else, so it is never returned."""
+    reply = await call(model, request)
+    if not reply.cut_off:
+        return reply
+    reached = reply.output_tokens
+    room = 2 * reached if model.is_local else max(4 * reached, 4096)
+    try:
+        reply = await call(model, request.replace(max_tokens=room))
+    except ModelError as error:
+        raise ModelError(
+            f"The reply was cut off at the limit of {reached:,} tokens. With more room: {error}"
+        ) from error
+    if reply.cut_off:
+        raise ModelError(
+            f"The reply was cut off at the token limit twice, last with max_tokens {room:,}, so nothing was run. "
+            "Raise the model's max_tokens."
+        )
+    return reply
+
+
+async def call(model: Model, request: Request) -> Reply:
+    run = current_run.get()
+    before = time.monotonic()
+    if await model.prepare(run.listener):
+        run.budget.excuse(before)
+    prompt_tokens = estimate_tokens(request.text)
+    run.budget.reserve(prompt_tokens)
+    record = ModelCall(model.name, request.messages)
+    current_step.get().calls.append(record)
+    started = time.monotonic()
+    try:
+        async with asyncio.timeout(run.budget.seconds_left):
+            record.reply = await model.complete(request, run.listener)
+    except TimeoutError:
+        record.error = "out of time"
+        raise run.budget.out_of_time() from None
+    except ModelError as error:
+        record.error = str(error)
+        raise
+    finally:
+        record.seconds = round(time.monotonic() - started, 4)
+        run.budget.settle(prompt_tokens, record.reply)
+    return record.reply

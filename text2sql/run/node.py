@@ -1,0 +1,194 @@
+"""The base of every step of a plan, built in or a user's."""
+
+import inspect
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from text2sql.awel import DAG, MapOperator
+from text2sql.awel.threads import in_thread
+from text2sql.db.database import Database
+from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError
+from text2sql.events import Event
+from text2sql.frozen import Frozen
+from text2sql.knowledge.linking import link_schema
+from text2sql.llm.model import Message, Model, Reply, Request
+from text2sql.run.calls import call_with_room
+from text2sql.run.execution import QuerySettings, run_attempt
+from text2sql.run.prompt import Prompt
+from text2sql.run.state import Attempt, State
+from text2sql.run.trace import Run, Step, current_run, current_step
+from text2sql.sql.describe import DIALECT_NAMES
+from text2sql.sql.extract import extract_sql
+from text2sql.tokens import estimate_tokens
+
+PROMPT_VARIABLES = ("question", "evidence", "today", "dialect", "schema", "values", "notes", "attempts")
+
+
+class NodeSettings(Frozen):
+    model: str | None = Field(None, description="A name under `models`, or a model's own name.")
+    prompt: Path | None = Field(None, description="A Jinja template that replaces the node's prompt.")
+    temperature: float | None = Field(None, ge=0, description="Overrides the model's.")
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What a node works with. None of it belongs to one run."""
+
+    db: Database
+    model: Model
+    query_settings: QuerySettings
+    prompt: Prompt | None
+    strategy: Callable[[str], DAG]
+
+
+class Node(MapOperator[State, State]):
+    """Subclass it and write `async def map(self, state) -> State`. One instance serves many runs at once."""
+
+    Settings: ClassVar[type[NodeSettings]] = NodeSettings
+    requires: ClassVar[tuple[str, ...]] = ()
+    """What an earlier step must provide, such as "schema" or "query"."""
+    provides: ClassVar[tuple[str, ...]] = ()
+    template: ClassVar[str | None] = None
+    """The default prompt's file name, beside the class's own file."""
+    template_variables: ClassVar[tuple[str, ...]] = ()
+    """What `ask` is given, beyond the variables that every prompt has."""
+
+    splices: ClassVar[tuple[str, ...]] = ()
+    """The strategies of `reflection_nodes` that this node may splice in."""
+    is_last: ClassVar[bool] = False
+    """It ends the plan, and runs even after a failure."""
+
+    def __init__(
+        self, name: str, settings: NodeSettings, resources: Resources, spliced: bool = False
+    ) -> None:
+        super().__init__()
+        self.name = name
+        self.settings: Any = settings
+        self.db = resources.db
+        self.model = resources.model
+        self._resources = resources
+        self._spliced = spliced
+
+    @classmethod
+    def load_prompt(cls, settings: NodeSettings) -> Prompt | None:
+        owner = next(base for base in cls.__mro__ if "template" in vars(base))
+        folder = Path(inspect.getfile(owner)).parent
+        path = settings.prompt or (folder / cls.template if cls.template else None)
+        return Prompt(path, [folder], PROMPT_VARIABLES + cls.template_variables) if path else None
+
+    @property
+    def run(self) -> Run:
+        return current_run.get()
+
+    def report(self, summary: str) -> None:
+        """Says in the trace what this step did."""
+        current_step.get().summary = summary
+
+    async def ask(
+        self,
+        state: State,
+        *,
+        wants_sql: bool = False,
+        history: Sequence[Message] = (),
+        tools: Sequence[dict[str, Any]] = (),
+        **variables: Any,
+    ) -> Reply:
+        """Sends the node's prompt, then `history`. A prompt that is too long is shrunk, never sent again."""
+        request = Request(
+            messages=(*self._messages(state, variables), *history),
+            temperature=self.settings.temperature,
+            tools=tuple(tools),
+            wants_sql=wants_sql,
+        )
+        while True:
+            try:
+                return await call_with_room(self.model, request)
+            except PromptTooLong:
+                state = await self._shrunk(state)
+                smaller = request.replace(messages=(*self._messages(state, variables), *history))
+                if len(smaller.text) >= len(request.text):
+                    raise
+                request = smaller
+
+    def attempt_from(self, reply: Reply) -> Attempt | None:
+        """The query in a reply, if it has one."""
+        sql = extract_sql(reply.text, self.db.catalog)
+        return Attempt(sql=sql, origin=self.name) if sql else None
+
+    async def execute(self, attempt: Attempt) -> Attempt:
+        """The attempt with its result or error, and its findings."""
+        return await run_attempt(attempt, self.db, self._resources.query_settings, self.run.budget)
+
+    async def settle(self, state: State) -> State:
+        """Runs the latest query if it has not run. Of several candidates, the first that works goes on."""
+        if not state.candidates:
+            return state.with_last(await self.execute(state.attempts[-1])) if state.attempts else state
+        tried = []
+        for candidate in state.candidates:
+            tried.append(await self.execute(candidate))
+            if tried[-1].is_clean:
+                break
+        first_best = max(tried, key=lambda attempt: attempt.standing)
+        others = (attempt for attempt in tried if attempt is not first_best)
+        return state.replace(attempts=(*state.attempts, *others, first_best), candidates=())
+
+    def follow(self, state: State, strategy: str) -> State:
+        """Splices a strategy's nodes in after this one. Return the state that it gives."""
+        self.splice(self._resources.strategy(strategy))
+        return state.replace(strategies=(*state.strategies, strategy))
+
+    async def _run(self, inputs: list[Any]) -> State:
+        state: State = inputs[0]
+        if state.failure and not self.is_last:
+            return state
+        step = Step(self.name, state.branch, len(state.strategies) if self._spliced else 0)
+        self.run.steps.append(step)
+        self.run.listener(Event("step", self.name))
+        token, started = current_step.set(step), time.monotonic()
+        try:
+            after = await super()._run(inputs)
+            if not isinstance(after, State):
+                raise ConfigError(f"The node {self.name} must return a State, not {type(after).__name__}.")
+        except ConfigError:
+            raise
+        except (ModelError, QueryError) as error:
+            after = state.failed(str(error))
+        except Exception as error:  # A fault in one node must not cost the other branches' work.
+            frame = inspect.trace(0)[-1]
+            where = f"{Path(frame.filename).name}:{frame.lineno}"
+            after = state.failed(f"The node {self.name} raised {type(error).__name__} at {where}: {error}")
+        finally:
+            step.seconds = round(time.monotonic() - started, 4)
+            current_step.reset(token)
+        if after.failure and not state.failure:
+            step.error = after.failure.message
+        if after.attempts and not any(after.attempts[-1].sql is old.sql for old in state.attempts):
+            step.sql = after.attempts[-1].sql
+        return after
+
+    def _messages(self, state: State, variables: dict[str, Any]) -> tuple[Message, ...]:
+        if self._resources.prompt is None:
+            raise ConfigError(f"The node {self.name} has no prompt. Give its class a `template`.")
+        linked = state.linked
+        shared = {
+            **vars(state.task),
+            "dialect": DIALECT_NAMES[self.db.dialect],
+            "schema": linked.text(self.db.catalog) if linked else "",
+            "values": linked.values if linked else (),
+            "notes": state.notes,
+            "attempts": [attempt for attempt in state.attempts if attempt.has_run],
+        }
+        return self._resources.prompt.render(shared | variables)
+
+    async def _shrunk(self, state: State) -> State:
+        state = state.replace(attempts=state.attempts[-1:])
+        if not state.linked:
+            return state
+        room = estimate_tokens(state.linked.text(self.db.catalog)) // 2
+        text = f"{state.task.question} {state.task.evidence}"
+        return state.replace(linked=await in_thread(lambda: link_schema(self.db, text, room, examples=False)))

@@ -1,0 +1,82 @@
+"""Prompts are Jinja templates. `{{ role("system") }}` starts a message; text before any role is the user's."""
+
+import re
+import uuid
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import FunctionLoader, StrictUndefined, TemplateError, TemplateSyntaxError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from text2sql.errors import ConfigError, suggest
+from text2sql.files import read_text
+from text2sql.llm.model import Message
+from text2sql.sql.describe import literal
+
+ROLES = ("system", "user", "assistant")
+# No question or cell can know this mark, so none can start a message.
+MARK = uuid.uuid4().hex
+
+
+class Prompt:
+    def __init__(self, path: Path, include_from: Iterable[Path], variables: Iterable[str]) -> None:
+        """Fails here, before any model call, on a syntax error or an unknown variable."""
+        self.path = path
+        self.sources: dict[str, str] = {path.name: read_text(path)}
+        """The text of the template and of all that it includes."""
+        folders = [path.parent, *include_from]
+        environment = _environment().overlay(loader=FunctionLoader(self.sources.get))
+        known = set(variables)
+        names = [path.name]
+        for name in names:
+            try:
+                tree = environment.parse(self.sources[name])
+                unknown = meta.find_undeclared_variables(tree) - known
+            except TemplateSyntaxError as error:
+                raise ConfigError(f"{path.with_name(name)}:{error.lineno}: {error.message}") from error
+            for variable in sorted(unknown):
+                line = self.sources[name].partition(variable)[0].count("\n") + 1
+                raise ConfigError(
+                    f"{path.with_name(name)}:{line}: unknown variable '{variable}'. {suggest(variable, known)}"
+                )
+            for included in meta.find_referenced_templates(tree):
+                if included and included not in self.sources:
+                    found = next(
+                        (f / included for f in folders if (f / included).is_file()), folders[0] / included
+                    )
+                    self.sources[included] = read_text(found)
+                    names.append(included)
+        self._template = environment.get_template(path.name)
+
+    def render(self, variables: Mapping[str, Any]) -> tuple[Message, ...]:
+        try:
+            text = self._template.render(variables)
+        except (TemplateError, TypeError, RecursionError) as error:
+            raise ConfigError(f"{self.path}: {error}") from error
+        parts = ["user", *re.split(f"{MARK}({'|'.join(ROLES)}){MARK}", text)]
+        messages = tuple(
+            Message.model_validate({"role": role, "content": content.strip()})
+            for role, content in zip(parts[::2], parts[1::2], strict=True)
+            if content.strip()
+        )
+        if not messages:
+            raise ConfigError(f"{self.path}: the prompt is empty.")
+        return messages
+
+
+def _role(name: str) -> str:
+    if name not in ROLES:
+        raise TemplateError(f"unknown role '{name}'. {suggest(name, ROLES)}")
+    return f"{MARK}{name}{MARK}"
+
+
+@cache
+def _environment() -> ImmutableSandboxedEnvironment:
+    environment = ImmutableSandboxedEnvironment(
+        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
+    )
+    environment.globals["role"] = _role
+    environment.filters["literal"] = literal
+    return environment

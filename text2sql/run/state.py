@@ -1,0 +1,119 @@
+"""The frozen state that flows from node to node."""
+
+import datetime as dt
+from collections.abc import Sequence
+from typing import Literal
+
+from text2sql.db.result import Result
+from text2sql.frozen import Frozen
+from text2sql.knowledge.linking import LinkedSchema
+from text2sql.sql.check import Finding
+
+
+class Task(Frozen):
+    question: str
+    today: dt.date
+    evidence: str = ""
+
+
+class Attempt(Frozen):
+    """A query, with what became of it."""
+
+    sql: str
+    origin: str = ""
+    """The node that wrote it."""
+    result: Result | None = None
+    error: str | None = None
+    refused: bool = False
+    findings: tuple[Finding, ...] = ()
+    rejected: bool = False
+    """It ran, but a review or a vote went against it."""
+
+    @property
+    def has_run(self) -> bool:
+        return self.result is not None or self.error is not None
+
+    @property
+    def is_clean(self) -> bool:
+        return self.result is not None and not self.findings
+
+    @property
+    def standing(self) -> tuple[bool, ...]:
+        """Greater is better."""
+        return (self.result is not None, self.is_clean, not self.rejected)
+
+
+class Failure(Frozen):
+    """Why a line of work ended early. The nodes after it are skipped."""
+
+    message: str
+    status: Literal["failed", "refused"] = "failed"
+
+
+class State(Frozen):
+    task: Task
+    linked: LinkedSchema | None = None
+    notes: tuple[str, ...] = ()
+    """Facts for the prompts, shown beside the evidence."""
+    attempts: tuple[Attempt, ...] = ()
+    candidates: tuple[Attempt, ...] = ()
+    """One attempt from each parallel branch, until one of them is chosen."""
+    strategies: tuple[str, ...] = ()
+    """What `reflect` has spliced in so far, one a round."""
+    warnings: tuple[str, ...] = ()
+    failure: Failure | None = None
+    branch: str = ""
+
+    @property
+    def best(self) -> Attempt | None:
+        """The attempt to go on with. Among equals, the latest; a query that is yet to run comes before all."""
+        if self.candidates:
+            return next((one for one in self.candidates if one.error is None), self.candidates[0])
+        if self.attempts and not self.attempts[-1].has_run:
+            return self.attempts[-1]
+        return max(reversed(self.attempts), key=lambda one: (one.has_run, one.standing), default=None)
+
+    def with_attempt(self, attempt: Attempt) -> "State":
+        return self.replace(attempts=(*self.attempts, *self.candidates, attempt), candidates=())
+
+    def with_last(self, attempt: Attempt) -> "State":
+        """Replaces the latest attempt."""
+        return self.replace(attempts=(*self.attempts[:-1], attempt))
+
+    def with_note(self, note: str) -> "State":
+        return self.replace(notes=tuple(dict.fromkeys((*self.notes, note))))
+
+    def with_warning(self, *warnings: str) -> "State":
+        return self.replace(warnings=tuple(dict.fromkeys((*self.warnings, *warnings))))
+
+    def failed(self, message: str) -> "State":
+        return self.replace(failure=Failure(message=message))
+
+
+def merge(start: State, branches: Sequence[State]) -> State:
+    """Joins parallel branches, in the plan's order whichever finished first."""
+    if start.failure:
+        return start
+    state, candidates = start, []
+    for branch in branches:
+        own = tuple(
+            attempt for attempt in branch.attempts if not any(attempt is old for old in start.attempts)
+        )
+        if branch.candidates and branch.candidates is not start.candidates:
+            candidates += branch.candidates
+        elif best := branch.replace(attempts=own, candidates=()).best:
+            candidates.append(best)
+        if branch.linked and branch.linked is not start.linked:
+            state = state.replace(linked=state.linked.union(branch.linked) if state.linked else branch.linked)
+        for note in branch.notes:
+            state = state.with_note(note)
+        state = state.with_warning(*branch.warnings)
+    failures = [(branch.branch, branch.failure) for branch in branches if branch.failure]
+    if failures and not candidates and (len(failures) == len(branches) or not (start.best or state.linked)):
+        return state.replace(failure=failures[0][1])
+    state = state.with_warning(
+        *(f"The branch {name} failed: {failure.message}" for name, failure in failures)
+    )
+    if not candidates:
+        return state
+    return state.replace(attempts=(*state.attempts, *state.candidates), candidates=tuple(candidates))

@@ -1,0 +1,60 @@
+"""What a database holds, as plain data."""
+
+from collections.abc import Iterable, Iterator
+
+from text2sql.frozen import Frozen
+
+
+class Column(Frozen):
+    name: str
+    type: str = ""
+    """As the engine names it. SQLite allows none."""
+    comment: str = ""
+    examples: tuple[str, ...] = ()
+
+
+class ForeignKey(Frozen):
+    columns: tuple[str, ...]
+    table: str
+    """The full name of the table that is referred to."""
+    references: tuple[str, ...]
+
+
+class Table(Frozen):
+    name: str
+    schema_name: str = ""
+    """Empty for the default schema."""
+    columns: tuple[Column, ...] = ()
+    primary_key: tuple[str, ...] = ()
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    comment: str = ""
+    is_view: bool = False
+    ddl: str = ""
+    columns_left_out: int = 0
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.schema_name}.{self.name}" if self.schema_name else self.name
+
+    def column(self, name: str) -> Column | None:
+        folded = name.lower()
+        return next((column for column in self.columns if column.name.lower() == folded), None)
+
+
+class Catalog:
+    """Tables by full name, whatever the case."""
+
+    def __init__(self, tables: Iterable[Table], dialect: str, warnings: Iterable[str] = ()) -> None:
+        self._tables = {table.full_name.lower(): table for table in tables}
+        self.dialect = dialect
+        self.warnings = tuple(warnings)
+
+    def __iter__(self) -> Iterator[Table]:
+        return iter(self._tables.values())
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def table(self, name: str, schema: str = "") -> Table | None:
+        full_name = f"{schema}.{name}" if schema and schema.lower() != "main" else name
+        return self._tables.get(full_name.lower())

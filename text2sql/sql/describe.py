@@ -1,0 +1,86 @@
+"""Tables as a model reads them: CREATE TABLE statements in the database's dialect."""
+
+import re
+from functools import cache
+
+from sqlglot import Dialect, exp
+
+from text2sql.sql.catalog import Catalog, Column, ForeignKey, Table
+
+RESERVED = frozenset(
+    """add all alter analyze and any array as asc between both by case cast check collate column commit constraint
+    create cross current_date current_time current_timestamp default delete desc describe distinct do drop else
+    end escape except exists false fetch for foreign from full grant group having in index inner insert intersect
+    into is isnull join lambda lateral leading left like limit natural not notnull null offset on only or order
+    outer pivot placing primary qualify references returning right select set show some summarize table then to
+    trailing transaction true union unique unpivot update user using values when where window with""".split()
+)
+
+DIALECT_NAMES = {"sqlite": "SQLite", "duckdb": "DuckDB"}
+MAX_COMMENT = 400
+
+
+@cache
+def quote(name: str, dialect: str) -> str:
+    """Quotes a name only if it needs that: a model copies what it sees, and SQLite misreads a wrong quoted name."""
+    plain = re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in RESERVED
+    return name if plain else exp.to_identifier(name, quoted=True).sql(Dialect.get_or_raise(dialect))
+
+
+def quote_table(table: Table, dialect: str) -> str:
+    return ".".join(quote(part, dialect) for part in (table.schema_name, table.name) if part)
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def describe(table: Table, catalog: Catalog) -> str:
+    dialect = catalog.dialect
+    items = [(_column(column, table, catalog), _remark(column)) for column in table.columns]
+    if len(table.primary_key) > 1:
+        items.append((f"PRIMARY KEY ({_names(table.primary_key, dialect)})", ""))
+    items += [
+        (f"FOREIGN KEY ({_names(key.columns, dialect)}) {_references(key, catalog)}", "")
+        for key in table.foreign_keys
+        if len(key.columns) > 1
+    ]
+    kind = "VIEW" if table.is_view else "TABLE"
+    lines = [_commented(f"CREATE {kind} {quote_table(table, dialect)} (", _one_line(table.comment))]
+    for position, (code, remark) in enumerate(items, 1):
+        lines.append(_commented(f"  {code}{',' if position < len(items) else ''}", remark))
+    if table.columns_left_out:
+        lines.append(f"  -- {table.columns_left_out} more columns are not shown")
+    return "\n".join([*lines, ");"])
+
+
+def _column(column: Column, table: Table, catalog: Catalog) -> str:
+    parts = [quote(column.name, catalog.dialect), column.type]
+    if table.primary_key == (column.name,):
+        parts.append("PRIMARY KEY")
+    parts += [_references(key, catalog) for key in table.foreign_keys if key.columns == (column.name,)]
+    return " ".join(filter(None, parts))
+
+
+def _references(key: ForeignKey, catalog: Catalog) -> str:
+    target = catalog.table(key.table)
+    name = quote_table(target, catalog.dialect) if target else key.table
+    return f"REFERENCES {name}({_names(key.references, catalog.dialect)})"
+
+
+def _remark(column: Column) -> str:
+    examples = f"e.g. {', '.join(map(literal, column.examples))}" if column.examples else ""
+    return "; ".join(filter(None, [_one_line(column.comment), examples]))
+
+
+def _names(names: tuple[str, ...], dialect: str) -> str:
+    return ", ".join(quote(name, dialect) for name in names)
+
+
+def _commented(code: str, remark: str) -> str:
+    return f"{code} -- {remark}" if remark else code
+
+
+def _one_line(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= MAX_COMMENT else line[:MAX_COMMENT] + "…"

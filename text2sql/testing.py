@@ -1,0 +1,57 @@
+"""For testing plans and nodes without a real model."""
+
+import asyncio
+from collections.abc import Callable
+
+from text2sql.errors import ModelError
+from text2sql.events import Listener
+from text2sql.llm.model import Model, Reply, Request, ToolCall
+from text2sql.tokens import estimate_tokens
+
+__all__ = ["Reply", "Request", "ScriptedModel", "ToolCall"]
+
+Line = str | Reply | Exception
+
+
+class ScriptedModel(Model):
+    """Gives its replies in order, and keeps the requests.
+
+    A reply is text, a `Reply`, or an exception to raise. A function gets the request and returns one
+    of those; it is never used up, so it answers every later request too.
+    """
+
+    def __init__(
+        self,
+        *replies: Line | Callable[[Request], Line],
+        delay: float = 0.0,
+        tools: bool = False,
+        name: str = "scripted",
+    ) -> None:
+        self.name = name
+        self.requests: list[Request] = []
+        self._replies = list(replies)
+        self._delay = delay
+        self._tools = tools
+
+    @property
+    def prompts(self) -> list[str]:
+        return [request.text for request in self.requests]
+
+    def supports_tools(self) -> bool:
+        return self._tools
+
+    async def complete(self, request: Request, listener: Listener) -> Reply:
+        self.requests.append(request)
+        if not self._replies:
+            raise ModelError(f"The scripted model has no reply left for call {len(self.requests)}.")
+        next_line = self._replies[0]
+        line = next_line(request) if callable(next_line) else self._replies.pop(0)
+        await asyncio.sleep(self._delay)
+        if isinstance(line, Exception):
+            raise line
+        if isinstance(line, Reply):
+            return line
+        assert isinstance(line, str), f"A scripted reply must be text, a Reply or an exception, not {line!r}."
+        return Reply(
+            text=line, input_tokens=estimate_tokens(request.text), output_tokens=estimate_tokens(line), cost=0
+        )
