@@ -1,0 +1,1 @@
+"""The built-in nodes: one file each, with its prompt beside it."""

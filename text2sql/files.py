@@ -20,9 +20,7 @@ def data_dir() -> Path:
 
 def cache_dir() -> Path:
     """For what can be made again."""
-    return (
-        data_dir() / "cache" if os.environ.get("TEXT2SQL_HOME") else platformdirs.user_cache_path("text2sql")
-    )
+    return data_dir() / "cache" if os.environ.get("TEXT2SQL_HOME") else platformdirs.user_cache_path("text2sql")
 
 
 def make_dir(folder: Path) -> Path:
@@ -58,9 +56,7 @@ def read_text(path: Path, fallback: str | None = None) -> str:
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
     try:
-        return data.decode(
-            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-        )
+        return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError as error:
         if fallback:
             return data.decode(fallback, errors="replace")

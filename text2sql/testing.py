@@ -52,6 +52,4 @@ class ScriptedModel(Model):
         if isinstance(line, Reply):
             return line
         assert isinstance(line, str), f"A scripted reply must be text, a Reply or an exception, not {line!r}."
-        return Reply(
-            text=line, input_tokens=estimate_tokens(request.text), output_tokens=estimate_tokens(line), cost=0
-        )
+        return Reply(text=line, input_tokens=estimate_tokens(request.text), output_tokens=estimate_tokens(line), cost=0)

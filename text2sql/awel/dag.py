@@ -79,9 +79,7 @@ class DAG:
             if node.dag is None:
                 self._add(node)
             elif node.dag is not self:
-                raise DAGError(
-                    f"'{node}' is in DAG '{node.dag.dag_id}' and cannot be wired into '{self.dag_id}'."
-                )
+                raise DAGError(f"'{node}' is in DAG '{node.dag.dag_id}' and cannot be wired into '{self.dag_id}'.")
         if parent not in child.upstream:
             parent.downstream.append(child)
             child.upstream.append(parent)

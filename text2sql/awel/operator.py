@@ -17,9 +17,7 @@ Side = TypeVar("Side", bound="BaseOperator[Any] | Sequence[BaseOperator[Any]]")
 class BaseOperator(ABC, Generic[OUT]):
     """A node of a graph: its wiring, and the ways to call it."""
 
-    def __init__(
-        self, task_id: str | None = None, task_name: str | None = None, dag: DAG | None = None
-    ) -> None:
+    def __init__(self, task_id: str | None = None, task_name: str | None = None, dag: DAG | None = None) -> None:
         self.node_id = task_id or uuid.uuid4().hex
         self.node_name = task_name
         self.upstream: list[BaseOperator[Any]] = []

@@ -55,9 +55,7 @@ class InputOperator(BaseOperator[OUT]):
 class MapOperator(BaseOperator[OUT], Generic[IN, OUT]):
     """One input, one output. Give it a function, or override `map`."""
 
-    def __init__(
-        self, map_function: Callable[[IN], OUT | Awaitable[OUT]] | None = None, **kwargs: Any
-    ) -> None:
+    def __init__(self, map_function: Callable[[IN], OUT | Awaitable[OUT]] | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._map_function = map_function
 
@@ -87,9 +85,7 @@ class JoinOperator(BaseOperator[OUT]):
 class BranchJoinOperator(JoinOperator[OUT]):
     """Passes on the first input that was not skipped."""
 
-    def __init__(
-        self, combine_function: Callable[..., OUT | Awaitable[OUT]] | None = None, **kwargs: Any
-    ) -> None:
+    def __init__(self, combine_function: Callable[..., OUT | Awaitable[OUT]] | None = None, **kwargs: Any) -> None:
         super().__init__(combine_function or _first_real, **kwargs)
 
 
@@ -144,6 +140,4 @@ async def _apply(function: Callable[..., Any], *args: Any) -> Any:
 
 def _check_one_parent(node: BaseOperator[Any]) -> None:
     if len(node.upstream) > 1:
-        raise DAGError(
-            f"'{node}' takes one input but has {len(node.upstream)} parents. Put a JoinOperator first."
-        )
+        raise DAGError(f"'{node}' takes one input but has {len(node.upstream)} parents. Put a JoinOperator first.")

@@ -30,9 +30,7 @@ def equal_in_some_column_order(first: Sequence[Row], second: Sequence[Row], orde
     shape: Callable[[Any], object] = list if ordered else Counter
     left, right = list(zip(*first, strict=True)), list(zip(*second, strict=True))
     right_shapes = [shape(column) for column in right]
-    options = [
-        [index for index, other in enumerate(right_shapes) if other == own] for own in map(shape, left)
-    ]
+    options = [[index for index, other in enumerate(right_shapes) if other == own] for own in map(shape, left)]
 
     def extend(chosen: list[int]) -> Iterator[list[int]]:
         wanted = shape(zip(*left[: len(chosen) + 1], strict=True))

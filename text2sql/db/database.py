@@ -63,9 +63,7 @@ class Database(ABC):
         self, sql: str, max_rows: int | None = DEFAULT_MAX_ROWS, timeout: float = DEFAULT_TIMEOUT
     ) -> Result:
         """Cancelling the call interrupts the query."""
-        return await in_thread_until_cancelled(
-            lambda cancelled: self.query(sql, max_rows, timeout, cancelled)
-        )
+        return await in_thread_until_cancelled(lambda cancelled: self.query(sql, max_rows, timeout, cancelled))
 
     @contextmanager
     def stream(

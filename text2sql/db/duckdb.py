@@ -67,9 +67,7 @@ class DuckDBDatabase(Database):
         ):
             if target:  # DuckDB has no keys across schemas.
                 full_name = target if schema == "main" else f"{schema}.{target}"
-                foreign_keys[schema, table].append(
-                    ForeignKey(columns=own, table=full_name, references=references)
-                )
+                foreign_keys[schema, table].append(ForeignKey(columns=own, table=full_name, references=references))
             else:
                 primary_keys[schema, table] = tuple(own)
         return [

@@ -23,8 +23,11 @@ class Result(Frozen):
         """For a prompt: a few rows, short cells, no binary data."""
         lines = [" | ".join(self.columns)]
         lines += [" | ".join(short_text(cell, width) for cell in row) for row in self.rows[:rows]]
-        count = f"{'more than ' if self.truncated else ''}{len(self.rows)} row{'s' * (len(self.rows) != 1)}"
-        return "\n".join([*lines, f"({count}{f', the first {rows} shown' if len(self.rows) > rows else ''})"])
+        return "\n".join([*lines, f"({self.size}{f', the first {rows} shown' if len(self.rows) > rows else ''})"])
+
+    @property
+    def size(self) -> str:
+        return f"{'more than ' if self.truncated else ''}{len(self.rows):,} row{'s' * (len(self.rows) != 1)}"
 
 
 def to_json(cell: Any, blobs: bool = True) -> Any:

@@ -57,8 +57,7 @@ class SQLiteDatabase(Database):
         return Table(
             name=name,
             columns=tuple(
-                Column(name=column, type=kind, comment=comments.get(column.lower(), ""))
-                for column, kind, _ in rows
+                Column(name=column, type=kind, comment=comments.get(column.lower(), "")) for column, kind, _ in rows
             ),
             primary_key=tuple(row[0] for row in sorted(rows, key=lambda row: row[2]) if row[2]),
             comment=comments.get("", ""),

@@ -141,12 +141,8 @@ def _ranked(catalog: Catalog, weights: Mapping[str, float], values: list[StoredV
             neighbours[key.table].add(table.full_name)
 
     def score(table: Table) -> float:
-        near = sorted(
-            (own.get(name, 0) for name in neighbours[table.full_name] - {table.full_name}), reverse=True
-        )
-        return own[table.full_name] + sum(
-            share * value for share, value in zip((0.2, 0.5), near, strict=False)
-        )
+        near = sorted((own.get(name, 0) for name in neighbours[table.full_name] - {table.full_name}), reverse=True)
+        return own[table.full_name] + sum(share * value for share, value in zip((0.2, 0.5), near, strict=False))
 
     return sorted(catalog, key=score, reverse=True)
 

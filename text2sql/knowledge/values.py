@@ -39,10 +39,7 @@ class ValueIndex:
         self._read: set[tuple[str, str]] = set()
         self._lock = threading.Lock()
         self._schema_terms = {
-            term
-            for table in catalog
-            for item in (table.name, *(c.name for c in table.columns))
-            for term in terms(item)
+            term for table in catalog for item in (table.name, *(c.name for c in table.columns)) for term in terms(item)
         }
 
     def fill(self, db: Database, tables: Iterable[Table]) -> None:
@@ -82,9 +79,7 @@ class ValueIndex:
             if loose or (set(shared) - explained and _shares_enough(shared, entry[3], phrases[0])):
                 scores[entry] = (0, len(shared) + len(shared) / len(entry[3].split()))
         found: list[StoredValue] = []
-        for table, column, value, _ in sorted(
-            scores, key=lambda entry: (-scores[entry][0], -scores[entry][1], entry)
-        ):
+        for table, column, value, _ in sorted(scores, key=lambda entry: (-scores[entry][0], -scores[entry][1], entry)):
             if len(found) == limit:
                 break
             if loose or sum((other.table, other.column) == (table, column) for other in found) < 4:
@@ -93,13 +88,10 @@ class ValueIndex:
 
     def _is_meant(self, value: str, folded: str, text: str) -> bool:
         """`IN` the state, or `Year` the category, counts only if the question spells it just so, mid-sentence."""
-        if len(folded) > 2 and not all(
-            w in STOPWORDS or stem(w) in self._schema_terms for w in folded.split()
-        ):
+        if len(folded) > 2 and not all(w in STOPWORDS or stem(w) in self._schema_terms for w in folded.split()):
             return True
         return bool(IS_UNSPACED.match(folded)) or (
-            not value.islower()
-            and bool(re.search(rf"(?<=[^\w.?!])(?<![.?!] ){re.escape(value)}(?!\w)", text))
+            not value.islower() and bool(re.search(rf"(?<=[^\w.?!])(?<![.?!] ){re.escape(value)}(?!\w)", text))
         )
 
     def _is_telling(self, word: str, text: str, values: int) -> bool:
@@ -125,9 +117,7 @@ class ValueIndex:
             except QueryError:
                 continue  # Values are a help, not a need. The query that reads this column will say what is wrong.
             else:
-                self._add(
-                    table.full_name, column.name, {value: count for value, count in rows if value.strip()}
-                )
+                self._add(table.full_name, column.name, {value: count for value, count in rows if value.strip()})
 
     def _add(self, table: str, column: str, counts: dict[str, int]) -> None:
         values = sorted(counts)
@@ -172,9 +162,7 @@ def _holds_text(column: Column, dialect: str) -> bool:
 
 def _distinct(table: Table, column: Column, dialect: str) -> str:
     name = quote(column.name, dialect)
-    value, is_text = (
-        (name, "typeof(v) = 'text'") if dialect == "sqlite" else (f"CAST({name} AS TEXT)", "true")
-    )
+    value, is_text = (name, "typeof(v) = 'text'") if dialect == "sqlite" else (f"CAST({name} AS TEXT)", "true")
     return (
         f"SELECT v, count(*) FROM (SELECT {value} AS v FROM {quote_table(table, dialect)} LIMIT {MAX_ROWS}) AS t "
         f"WHERE {is_text} AND length(v) <= {MAX_LENGTH} GROUP BY v"

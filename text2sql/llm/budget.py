@@ -92,6 +92,4 @@ class Budget:
 
 
 def _spent(limit: str, key: str) -> BudgetSpent:
-    return BudgetSpent(
-        f"The run reached its budget of {limit}. Raise budget.{key} in agent.yml to allow more."
-    )
+    return BudgetSpent(f"The run reached its budget of {limit}. Raise budget.{key} in agent.yml to allow more.")

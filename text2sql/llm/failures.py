@@ -60,9 +60,7 @@ class ToolsRejected(ModelError):
 
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
-    from_environment = [
-        value for name, value in os.environ.items() if SECRET_NAME.search(name) and len(value) >= 8
-    ]
+    from_environment = [value for name, value in os.environ.items() if SECRET_NAME.search(name) and len(value) >= 8]
     for secret in sorted({*secrets, *from_environment} - {""}, key=len, reverse=True):
         text = re.sub(re.escape(secret) if len(secret) >= 8 else rf"\b{re.escape(secret)}\b", "***", text)
     return SECRET_SHAPE.sub("***", text)

@@ -25,9 +25,7 @@ class OpenAICompatibleModel(ServiceModel):
             base = httpx.URL(settings.base_url or "")
         except httpx.InvalidURL as error:
             raise ConfigError(f"The base URL for {name} is not valid: {self._redact(str(error))}") from None
-        self._url = base.copy_with(
-            path=base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        )
+        self._url = base.copy_with(path=base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
 
     async def _send(self, body: dict[str, Any]) -> Any:
         headers = {"Authorization": f"Bearer {self.api_key}"} if self.api_key else {}

@@ -53,11 +53,7 @@ class ServiceModel(Model):
             wait = failure.wait or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.75, 1.25)
             if not failure.may_pass or failures > self.settings.retries or wait > LONGEST_WAIT:
                 raise ModelError(failure.explain(self._service, failures))
-            listener(
-                Event(
-                    "progress", f"Waiting {wait:.0f} s for {self.name} ({failure.status or 'no connection'})"
-                )
-            )
+            listener(Event("progress", f"Waiting {wait:.0f} s for {self.name} ({failure.status or 'no connection'})"))
             await asyncio.sleep(wait)
 
     @abstractmethod
@@ -66,9 +62,7 @@ class ServiceModel(Model):
 
     @property
     def _service(self) -> str:
-        return self._redact(
-            f"{self.name} at {self.settings.base_url}" if self.settings.base_url else self.name
-        )
+        return self._redact(f"{self.name} at {self.settings.base_url}" if self.settings.base_url else self.name)
 
     def _redact(self, text: str) -> str:
         return redact(text, [self.api_key])
@@ -118,9 +112,7 @@ class ServiceModel(Model):
                 provider_fields={name: message[name] for name in ECHOED_FIELDS if message.get(name)},
             )
         except (LookupError, TypeError, AttributeError, ValueError):
-            raise ServiceFailure(
-                200, f"the reply is not a chat completion: {str(completion)[:300]}"
-            ) from None
+            raise ServiceFailure(200, f"the reply is not a chat completion: {str(completion)[:300]}") from None
         if choice.get("finish_reason") == "content_filter":
             raise ModelError(f"The content filter of {self._service} withheld the reply.")
         input_price, output_price = self.settings.input_price, self.settings.output_price

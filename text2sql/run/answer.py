@@ -45,8 +45,7 @@ class Answer:
             **vars(self),
             "rows": [[to_json(cell) for cell in row] for row in self.rows],
             "attempts": [
-                a.model_dump(mode="json", include={"sql", "origin", "error", "findings"})
-                for a in self.attempts
+                a.model_dump(mode="json", include={"sql", "origin", "error", "findings"}) for a in self.attempts
             ],
             "usage": self.usage.model_dump(),
             "trace": [step.to_dict(prompts) for step in self.trace],
@@ -80,9 +79,7 @@ class Answer:
             if kinds == {int, type(None)} and all(abs(cell or 0) < 2**63 for cell in cells):
                 series[position] = pandas.Series(cells, dtype="Int64")
             else:
-                inexact = len(kinds) > 1 and any(
-                    isinstance(cell, int) and abs(cell) > 2**53 for cell in cells
-                )
+                inexact = len(kinds) > 1 and any(isinstance(cell, int) and abs(cell) > 2**53 for cell in cells)
                 series[position] = pandas.Series(cells, dtype=object if inexact else None)
         return pandas.DataFrame(series).set_axis(self.columns, axis="columns")
 
@@ -92,9 +89,8 @@ def answer_from(state: State, run: Run) -> Answer:
     warnings = list(state.warnings)
     status: Status = "answered"
     error = None
-    if failure and failure.status != "failed":
-        status, error = failure.status, failure.message
-        best = state.attempts[-1] if state.attempts else None
+    if failure and failure.status == "unanswerable":
+        status, error, best = failure.status, failure.message, None
     elif best is None or (failure and not best.has_run):
         status, error = "failed", failure.message if failure else "The plan wrote no query."
     elif best.error:

@@ -13,9 +13,7 @@ from text2sql.sql.check import check
 
 class QuerySettings(Frozen):
     timeout: float = Field(DEFAULT_TIMEOUT, gt=0, description="Seconds before a query is interrupted.")
-    max_rows: int = Field(
-        DEFAULT_MAX_ROWS, gt=0, lt=2**31 - 1, description="Rows to fetch. Exports have them all."
-    )
+    max_rows: int = Field(DEFAULT_MAX_ROWS, gt=0, lt=2**31 - 1, description="Rows to fetch. Exports have them all.")
     check: bool = Field(True, description="Check each query against the catalog.")
 
 
@@ -38,6 +36,8 @@ async def run_attempt(attempt: Attempt, db: Database, settings: QuerySettings, b
 
 def guarded(attempt: Attempt, db: Database) -> Attempt:
     """For a query that is handed over without being run."""
+    if attempt.has_run:
+        return attempt
     try:
         db.guard(attempt.sql)
     except QueryError as error:

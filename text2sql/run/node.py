@@ -2,7 +2,7 @@
 
 import inspect
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -20,10 +20,10 @@ from text2sql.llm.model import Message, Model, Reply, Request
 from text2sql.run.calls import call_with_room
 from text2sql.run.execution import QuerySettings, run_attempt
 from text2sql.run.prompt import Prompt
-from text2sql.run.state import Attempt, State
+from text2sql.run.state import Attempt, Failure, State
 from text2sql.run.trace import Run, Step, current_run, current_step
 from text2sql.sql.describe import DIALECT_NAMES
-from text2sql.sql.extract import extract_sql
+from text2sql.sql.extract import extract_sql, unanswerable_reason
 from text2sql.tokens import estimate_tokens
 
 PROMPT_VARIABLES = ("question", "evidence", "today", "dialect", "schema", "values", "notes", "attempts")
@@ -40,10 +40,12 @@ class Resources:
     """What a node works with. None of it belongs to one run."""
 
     db: Database
-    model: Model
+    model: Callable[[], Model]
+    schema_tokens: Callable[[], int]
+    """How much schema the plan's roomiest model reads."""
     query_settings: QuerySettings
     prompt: Prompt | None
-    strategy: Callable[[str], DAG]
+    strategies: Mapping[str, DAG]
 
 
 class Node(MapOperator[State, State]):
@@ -63,14 +65,11 @@ class Node(MapOperator[State, State]):
     is_last: ClassVar[bool] = False
     """It ends the plan, and runs even after a failure."""
 
-    def __init__(
-        self, name: str, settings: NodeSettings, resources: Resources, spliced: bool = False
-    ) -> None:
+    def __init__(self, name: str, settings: NodeSettings, resources: Resources, spliced: bool = False) -> None:
         super().__init__()
         self.name = name
         self.settings: Any = settings
         self.db = resources.db
-        self.model = resources.model
         self._resources = resources
         self._spliced = spliced
 
@@ -80,6 +79,14 @@ class Node(MapOperator[State, State]):
         folder = Path(inspect.getfile(owner)).parent
         path = settings.prompt or (folder / cls.template if cls.template else None)
         return Prompt(path, [folder], PROMPT_VARIABLES + cls.template_variables) if path else None
+
+    @property
+    def model(self) -> Model:
+        return self._resources.model()
+
+    @property
+    def schema_tokens(self) -> int:
+        return self.model.schema_tokens if self.settings.model else self._resources.schema_tokens()
 
     @property
     def run(self) -> Run:
@@ -120,6 +127,19 @@ class Node(MapOperator[State, State]):
         sql = extract_sql(reply.text, self.db.catalog)
         return Attempt(sql=sql, origin=self.name) if sql else None
 
+    def taking(self, reply: Reply, state: State) -> State | None:
+        """The state with the reply's query, or ended because the data cannot answer. None if it says neither."""
+        if attempt := self.attempt_from(reply):
+            return state.with_attempt(attempt)
+        reason = unanswerable_reason(reply.text)
+        return state.replace(failure=Failure(message=reason, status="unanswerable")) if reason else None
+
+    async def with_schema(self, state: State) -> State:
+        """Links the schema, if no earlier step has."""
+        if state.linked:
+            return state
+        return state.replace(linked=await in_thread(link_schema, self.db, state.task.text, self.model.schema_tokens))
+
     async def execute(self, attempt: Attempt) -> Attempt:
         """The attempt with its result or error, and its findings."""
         return await run_attempt(attempt, self.db, self._resources.query_settings, self.run.budget)
@@ -139,7 +159,7 @@ class Node(MapOperator[State, State]):
 
     def follow(self, state: State, strategy: str) -> State:
         """Splices a strategy's nodes in after this one. Return the state that it gives."""
-        self.splice(self._resources.strategy(strategy))
+        self.splice(self._resources.strategies[strategy])
         return state.replace(strategies=(*state.strategies, strategy))
 
     async def _run(self, inputs: list[Any]) -> State:
@@ -190,5 +210,5 @@ class Node(MapOperator[State, State]):
         if not state.linked:
             return state
         room = estimate_tokens(state.linked.text(self.db.catalog)) // 2
-        text = f"{state.task.question} {state.task.evidence}"
+        text = state.task.text
         return state.replace(linked=await in_thread(lambda: link_schema(self.db, text, room, examples=False)))

@@ -43,9 +43,7 @@ class Prompt:
                 )
             for included in meta.find_referenced_templates(tree):
                 if included and included not in self.sources:
-                    found = next(
-                        (f / included for f in folders if (f / included).is_file()), folders[0] / included
-                    )
+                    found = next((f / included for f in folders if (f / included).is_file()), folders[0] / included)
                     self.sources[included] = read_text(found)
                     names.append(included)
         self._template = environment.get_template(path.name)

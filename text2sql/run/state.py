@@ -1,19 +1,46 @@
 """The frozen state that flows from node to node."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from text2sql.db.result import Result
+from text2sql.errors import ConfigError
 from text2sql.frozen import Frozen
 from text2sql.knowledge.linking import LinkedSchema
 from text2sql.sql.check import Finding
+from text2sql.sql.parse import fingerprint
+
+MAX_QUESTION = 100_000
 
 
 class Task(Frozen):
     question: str
     today: dt.date
     evidence: str = ""
+
+    @property
+    def text(self) -> str:
+        return f"{self.question} {self.evidence}".strip()
+
+
+def new_task(question: str, evidence: str = "", today: dt.date | str | None = None) -> Task:
+    """From a caller's arguments. Raises ConfigError."""
+    if not isinstance(question, str) or not question.strip():
+        raise ConfigError("The question is empty. Ask it as text.")
+    if (size := len(question) + len(evidence or "")) > MAX_QUESTION:
+        raise ConfigError(f"The question and its evidence have {size:,} characters; the limit is {MAX_QUESTION:,}.")
+    question, evidence = (text.strip().encode(errors="replace").decode() for text in (question, evidence or ""))
+    return Task(question=question, evidence=evidence, today=read_day(today) or dt.date.today())
+
+
+def read_day(day: dt.date | str | None) -> dt.date | None:
+    if not isinstance(day, str):
+        return day.date() if isinstance(day, dt.datetime) else day
+    try:
+        return dt.date.fromisoformat(day.strip())
+    except ValueError:
+        raise ConfigError(f"'{day}' is not a date. Write it as YYYY-MM-DD.") from None
 
 
 class Attempt(Frozen):
@@ -38,6 +65,15 @@ class Attempt(Frozen):
         return self.result is not None and not self.findings
 
     @property
+    def outcome(self) -> str:
+        if self.result is None:
+            return self.error or "not run"
+        return f"{self.result.size}{''.join(f'; {finding.message}' for finding in self.findings)}"
+
+    def repeats(self, earlier: Iterable["Attempt"], dialect: str) -> bool:
+        return fingerprint(self.sql, dialect) in {fingerprint(attempt.sql, dialect) for attempt in earlier}
+
+    @property
     def standing(self) -> tuple[bool, ...]:
         """Greater is better."""
         return (self.result is not None, self.is_clean, not self.rejected)
@@ -47,7 +83,7 @@ class Failure(Frozen):
     """Why a line of work ended early. The nodes after it are skipped."""
 
     message: str
-    status: Literal["failed", "refused"] = "failed"
+    status: Literal["failed", "unanswerable"] = "failed"
 
 
 class State(Frozen):
@@ -96,9 +132,7 @@ def merge(start: State, branches: Sequence[State]) -> State:
         return start
     state, candidates = start, []
     for branch in branches:
-        own = tuple(
-            attempt for attempt in branch.attempts if not any(attempt is old for old in start.attempts)
-        )
+        own = tuple(attempt for attempt in branch.attempts if not any(attempt is old for old in start.attempts))
         if branch.candidates and branch.candidates is not start.candidates:
             candidates += branch.candidates
         elif best := branch.replace(attempts=own, candidates=()).best:
@@ -111,9 +145,7 @@ def merge(start: State, branches: Sequence[State]) -> State:
     failures = [(branch.branch, branch.failure) for branch in branches if branch.failure]
     if failures and not candidates and (len(failures) == len(branches) or not (start.best or state.linked)):
         return state.replace(failure=failures[0][1])
-    state = state.with_warning(
-        *(f"The branch {name} failed: {failure.message}" for name, failure in failures)
-    )
+    state = state.with_warning(*(f"The branch {name} failed: {failure.message}" for name, failure in failures))
     if not candidates:
         return state
     return state.replace(attempts=(*state.attempts, *state.candidates), candidates=tuple(candidates))

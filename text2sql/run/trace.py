@@ -47,9 +47,7 @@ def _call(call: ModelCall, prompts: bool) -> dict[str, Any]:
     entry |= reply.model_dump(include={"input_tokens", "output_tokens", "cached"})
     if prompts:
         entry["prompt"] = [message.model_dump(include={"role", "content"}) for message in call.messages]
-        entry["reply"] = "\n".join(
-            [reply.text, *(f"{c.name}({c.arguments})" for c in reply.tool_calls)]
-        ).strip()
+        entry["reply"] = "\n".join([reply.text, *(f"{c.name}({c.arguments})" for c in reply.tool_calls)]).strip()
     return entry
 
 

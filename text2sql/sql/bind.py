@@ -112,9 +112,7 @@ def _sources(scope: Scope, binding: Binding, known: dict[int, list[Source]]) -> 
             if table is None and not exp.table_name(found).lower().startswith(SYSTEM_TABLES):
                 binding.unknown_tables.append(found)
             reshaped = found.alias_column_names or found.args.get("pivots")
-            yield Source(
-                alias, table, [column.name for column in table.columns] if table and not reshaped else None
-            )
+            yield Source(alias, table, [column.name for column in table.columns] if table and not reshaped else None)
         else:
             yield Source(alias)
 

@@ -30,9 +30,7 @@ def check(sql: str, catalog: Catalog, ran: bool) -> tuple[Finding, ...]:
 
 def _no_such_table(name: str, catalog: Catalog) -> str:
     names = [table.full_name for table in catalog]
-    close = [table.full_name for table in catalog if table.name.lower() == name.lower()] or nearest(
-        name, names, 3
-    )
+    close = [table.full_name for table in catalog if table.name.lower() == name.lower()] or nearest(name, names, 3)
     return f"There is no table {name}." + (f" Similar: {', '.join(close)}." if close else "")
 
 

@@ -37,6 +37,10 @@ CLAUSE = re.compile(
 )
 PROSE = re.compile(r"\*\*|#|[^\x00-\x7f]|(?:[A-Z][a-z']+|I)(?:[ ,:!.]|$)|[a-z]+ [a-z]+ [a-z]+.*[.!]$")
 
+UNANSWERABLE = re.compile(
+    r"^[\s*#`-]*(?:sql\s+--\s*)?unanswerable\b[\s*]*:[\s*]*(?P<reason>[^\n`]*)", re.IGNORECASE | re.MULTILINE
+)
+
 MAX_CANDIDATES = 20
 
 
@@ -57,6 +61,12 @@ def extract_sql(reply: str, catalog: Catalog) -> str | None:
             if parse_query(sql, catalog.dialect):
                 return sql
     return candidates[0] if candidates else None
+
+
+def unanswerable_reason(reply: str) -> str | None:
+    """Why the model holds that the data cannot answer the question, if it says so."""
+    found = UNANSWERABLE.search(without_thoughts(reply))
+    return (found["reason"].strip() or "The database does not hold what was asked.") if found else None
 
 
 def json_objects(text: str) -> Iterator[dict[str, Any]]:

@@ -50,9 +50,7 @@ FILE_NAME = re.compile(
 )
 
 
-def guard(
-    sql: str, dialect: str, is_table: Callable[[str, str], bool] = lambda name, schema: False
-) -> exp.Expr:
+def guard(sql: str, dialect: str, is_table: Callable[[str, str], bool] = lambda name, schema: False) -> exp.Expr:
     """Returns the query's tree, or raises. `is_table` clears a real table whose name looks like a file's."""
     statements = split(sql, dialect)
     if not statements:
@@ -86,11 +84,7 @@ def _objection(node: exp.Expr, dialect: str, is_table: Callable[[str, str], bool
         if SIDE_EFFECTS.fullmatch(name):
             return f"the function {name}() does more than read this database"
         # In SQLite, `documents('words')` searches a full-text table.
-        if (
-            _is_source(node)
-            and name not in TABLE_FUNCTIONS
-            and not (dialect == "sqlite" and is_table(name, ""))
-        ):
+        if _is_source(node) and name not in TABLE_FUNCTIONS and not (dialect == "sqlite" and is_table(name, "")):
             return f"the table function {name}() is not known to read this database alone"
     if isinstance(node, exp.Table) and not isinstance(node.this, exp.Func):
         name = ".".join(part.name for part in node.parts)

@@ -71,6 +71,12 @@ def fingerprint(sql: str, dialect: str) -> str:
     except QueryError:
         return " ".join(sql.split())
     quoted = (TokenType.STRING, TokenType.IDENTIFIER)
-    return " ".join(
-        repr(token.text) if token.token_type in quoted else token.text.lower() for token in tokens
-    )
+    return " ".join(repr(token.text) if token.token_type in quoted else token.text.lower() for token in tokens)
+
+
+def is_ordered(sql: str, dialect: str) -> bool:
+    """Whether the query orders its own result. An ORDER BY in a subquery or a window does not."""
+    tree = parse_query(sql, dialect)
+    while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
+        tree = tree.this
+    return bool(tree and tree.args.get("order"))

@@ -68,9 +68,7 @@ def quantize(source: Path, target: Path, progress: Callable[[int, int], None]) -
     params = llama_cpp.llama_model_quantize_default_params()
     params.ftype = llama_cpp.LLAMA_FTYPE_MOSTLY_Q4_K_M
     with listening(count) as errors:
-        failed = llama_cpp.llama_model_quantize(
-            os.fsencode(source), os.fsencode(target), ctypes.byref(params)
-        )
+        failed = llama_cpp.llama_model_quantize(os.fsencode(source), os.fsencode(target), ctypes.byref(params))
     if failed:
         raise ModelError(f"llama.cpp could not quantize the model: {' '.join(errors)}")
 

@@ -36,9 +36,7 @@ class Engine:
                 )
             except (ValueError, RuntimeError) as error:
                 cause = errors[0] if errors else error
-                raise ModelError(
-                    f"Cannot load {path}: {cause}. If the file is damaged, delete it."
-                ) from error
+                raise ModelError(f"Cannot load {path}: {cause}. If the file is damaged, delete it.") from error
         llama = self._llama
         self._vocabulary = llama_cpp.llama_model_get_vocab(llama.model)
         bos, eos = (
@@ -57,9 +55,7 @@ class Engine:
             llama = self._llama
             add_bos = not (head + tail).startswith(self._bos)
             tokens = llama.tokenize((head + tail + opening).encode(), add_bos=add_bos, special=True)
-            prefix = llama.longest_token_prefix(
-                tokens, llama.tokenize(head.encode(), add_bos=add_bos, special=True)
-            )
+            prefix = llama.longest_token_prefix(tokens, llama.tokenize(head.encode(), add_bos=add_bos, special=True))
             room = llama.n_ctx() - len(tokens)
             if room < min(request.max_tokens or 0, 200):
                 raise PromptTooLong(
@@ -68,9 +64,7 @@ class Engine:
                 )
             try:
                 self._read(tokens, prefix, len(request.messages) > 2, listener, cancelled)
-                reply = self._write(
-                    tokens, request, min(request.max_tokens or room, room), listener, cancelled
-                )
+                reply = self._write(tokens, request, min(request.max_tokens or room, room), listener, cancelled)
             except RuntimeError as error:
                 llama.reset()
                 raise ModelError(f"llama.cpp failed: {error}") from error
@@ -111,9 +105,7 @@ class Engine:
             written += llama.detokenize([token])
             count += 1
             listener(Event("progress", f"Writing ({count} tokens)"))
-            if (
-                request.wants_sql and b"``" in written
-            ):  # What follows the fence is an explanation that nobody reads.
+            if request.wants_sql and b"``" in written:  # What follows the fence is an explanation that nobody reads.
                 written = written.partition(b"``")[0] + b"```"
                 break
             if cut_off := count >= limit:

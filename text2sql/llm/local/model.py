@@ -65,9 +65,7 @@ class LocalModel(Model):
             temperature=self.settings.temperature if request.temperature is None else request.temperature,
         )
         engine = _engines[self._key]
-        return await in_thread_until_cancelled(
-            lambda cancelled: engine.complete(request, listener, cancelled)
-        )
+        return await in_thread_until_cancelled(lambda cancelled: engine.complete(request, listener, cancelled))
 
     def _load(self, listener: Listener) -> None:
         from text2sql.llm.local.engine import Engine

@@ -48,9 +48,7 @@ class PrefixCache:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with replacing(path) as draft:
                 array = (llama_cpp.llama_token * len(tokens))(*tokens)
-                if not llama_cpp.llama_state_seq_save_file(
-                    self._llama.ctx, os.fsencode(draft), 0, array, len(tokens)
-                ):
+                if not llama_cpp.llama_state_seq_save_file(self._llama.ctx, os.fsencode(draft), 0, array, len(tokens)):
                     raise OSError("llama.cpp wrote nothing")
             kept = 0
             for file in sorted(path.parent.glob("*.state"), key=lambda file: -file.stat().st_mtime):

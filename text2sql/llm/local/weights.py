@@ -38,9 +38,7 @@ class Weights:
                 f"The model '{name}' is neither a file ({file} does not exist) nor a hub repository "
                 "such as local/OWNER/REPO."
             )
-        return cls(
-            cache_dir() / "models" / f"{source.removesuffix('.gguf').replace('/', '--')}.gguf", (source,)
-        )
+        return cls(cache_dir() / "models" / f"{source.removesuffix('.gguf').replace('/', '--')}.gguf", (source,))
 
     def ensure(self, listener: Listener, convert: bool = True) -> Path:
         """Downloads the weights if need be. With `convert` off, a checkpoint is left for a later call."""
@@ -66,9 +64,7 @@ class Weights:
                         raise
                     listener(Event("notice", f"{error} Trying the original weights."))
         except OSError as error:
-            raise ModelError(
-                f"Cannot store the model in {self.path.parent}: {error.strerror or error}."
-            ) from error
+            raise ModelError(f"Cannot store the model in {self.path.parent}: {error.strerror or error}.") from error
         finally:
             lock.release()
         return self.path
@@ -85,11 +81,7 @@ class Weights:
             _download(repo, [chosen], work, listener)
             (work / Path(chosen).name).replace(self.path)
         else:
-            wanted = [
-                name
-                for name in names
-                if "/" not in name and name.endswith((".json", ".jinja", ".safetensors"))
-            ]
+            wanted = [name for name in names if "/" not in name and name.endswith((".json", ".jinja", ".safetensors"))]
             _download(repo, wanted, work, listener, then_convert=True)
             if not convert:
                 return
@@ -111,9 +103,7 @@ class Weights:
 
 def _choose_gguf(repo: str, names: list[str]) -> str | None:
     """The file to take from a repository, or None for a checkpoint that we can convert."""
-    files = [
-        name for name in names if name.endswith(".gguf") and "mmproj" not in name and "-of-0" not in name
-    ]
+    files = [name for name in names if name.endswith(".gguf") and "mmproj" not in name and "-of-0" not in name]
     preferred = [name for level in QUANTIZATIONS for name in files if level in name.upper()]
     if preferred or len(files) == 1:
         return (preferred or files)[0]
@@ -124,9 +114,7 @@ def _choose_gguf(repo: str, names: list[str]) -> str | None:
     return None
 
 
-def _download(
-    repo: str, names: list[str], work: Path, listener: Listener, then_convert: bool = False
-) -> None:
+def _download(repo: str, names: list[str], work: Path, listener: Listener, then_convert: bool = False) -> None:
     from text2sql.llm.local.download import describe, download
 
     files = [describe(repo, name) for name in names if not (work / Path(name).name).exists()]
@@ -140,11 +128,7 @@ def _download(
             f"{repo} needs {need / 1e9:.1f} GB in {work.parent}, which has {have / 1e9:.1f} GB free. "
             "Free some space, or set TEXT2SQL_HOME to a folder on another disk."
         )
-    listener(
-        Event(
-            "notice", f"Downloading {repo} ({total / 1e9:.1f} GB) from the Hugging Face hub to {work.parent}."
-        )
-    )
+    listener(Event("notice", f"Downloading {repo} ({total / 1e9:.1f} GB) from the Hugging Face hub to {work.parent}."))
     before = 0
     for file in files:
 

@@ -1,0 +1,3 @@
+from text2sql.cli.main import main
+
+main()

@@ -1,0 +1,88 @@
+"""An answer on the screen."""
+
+from decimal import Decimal
+from textwrap import indent
+from typing import Any
+
+from rich.syntax import Syntax
+
+from text2sql.cli.terminal import console, print_table, safe, say
+from text2sql.db.result import short_text
+from text2sql.llm.budget import Usage
+from text2sql.run.answer import Answer
+from text2sql.run.trace import Step
+
+MAX_ROWS = 50
+MAX_CELL = 80
+HEADINGS = {"failed": "No answer: ", "unanswerable": "The data cannot answer this: ", "refused": ""}
+
+
+def show_answer(answer: Answer, trace: bool = False) -> None:
+    if trace:
+        for step in answer.trace:
+            _show_step(step)
+        say("")
+    if answer.sql:
+        show_sql(answer.sql)
+        say("")
+    if answer.columns:
+        _show_rows(answer)
+    if answer.error:
+        tries = f" ({len(answer.attempts)} attempts)" if len(answer.attempts) > 1 else ""
+        say(f"{HEADINGS.get(answer.status, '')}{answer.error}{tries}", "red")
+    for warning in answer.warnings:
+        say(f"Warning: {warning}", "yellow")
+    for path in answer.files:
+        say(f"Wrote {path}", "dim")
+    say(_cost(answer.usage), "dim")
+
+
+def show_sql(sql: str) -> None:
+    if console().is_terminal:
+        console().print(Syntax(safe(sql), "sql", theme="ansi_dark", word_wrap=True))
+    else:
+        say(sql)
+
+
+def _show_rows(answer: Answer) -> None:
+    rows = answer.rows[:MAX_ROWS]
+    if len(answer.columns) * 8 > console().width:  # Too wide for a table: one block a row.
+        for number, row in enumerate(rows, 1):
+            say(f"Row {number}", "bold")
+            say("\n".join(f"  {name}: {_cell(cell)}" for name, cell in zip(answer.columns, row, strict=True)))
+    else:
+        numbers = [n for n in range(len(answer.columns)) if any(isinstance(r[n], int | float | Decimal) for r in rows)]
+        print_table(answer.columns, ([_cell(cell) for cell in row] for row in rows), numbers)
+    count = f"{'More than ' * answer.truncated}{len(answer.rows):,} row{'s' * (len(answer.rows) != 1)}"
+    is_cut = answer.truncated or len(rows) < len(answer.rows)
+    say(f"\n{count}{f'; the first {len(rows)} are shown. --out writes them all.' if is_cut else ''}", "dim")
+
+
+def _cell(cell: Any) -> str:
+    """A sum of doubles ends in noise, so the screen shows 13 digits of one. Files have them all."""
+    is_fraction = isinstance(cell, float) and abs(cell) < 1e10
+    return short_text(float(f"{cell:.13g}") if is_fraction else cell, MAX_CELL)
+
+
+def _cost(usage: Usage) -> str:
+    if not usage.calls:
+        return f"No model call, {usage.seconds:.2f} s"
+    price = "price unknown" if usage.cost is None else f"${usage.cost:.4f}" if usage.cost else "no charge"
+    return (
+        f"{usage.calls} model call{'s' * (usage.calls != 1)}, {usage.input_tokens:,} tokens in, "
+        f"{usage.output_tokens:,} out, {price}, {usage.seconds:.1f} s"
+    )
+
+
+def _show_step(step: Step) -> None:
+    place = [f"branch {step.branch}"] * bool(step.branch) + [f"spliced in round {step.round}"] * bool(step.round)
+    say(f"{step.node} ({', '.join([*place, f'{step.seconds:.2f} s'])})", "bold")
+    for call in step.calls:
+        for message in call.messages:
+            say(f"  {message.role}:\n{indent(message.content, '    ')}", "dim")
+        reply = call.reply
+        said = "\n".join([reply.text, *(f"{c.name}({c.arguments})" for c in reply.tool_calls)]) if reply else call.error
+        say(f"  reply of {call.model}:\n{indent((said or '').strip(), '    ')}", "cyan")
+    for text, style in ((step.sql, ""), (step.summary, ""), (step.error, "red")):
+        if text:
+            say(indent(text, "  "), style)

@@ -1,0 +1,85 @@
+"""The checks behind `doctor`. None downloads anything."""
+
+import asyncio
+import platform
+import sqlite3
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from text2sql.errors import ConfigError, Text2SQLError
+from text2sql.events import ignore
+from text2sql.files import cache_dir, data_dir, make_dir
+from text2sql.llm.local.model import NOT_INSTALLED, LocalModel, is_installed
+from text2sql.llm.model import Message, Model, Request
+from text2sql.plans.config import Config, find_config
+from text2sql.plans.entries import Entry
+from text2sql.plans.models import Models
+from text2sql.plans.namespaces import namespace_files, open_named
+from text2sql.plans.scope import Scope
+from text2sql.plans.setup import check_all, root_scope
+
+SECONDS_TO_REPLY = 30
+
+
+class Check(NamedTuple):
+    status: str
+    subject: str
+    detail: str
+
+
+def checkup(db: str | None, path: Path | None, model: str | None, base_url: str | None, call: bool) -> Iterator[Check]:
+    versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, DuckDB {version('duckdb')}"
+    yield Check("ok", "text2sql", f"{version('text2sql')} with {versions}")
+    yield _tried("folders", lambda: f"data in {make_dir(data_dir())}, cache in {make_dir(cache_dir())}")
+    try:
+        config = find_config(path)
+        plans = check_all(config)
+        scope = root_scope(config, model=model, base_url=base_url)
+    except ConfigError as error:
+        yield Check("problem", "configuration", str(error))
+        return
+    yield Check("ok", "configuration", f"{config.file or 'none found'}; plans: {', '.join(plans)}")
+    yield from (Check("warning", "configuration", warning) for warning in config.warnings)
+    for name in [db] if db else config.namespaces:
+        yield _tried(f"database {name}", partial(_database, name, config))
+    default = scope.model_of("")
+    for name in dict.fromkeys([str(default.value), *([] if model else scope.models)]):
+        check = _tried(f"model {name}", partial(_model, default if name == default.value else Entry(name), scope, call))
+        yield check if name == default.value or check.status == "ok" else check._replace(status="warning")
+
+
+def _tried(subject: str, check: Callable[[], str]) -> Check:
+    try:
+        return Check("ok", subject, check())
+    except Text2SQLError as error:
+        return Check("problem", subject, str(error))
+
+
+def _database(name: str, config: Config) -> str:
+    members = [f"{name}/{member}" for member in namespace_files(name, config)] if name in config.namespaces else [name]
+    catalogs = [open_named(member, config).catalog for member in members]
+    kind = f"{len(catalogs)} databases" if len(catalogs) > 1 else catalogs[0].dialect
+    return f"{kind}, {sum(map(len, catalogs))} tables, opened read-only"
+
+
+def _model(name: Entry, scope: Scope, call: bool) -> str:
+    model = Models().get(name, scope)
+    if isinstance(model, LocalModel):
+        if not is_installed():
+            raise ConfigError(NOT_INSTALLED)
+        weights = model.weights
+        return str(weights.path) if weights.path.exists() else f"the first question downloads {weights.sources[0]}"
+    return asyncio.run(_greet(model)) if call else "configured, and not called"
+
+
+async def _greet(model: Model) -> str:
+    await model.prepare(ignore)
+    request = Request(messages=(Message(role="user", content="Reply with OK."),), max_tokens=16)
+    try:
+        await asyncio.wait_for(model.complete(request, ignore), SECONDS_TO_REPLY)
+    except TimeoutError:
+        raise ConfigError(f"{model.name} did not reply within {SECONDS_TO_REPLY} s.") from None
+    return f"{model.name} replies"

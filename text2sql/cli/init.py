@@ -1,0 +1,83 @@
+"""`init`: a first agent.yml."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from text2sql.cli.options import BaseUrl, Db, ModelName
+
+TEMPLATE = """\
+# yaml-language-server: $schema={schema}
+version: 1
+
+target: main
+models:
+  main:
+{model}
+    # api_key: "${{MY_API_KEY}}"   # by default, the provider's usual variable
+
+namespace:
+  {name}:
+    type: {engine}
+    uri: {uri}
+
+workflow:
+  plan: reflection   # `text2sql plans list` shows the others
+
+nodes:
+  execute_sql: {{timeout: 30, max_rows: 1000}}
+  reflect: {{max_rounds: 3, review: false}}
+
+budget:
+  max_calls: 30
+"""
+
+
+def init(
+    db: Db = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    config: Annotated[Path, Option(help="The file to write.")] = Path("agent.yml"),
+) -> None:
+    """Write a first agent.yml for a database, or for a copy of the demo shop."""
+    import shutil
+
+    from text2sql.cli.terminal import say
+    from text2sql.db.connect import open_database
+    from text2sql.demo import demo_database
+    from text2sql.errors import ConfigError
+    from text2sql.files import make_dir, write_text
+    from text2sql.llm.settings import ModelSettings, load_model
+    from text2sql.plans.config import Config
+    from text2sql.plans.namespaces import is_demo
+    from text2sql.plans.schema import json_schema
+
+    if config.exists():
+        raise ConfigError(f"{config} exists already. Edit it, or name another file with --config.")
+    settings = {"model": model or "local"} | ({"base_url": base_url} if base_url else {})
+    load_model(ModelSettings.model_validate(settings))
+    folder = make_dir(config.parent)
+    if db is None or is_demo(db, Config()):
+        if (copy := folder / "shop.db").exists():
+            raise ConfigError(f"{copy} exists already. To use it, name it with --db.")
+        db = str(shutil.copyfile(demo_database(), copy))
+    database = open_database(db)
+    inside = database.path.is_relative_to(folder.resolve())
+    schema = config.with_name(f"{config.stem}.schema.json")
+    write_text(schema, json.dumps(json_schema(), indent=2) + "\n")
+    text = TEMPLATE.format(
+        schema=schema.name,
+        model="\n".join(f"    {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
+        name=re.sub(r"\W+", "_", database.path.stem),
+        engine=database.dialect,
+        uri=json.dumps(
+            os.path.relpath(database.path, folder.resolve()) if inside else str(database.path), ensure_ascii=False
+        ),
+    )
+    write_text(config, text)
+    flag = "" if config == Path("agent.yml") else f" --config {config}"
+    say(f'Wrote {config}, and {schema} for your editor. Next: text2sql ask{flag} "your question"')

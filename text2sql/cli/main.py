@@ -1,0 +1,55 @@
+"""The entry point: gathers the commands, and turns every error into a message and an exit code."""
+
+import io
+import os
+import signal
+import sys
+from importlib.metadata import entry_points, version
+from typing import Annotated
+
+from typer import Exit, Option, Typer
+
+from text2sql.cli import ask, doctor, init, plans
+from text2sql.errors import ConfigError, Text2SQLError
+
+
+def build_app() -> Typer:
+    app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_root)
+    for command in (ask.ask, ask.sql, init.init, doctor.doctor):
+        app.command()(command)
+    app.add_typer(plans.app, name="plans")
+    for point in entry_points(group="text2sql.commands"):
+        app.add_typer(point.load(), name=point.name)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"text2sql {version('text2sql')}")
+        raise Exit
+
+
+def _root(
+    _: Annotated[bool, Option("--version", help="Show the version.", callback=_show_version, is_eager=True)] = False,
+) -> None:
+    """Ask a database a question in plain language. Nothing is ever written to it."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        build_app()(prog_name="text2sql")
+    except (Text2SQLError, OSError) as error:
+        from text2sql.cli.terminal import say
+
+        say(f"Error: {error}", "red", stderr=True)
+        sys.exit(2 if isinstance(error, ConfigError) else 1)
+    except SystemExit as ending:
+        if ending.code == 128 + signal.SIGINT:  # A thread may be deep in a download or in llama.cpp.
+            print("Interrupted.", file=sys.stderr, flush=True)
+            sys.stdout.flush()
+            os._exit(ending.code)
+        raise

@@ -1,0 +1,24 @@
+"""The flags that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+Db = Annotated[str | None, Option("--db", help="A SQLite or DuckDB file or URL, a namespace of agent.yml, or `demo`.")]
+ConfigFile = Annotated[Path | None, Option("--config", help="The agent.yml to use. By default it is looked for.")]
+PlanName = Annotated[str | None, Option("--plan", help="The plan to run. See `plans list`.")]
+ModelName = Annotated[
+    str | None, Option("--model", help="`local`, a name under `models:`, or a litellm name such as openai/gpt-4o.")
+]
+BaseUrl = Annotated[str | None, Option("--base-url", help="An OpenAI-compatible server, with --model openai/NAME.")]
+Today = Annotated[str | None, Option("--today", metavar="DATE", help="Today's date, as YYYY-MM-DD.")]
+Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Write the answer's .sql, .csv and .json files here.")]
+AsFormat = Annotated[Format, Option("--format", help="With json, nothing else goes to standard output.")]

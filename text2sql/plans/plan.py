@@ -1,0 +1,177 @@
+"""A plan as a tree of steps, with every name, setting and prompt checked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from text2sql.errors import ConfigError, suggest
+from text2sql.plans.config import Config, read_config
+from text2sql.plans.entries import Entry
+from text2sql.plans.registry import installed_nodes, node_class
+from text2sql.plans.scope import Scope
+from text2sql.run.node import Node, NodeSettings
+from text2sql.run.prompt import Prompt
+
+MAX_STEPS = 2000
+MAX_NESTING = 30
+LAST_NODE = "output"
+
+
+class Incomplete(ConfigError):
+    """A step or a plan lacks its input."""
+
+
+@dataclass(frozen=True, eq=False)
+class NodeStep:
+    name: str
+    kind: type[Node]
+    settings: NodeSettings
+    prompt: Prompt | None
+    scope: Scope
+    strategies: dict[str, Plan] = field(repr=False)
+    """What it may splice in. A strategy's own `reflect` shares this dict."""
+
+
+@dataclass(frozen=True)
+class Parallel:
+    branches: tuple[NodeStep | Parallel | Plan, ...]
+    name: str = "parallel"
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    steps: tuple[NodeStep | Parallel | Plan, ...]
+    config: Config | None = None
+
+
+Step = NodeStep | Parallel | Plan
+
+
+def walk(step: Step) -> Iterator[Step]:
+    """The step and all inside it, without the strategies."""
+    yield step
+    for inner in step.steps if isinstance(step, Plan) else step.branches if isinstance(step, Parallel) else ():
+        yield from walk(inner)
+
+
+def warnings_of(plan: Plan, scope: Scope) -> list[str]:
+    configs = [*scope.layers, *(step.config for step in walk(plan) if isinstance(step, Plan) and step.config)]
+    return [warning for config in configs for warning in config.warnings]
+
+
+def check_plan(name: Entry, scope: Scope, given: Iterable[str] = ()) -> Plan:
+    """Raises ConfigError. `given` is what the first state already has."""
+    text = name.text("plan")
+    if text not in scope.plans:
+        raise name.error(f"unknown plan '{text}'. {suggest(text, scope.plans)}")
+    checker, has = _Checker(), set(given)
+    plan = checker.plan(text, name, scope, has)
+    if "query" not in has:
+        problem = f"no step of the plan '{text}' writes a query. Add {_providers('query')}."
+        raise Incomplete(scope.plans[text].steps.at(problem))
+    if any(isinstance(step, NodeStep) and step.kind.is_last for step in plan.steps):
+        return plan
+    return Plan(plan.name, (*plan.steps, checker.node(LAST_NODE, name, scope, has)), plan.config)
+
+
+class _Checker:
+    """Each method adds to `has` what its steps provide."""
+
+    def __init__(self) -> None:
+        self._inside: list[str] = []
+        self._steps = 0
+        self._configs: dict[Path, Config] = {}
+        self._prompts: dict[tuple[type[Node], Path | None], Prompt | None] = {}
+        self._strategies: dict[str, Plan] | None = None
+
+    def plan(self, name: str, entry: Entry, scope: Scope, has: set[str]) -> Plan:
+        if name in self._inside:
+            loop = " -> ".join([*self._inside[self._inside.index(name) :], name])
+            raise entry.error(f"the sub-workflow '{name}' includes itself: {loop}.")
+        if len(self._inside) > MAX_NESTING:
+            raise entry.error(f"sub-workflows nest more than {MAX_NESTING} deep.")
+        definition = scope.plans[name]
+        config = self._config(definition.config) if definition.config else None
+        scope = scope.inside(*([config] if config else []), Config(nodes=definition.nodes))
+        self._inside.append(name)
+        steps = self._sequence(definition.steps, f"the plan {name}", scope, has, is_top=len(self._inside) == 1)
+        self._inside.pop()
+        return Plan(name, steps, config)
+
+    def node(self, name: str, entry: Entry, scope: Scope, has: set[str]) -> NodeStep:
+        kind = node_class(name, entry, scope.plans)
+        for need in kind.requires:
+            if need not in has:
+                problem = f"{name} needs a {need}, and no step before it provides one. Add {_providers(need)}."
+                raise Incomplete(entry.at(problem))
+        has.update(kind.provides)
+        settings = scope.settings_of(name, kind, entry)
+        key = (kind, settings.prompt)
+        if key not in self._prompts:
+            self._prompts[key] = kind.load_prompt(settings)
+        strategies = self._splices(kind, scope, has) if kind.splices else {}
+        return NodeStep(name, kind, settings, self._prompts[key], scope, strategies)
+
+    def _sequence(self, entry: Entry, what: str, scope: Scope, has: set[str], is_top: bool = False) -> tuple[Step, ...]:
+        steps = [self._step(item, scope, has) for item in entry.sequence(what)]
+        # So that a whole plan, `output` and all, can serve as a sub-workflow.
+        return tuple(step for step in steps if is_top or not (isinstance(step, NodeStep) and step.kind.is_last))
+
+    def _step(self, entry: Entry, scope: Scope, has: set[str]) -> Step:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise entry.error(f"with its sub-workflows, the plan has more than {MAX_STEPS:,} steps.")
+        if isinstance(entry.value, list):
+            return Plan("steps", self._sequence(entry, "a list of steps", scope, has))
+        if isinstance(entry.value, dict) and entry.value:
+            if (key := next(iter(entry.value))) in installed_nodes():
+                raise entry.error(f"a step takes no settings. Put them under `nodes: {key}:`.")
+            return self._parallel(entry.mapping("a step", ["parallel"])["parallel"], scope, has)
+        name = entry.text("A step")
+        if name in scope.plans and name not in installed_nodes():
+            return self.plan(name, entry, scope, has)
+        return self.node(name, entry, scope, has)
+
+    def _parallel(self, entry: Entry, scope: Scope, has: set[str]) -> Parallel:
+        before, branches = set(has), []
+        for item in entry.sequence("parallel"):
+            own = set(before)
+            branches.append(branch := self._step(item, scope, own))
+            if isinstance(branch, NodeStep) and branch.kind.is_last:
+                raise item.error(f"{branch.name} ends a plan, and cannot be a branch.")
+            has |= own
+        return Parallel(tuple(branches))
+
+    def _splices(self, kind: type[Node], scope: Scope, has: set[str]) -> dict[str, Plan]:
+        if self._strategies is not None:
+            return self._strategies
+        strategies = self._strategies = {}
+        inside, self._inside = self._inside, ["reflection_nodes"]
+        for name in kind.splices:
+            if entry := scope.strategies.get(name):
+                strategies[name] = Plan(name, self._sequence(entry, f"reflection_nodes.{name}", scope, set(has)))
+        self._strategies, self._inside = None, inside
+        return strategies
+
+    def _config(self, entry: Entry) -> Config:
+        path = entry.path("config")
+        if not path.is_file():
+            raise entry.error(f"the config file {path} does not exist.")
+        if path not in self._configs:
+            self._configs[path] = read_config(path)
+        return self._configs[path]
+
+
+def _providers(need: str) -> str:
+    names = []
+    for name in sorted(installed_nodes()):
+        try:
+            kind = node_class(name, Entry(None))
+        except ConfigError:
+            continue
+        if need in kind.provides and "query" not in kind.requires:
+            names.append(name)
+    return " or ".join(names) or "a step that does"

@@ -1,0 +1,51 @@
+"""The layers that hold for one caller: installed plans, the file, the namespace, the arguments."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from text2sql.errors import ConfigError
+from text2sql.plans.config import Config, installed_configs
+from text2sql.plans.entries import Entry
+from text2sql.plans.namespaces import namespace_layer
+from text2sql.plans.plan import Incomplete, Plan, check_plan, walk
+from text2sql.plans.scope import Scope
+
+
+def root_scope(
+    config: Config,
+    namespace: str | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    plan: str | None = None,
+    nodes: Mapping[str, Mapping[str, Any]] | None = None,
+) -> Scope:
+    scope = Scope((*installed_configs(), config, namespace_layer(namespace, config)))
+    given = Config(target=Entry(model) if model else None, default_plan=Entry(plan) if plan else None)
+    given.nodes = given.read_nodes(Entry.of(nodes))
+    if base_url:
+        name = (given.target or scope.model_of("")).text("model")
+        listed = scope.models.get(name, Entry.of({"model": name}))
+        given.models[name] = Entry(listed.value | {"base_url": Entry(base_url)}, listed.file, listed.line)
+    return scope.inside(given)
+
+
+def check_all(config: Config) -> dict[str, Plan]:
+    """Every plan of a file, and each namespace's. A sub-workflow is checked where it is used."""
+    scope = root_scope(config)
+    default = check_plan(scope.default_plan, scope)
+    plans, errors = {default.name: default}, {}
+    for namespace in config.namespaces:
+        inner = root_scope(config, namespace)
+        plan = check_plan(inner.default_plan, inner)
+        plans.setdefault(plan.name, plan)
+    for name in config.plans:
+        try:
+            plans.setdefault(name, check_plan(Entry(name), scope))
+        except ConfigError as error:
+            errors[name] = error
+    used = {step.name for plan in plans.values() for step in walk(plan)}
+    used |= {str(item.value) for entry in config.strategies.values() for item in entry.sequence("a strategy")}
+    # A sub-workflow that lacks its input alone may be fine inside the plan that has the real mistake.
+    if wrong := [error for name, error in errors.items() if name not in used]:
+        raise min(wrong, key=lambda error: isinstance(error, Incomplete))
+    return plans

@@ -1,0 +1,54 @@
+"""A plan for people to read: as an indented list, or as a Mermaid flowchart."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from text2sql.plans.plan import NodeStep, Parallel, Plan, Step, walk
+
+
+def as_text(plan: Plan) -> str:
+    lines = list(_lines(plan, 0))
+    if strategies := _strategies(plan):
+        lines.append("reflection_nodes:")
+        lines += [f"  {name}: {', '.join(step.name for step in inner.steps)}" for name, inner in strategies.items()]
+    return "\n".join(lines)
+
+
+def as_mermaid(plan: Plan) -> str:
+    lines, ids = ["flowchart TD"], count()
+
+    def add(step: Step, before: list[str]) -> list[str]:
+        if isinstance(step, Parallel):
+            return [end for branch in step.branches for end in add(branch, before)]
+        if isinstance(step, Plan):
+            for inner in step.steps:
+                before = add(inner, before)
+            return before
+        node = f"n{next(ids)}"
+        lines.append(f'  {node}["{step.name}"]')
+        lines.extend(f"  {parent} --> {node}" for parent in before)
+        if step.strategies:
+            lines.append(f'  {node} -. "{" | ".join(step.strategies)}" .-> {node}')
+        return [node]
+
+    add(plan, [])
+    return "\n".join(lines)
+
+
+def _lines(step: Step, depth: int) -> Iterator[str]:
+    indent = "  " * depth
+    if isinstance(step, NodeStep):
+        changed = step.settings.model_dump(mode="json", exclude_defaults=True, exclude={"model"})
+        if step.prompt:
+            changed = {"model": step.scope.model_of(step.name).value, **changed}
+        details = ", ".join(f"{key}: {value}" for key, value in changed.items())
+        yield f"{indent}{step.name}{f'  ({details})' if details else ''}"
+        return
+    config = f"  (config: {step.config.file})" if isinstance(step, Plan) and step.config else ""
+    yield f"{indent}{step.name}:{config}"
+    for inner in step.steps if isinstance(step, Plan) else step.branches:
+        yield from _lines(inner, depth + 1)
+
+
+def _strategies(plan: Plan) -> dict[str, Plan]:
+    return next((step.strategies for step in walk(plan) if isinstance(step, NodeStep) and step.strategies), {})
