@@ -69,7 +69,8 @@ class SQLiteDatabase(Database):
         if "references" not in table.ddl.lower():
             return ()
         rows = self._rows(
-            f'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list({literal(table.name)}) ORDER BY id DESC, seq'
+            f'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list({literal(table.name)}) '
+            "ORDER BY id DESC, seq"
         )
         keys = []
         for (_, target_name), group in groupby(rows, lambda row: row[:2]):

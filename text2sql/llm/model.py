@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import Any, Literal
 
+from pydantic import Field
+
 from text2sql.events import Listener
 from text2sql.frozen import Frozen
 
@@ -19,7 +21,7 @@ class Message(Frozen):
     content: str
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str = ""
-    provider_fields: dict[str, Any] = {}
+    provider_fields: dict[str, Any] = Field(default_factory=dict)
     """What a provider wants back with its own message, such as signed reasoning."""
 
 
@@ -31,6 +33,8 @@ class Request(Frozen):
     """Function definitions in OpenAI's format."""
     wants_sql: bool = False
     """The reply should be one query. A small model is then started inside an `sql` fence."""
+    variant: str = ""
+    """Tells apart the branches that sample from one prompt, so that each gets its own reply."""
 
     @property
     def text(self) -> str:
@@ -47,7 +51,7 @@ class Reply(Frozen):
     cost: float | None = None
     """In US dollars; None if the price is not known."""
     cached: bool = False
-    provider_fields: dict[str, Any] = {}
+    provider_fields: dict[str, Any] = Field(default_factory=dict)
 
     def as_message(self) -> Message:
         return Message(

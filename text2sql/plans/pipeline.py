@@ -9,6 +9,7 @@ from text2sql.db.database import Database
 from text2sql.events import Listener, ignore
 from text2sql.files import make_dir
 from text2sql.llm.budget import Budget
+from text2sql.llm.cache import ReplyCache
 from text2sql.plans.compile import compile_plan
 from text2sql.plans.config import Config, PlanEntry
 from text2sql.plans.entries import Entry
@@ -23,10 +24,11 @@ GIVEN_QUERY = Config(plans={"sql": PlanEntry(Entry.of(["execute_sql", "output"])
 
 
 class Pipeline:
-    def __init__(self, db: Database, scope: Scope, models: Models) -> None:
+    def __init__(self, db: Database, scope: Scope, models: Models, cache: ReplyCache | None = None) -> None:
         self.db = db
         self.scope = scope
         self._models = models
+        self._cache = cache
         self._limits = scope.limits
         self._compiled: dict[str | None, tuple[Plan, DAG]] = {}
 
@@ -52,7 +54,7 @@ class Pipeline:
         state = state.with_warning(*warnings_of(plan, self.scope), *catalog.warnings)
         if not len(catalog) and not state.attempts:
             state = state.failed(f"The database {self.db.path} has no tables.")
-        run = Run(Budget(self._limits), listener, folder)
+        run = Run(Budget(self._limits), listener, folder, self._cache)
         token = current_run.set(run)
         try:
             return answer_from((await graph.run(state)).output, run)

@@ -1,8 +1,11 @@
 """A plan for people to read: as an indented list, or as a Mermaid flowchart."""
 
+import hashlib
 from collections.abc import Iterator
 from itertools import count
+from typing import Any
 
+from text2sql.plans.models import Models
 from text2sql.plans.plan import NodeStep, Parallel, Plan, Step, walk
 
 
@@ -33,6 +36,27 @@ def as_mermaid(plan: Plan) -> str:
 
     add(plan, [])
     return "\n".join(lines)
+
+
+def as_data(plan: Plan, models: Models) -> dict[str, Any]:
+    """All that decides a plan's answers, by node: settings, model and prompt. It holds no secret."""
+    data: dict[str, Any] = {}
+
+    def add(step: Step, place: str) -> None:
+        if not isinstance(step, NodeStep):
+            for number, inner in enumerate(step.steps if isinstance(step, Plan) else step.branches, 1):
+                add(inner, f"{place}/{number}.{inner.name}")
+            return
+        data[place] = step.settings.model_dump(mode="json", exclude={"model", "prompt"})
+        if step.prompt:
+            data[place]["model"] = models.get(step.scope.model_of(step.name), step.scope).identity
+            data[place]["prompt"] = hashlib.sha256("".join(step.prompt.sources.values()).encode()).hexdigest()[:16]
+        if "reflection_nodes" not in place:
+            for name, strategy in step.strategies.items():
+                add(strategy, f"{place}/reflection_nodes.{name}")
+
+    add(plan, plan.name)
+    return data
 
 
 def _lines(step: Step, depth: int) -> Iterator[str]:

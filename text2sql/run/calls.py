@@ -33,7 +33,8 @@ async def call_with_room(model: Model, request: Request) -> Reply:
 async def call(model: Model, request: Request) -> Reply:
     run = current_run.get()
     before = time.monotonic()
-    if await model.prepare(run.listener):
+    cached = run.cache.get(model, request) if run.cache else None
+    if not cached and await model.prepare(run.listener):
         run.budget.excuse(before)
     prompt_tokens = estimate_tokens(request.text)
     run.budget.reserve(prompt_tokens)
@@ -42,7 +43,7 @@ async def call(model: Model, request: Request) -> Reply:
     started = time.monotonic()
     try:
         async with asyncio.timeout(run.budget.seconds_left):
-            record.reply = await model.complete(request, run.listener)
+            record.reply = cached or await model.complete(request, run.listener)
     except TimeoutError:
         record.error = "out of time"
         raise run.budget.out_of_time() from None
@@ -52,4 +53,6 @@ async def call(model: Model, request: Request) -> Reply:
     finally:
         record.seconds = round(time.monotonic() - started, 4)
         run.budget.settle(prompt_tokens, record.reply)
+    if run.cache and not cached:
+        run.cache.put(model, request, record.reply)
     return record.reply

@@ -111,6 +111,7 @@ class Node(MapOperator[State, State]):
             temperature=self.settings.temperature,
             tools=tuple(tools),
             wants_sql=wants_sql,
+            variant=state.branch,
         )
         while True:
             try:

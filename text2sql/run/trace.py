@@ -9,6 +9,7 @@ from typing import Any
 
 from text2sql.events import Listener, ignore
 from text2sql.llm.budget import Budget
+from text2sql.llm.cache import ReplyCache
 from text2sql.llm.model import Message, Reply
 
 
@@ -60,6 +61,7 @@ class Run:
     budget: Budget
     listener: Listener = ignore
     out: Path | None = None
+    cache: ReplyCache | None = None
     id: str = field(default_factory=_new_id)
     steps: list[Step] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)

@@ -23,7 +23,8 @@ TAGS = re.compile(r"</?(?:sql|answer|query)>(?!['%])", re.IGNORECASE)
 NAME = r"""(?:[\w.]+|"[^"\n]+"|`[^`\n]+`|\[[^\]\n]+\])"""
 READ = rf"""(?:\(\s*){{0,3}}SELECT\b
     |WITH\s+(?:RECURSIVE\s+)?{NAME}\s*(?:\([^()]*\))?\s*AS\s*(?:(?:NOT\s+)?MATERIALIZED\s*)?\("""
-WRITE = rf"""(?:INSERT|REPLACE|MERGE)\s+(?:OR\s+\w+\s+)?INTO\b|DELETE\s+FROM\b|UPDATE\s+{NAME}\s+(?:(?:AS\s+)?\w+\s+)?SET\b
+WRITE = rf"""(?:INSERT|REPLACE|MERGE)\s+(?:OR\s+\w+\s+)?INTO\b|DELETE\s+FROM\b
+    |UPDATE\s+{NAME}\s+(?:(?:AS\s+)?\w+\s+)?SET\b
     |(?:DROP|ALTER|TRUNCATE|CREATE)\s+(?:\w+\s+){{0,3}}(?:TABLE|VIEW|INDEX|TRIGGER|SCHEMA|DATABASE)\b
     |ATTACH\s+(?:DATABASE\s+)?['"]|VACUUM\s*(?:;|$|INTO\b)|PRAGMA\s+\w+|COPY\s+(?:\(|{NAME}\s+(?:TO|FROM)\s+')"""
 START = re.compile(rf"(?<![\w(])(?:(?P<read>{READ})|(?P<write>{WRITE}))", re.IGNORECASE | re.VERBOSE)

@@ -1,6 +1,7 @@
 """Statements from text, by tokens, so that a semicolon in a string or a comment splits nothing."""
 
 import logging
+import re
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -80,3 +81,9 @@ def is_ordered(sql: str, dialect: str) -> bool:
     while isinstance(tree, exp.Subquery) and not tree.args.get("order"):
         tree = tree.this
     return bool(tree and tree.args.get("order"))
+
+
+def one_line(sql: str) -> str:
+    """Without comments, which would swallow the rest of the line."""
+    pieces = re.sub(r"""('[^']*'|"[^"]*")|(?:\s|--[^\n]*|/\*.*?\*/)+""", lambda m: m[1] or " ", sql, flags=re.DOTALL)
+    return re.sub(r"[\r\n\t]", " ", pieces).strip()

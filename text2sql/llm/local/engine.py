@@ -96,7 +96,7 @@ class Engine:
     ) -> Reply:
         llama = self._llama
         _stop_if(cancelled)
-        llama.set_seed(zlib.crc32(request.text.encode()))
+        llama.set_seed(zlib.crc32((request.variant + request.text).encode()))
         written, count, cut_off = b"", 0, False
         for token in llama.generate(tokens[llama.n_tokens :], temp=request.temperature or 0.0, reset=False):
             _stop_if(cancelled)

@@ -1,0 +1,91 @@
+"""What `--benchmark` and `--data` name: a data set, with its scorer and its format for predictions."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from text2sql import demo
+from text2sql.db.connect import open_database
+from text2sql.db.database import Database
+from text2sql.errors import ConfigError, suggest
+from text2sql.plans.config import Config
+from text2sql.plans.entries import Entry, validated
+from text2sql.plans.namespaces import DEMO, choose_namespace, is_demo, namespace_files, open_named
+
+from . import predictions
+from .datasets import bird, custom, defog, spider, spider2
+from .question import DataSet, Question
+from .scorers.base import Scorer
+from .scorers.bird import BirdScorer
+from .scorers.custom import CustomScorer
+from .scorers.defog import DefogScorer
+from .scorers.spider import SpiderScorer
+from .scorers.spider2 import Spider2Scorer
+
+
+class Rules(NamedTuple):
+    scorer: type[Scorer]
+    export: Callable[[Path, Sequence[Question], predictions.Predictions], Path]
+
+
+PUBLIC = {
+    "spider": (spider.load, Rules(SpiderScorer, predictions.write_lines)),
+    "bird": (bird.load, Rules(BirdScorer, predictions.write_bird)),
+    "spider2": (spider2.load, Rules(Spider2Scorer, predictions.write_files)),
+    "defog": (defog.load, Rules(DefogScorer, predictions.write_table)),
+}
+OWN = Rules(CustomScorer, predictions.write_records)
+DATUS_NAMES = {"bird_dev": "bird"}
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    name: str
+    data: Path | None
+    db: str | None
+    """As given to --db."""
+    rules: Rules
+    dataset: DataSet
+
+    def on(self, dataset: DataSet) -> "Benchmark":
+        return replace(self, dataset=dataset)
+
+    def open_databases(self) -> dict[str, Database]:
+        found, used = self.dataset.databases, {question.db for question in self.dataset.questions}
+        return {name: open_database(found[name], self.dataset.descriptions.get(name)) for name in used & found.keys()}
+
+    def digest(self) -> str:
+        """The demo shop grows each day, but its questions are about days that are settled."""
+        return self.dataset.digest(changing=[demo.demo_database().resolve()] if self.db == DEMO else [])
+
+
+def load_benchmark(name: str | None, data: Path | None, db: str | None, config: Config) -> Benchmark:
+    name = name or ("custom" if data else DEMO)
+    known = [*PUBLIC, "custom", DEMO, *config.benchmarks]
+    if name not in known:
+        raise ConfigError(f"There is no benchmark '{name}'. {suggest(name, known)}")
+    entry = config.benchmarks.get(name, Entry(None))
+    layout = validated(custom.Layout, entry.mapping(f"benchmark.{name}"), f"benchmark.{name}", entry)
+    data, db = data or layout.benchmark_path or (entry.folder if layout.question_file else None), db or layout.namespace
+    if name == DEMO and not entry.value:
+        data, db = data or demo.FOLDER / "questions.jsonl", db or DEMO
+    if data is None:
+        raise ConfigError(f"Name the folder of the {name} benchmark with --data.")
+    if public := PUBLIC.get(DATUS_NAMES.get(name, name)):
+        dataset = public[0](data)
+        dataset = replace(dataset, databases={**dataset.databases, **_databases(db, config)})
+        return Benchmark(name, data, db, public[1], dataset)
+    if db is None and len(config.namespaces) == 1:
+        db = next(iter(config.namespaces))
+    return Benchmark(name, data, db, OWN, custom.load(data, layout, _databases(db, config)))
+
+
+def _databases(db: str | None, config: Config) -> dict[str, Path]:
+    if db is None:
+        return {}
+    namespace, member = choose_namespace(db, config)
+    if namespace and not member:
+        return namespace_files(namespace, config)
+    path = open_named(db, config).path
+    return {DEMO if is_demo(db, config) else member or path.stem: path}

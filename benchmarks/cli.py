@@ -1,0 +1,208 @@
+"""`bench run`, `score`, `compare` and `tune`. Each imports what it needs when it runs."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+from text2sql.cli.options import AsFormat, BaseUrl, ConfigFile, Format, ModelName, PlanName, Today
+from text2sql.errors import ConfigError
+
+if TYPE_CHECKING:
+    from .benchmark import Benchmark
+
+app = Typer(help="Run SQL benchmarks, and find the best plan for a data set.", no_args_is_help=True)
+
+Name = Annotated[
+    str | None,
+    Option("--benchmark", help="spider, bird, spider2, defog, custom, demo, or a name under `benchmark:`."),
+]
+Data = Annotated[Path | None, Option("--data", help="The data set's folder, or its file of questions.")]
+Db = Annotated[str | None, Option("--db", help="The database or namespace that your own questions are about.")]
+Every = Annotated[int, Option("--every", min=1, metavar="N", help="Take every Nth question, from the first.")]
+Limit = Annotated[int | None, Option("--limit", min=1, metavar="N", help="Take at most N questions.")]
+Ids = Annotated[list[str] | None, Option("--ids", metavar="ID,ID", help="Take only these questions.")]
+Only = Annotated[list[str] | None, Option("--database", metavar="NAME,NAME", help="Take only these databases.")]
+Concurrency = Annotated[
+    int | None, Option("--concurrency", min=1, max=256, help="Questions at once: by default 4, or 1 for a local model.")
+]
+Gate = Annotated[
+    float | None, Option("--min-accuracy", min=0, max=100, help="Exit with 1 below this: 0.8 or 80 for 80%.")
+]
+
+
+@app.command()
+def run(
+    benchmark: Name = None,
+    data: Data = None,
+    db: Db = None,
+    plan: PlanName = None,
+    config: ConfigFile = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    today: Today = None,
+    every: Every = 1,
+    limit: Limit = None,
+    ids: Ids = None,
+    database: Only = None,
+    concurrency: Concurrency = None,
+    cache: Annotated[bool, Option(help="Reuse the replies of earlier runs.")] = True,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")] = None,
+    min_accuracy: Gate = None,
+    output: AsFormat = Format.text,
+) -> None:
+    """Ask a benchmark's questions and score the answers. With no flags, the demo shop's."""
+    from text2sql.plans.config import find_config
+    from text2sql.run.state import read_day
+
+    from .benchmark import load_benchmark
+    from .carry_out import carry_out
+    from .runner import Contender, Runner
+
+    file = find_config(config)
+    chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, ids, database)
+    _, report = carry_out(
+        Runner(chosen, file, Contender(plan, model, base_url), cache), out, read_day(today), concurrency
+    )
+    _finish(report, output, min_accuracy)
+
+
+@app.command()
+def score(
+    run: Annotated[str | None, Argument(help="A saved run, by folder or name.")] = None,
+    predictions: Annotated[Path | None, Option(help="Anyone's predictions, in the benchmark's format.")] = None,
+    benchmark: Name = None,
+    data: Data = None,
+    db: Db = None,
+    config: ConfigFile = None,
+    every: Every = 1,
+    limit: Limit = None,
+    ids: Ids = None,
+    database: Only = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write the report as a page.")] = None,
+    min_accuracy: Gate = None,
+    output: AsFormat = Format.text,
+) -> None:
+    """Score a saved run again, or a file of predictions."""
+    from text2sql.plans.config import find_config
+
+    from .benchmark import load_benchmark
+    from .carry_out import run_report
+    from .log import RunLog
+    from .predictions import read_predictions
+    from .reports.summary import summarize
+    from .scoring import score_again, score_predictions
+
+    if run and not predictions:
+        log = RunLog.saved(run)
+        saved = log.manifest()
+        data = data or (Path(saved.data) if saved.data else None)
+        whole = load_benchmark(benchmark or saved.benchmark, data, db or saved.db, find_config(config or saved.config))
+        outcomes = list(score_again(_chosen(whole, every, limit, ids, database), log.outcomes()))
+        report = run_report(log, outcomes)
+    elif predictions and not run:
+        whole = load_benchmark(benchmark, data, db, find_config(config))
+        chosen = _chosen(whole, every, limit, ids, database)
+        queries = read_predictions(predictions, whole.dataset.questions, chosen.dataset.questions)
+        outcomes = list(score_predictions(chosen, queries))
+        report = summarize(outcomes) | {"title": f"{whole.name}: {predictions.name}"}
+    else:
+        raise ConfigError("Name either a saved run, or a file with --predictions.")
+    if html:
+        from .reports.html import write_html
+
+        write_html(html, report, outcomes)
+    _finish(report | {"verdicts": {outcome.id: outcome.verdict for outcome in outcomes}}, output, min_accuracy)
+
+
+@app.command()
+def compare(
+    runs: Annotated[list[str], Argument(help="Two or more saved runs. Each is set against the first.")],
+    output: AsFormat = Format.text,
+) -> None:
+    """Show runs side by side, with the questions won and lost."""
+    from text2sql.cli.terminal import print_json
+
+    from .log import RunLog
+    from .reports import summary
+    from .reports.terminal import show_comparison
+
+    if len(set(runs)) < 2:
+        raise ConfigError("Name at least two different runs to compare.")
+    logs = {name: RunLog.saved(name) for name in runs}
+    is_clear = len({log.folder.name for log in logs.values()}) == len(logs)
+    comparison = summary.compare({log.folder.name if is_clear else name: log.in_order() for name, log in logs.items()})
+    (print_json if output is Format.json else show_comparison)(comparison)
+
+
+@app.command()
+def tune(
+    benchmark: Name = None,
+    data: Data = None,
+    db: Db = None,
+    config: ConfigFile = None,
+    plan: Annotated[list[str] | None, Option(metavar="NAME,NAME", help="By default, fixed and reflection.")] = None,
+    model: Annotated[list[str] | None, Option(metavar="NAME,NAME", help="By default, the configured one.")] = None,
+    base_url: BaseUrl = None,
+    settings: Annotated[list[str] | None, Option("--set", metavar="NODE.KEY=A,B", help="Values to try.")] = None,
+    holdout: Annotated[float, Option(min=0.1, max=0.9, help="The share of questions kept for confirming.")] = 0.4,
+    today: Today = None,
+    every: Every = 1,
+    limit: Limit = None,
+    concurrency: Concurrency = None,
+    write: Annotated[Path | None, Option(metavar="FILE", help="By default, agent.tuned.yml.")] = None,
+    output: AsFormat = Format.text,
+) -> None:
+    """Try plans, models and settings on part of the questions, and confirm the best on the rest."""
+    from text2sql.cli.terminal import print_json, say
+    from text2sql.plans.config import find_config
+    from text2sql.run.state import read_day
+
+    from . import tuning
+    from .benchmark import load_benchmark
+    from .carry_out import carry_out
+    from .reports.terminal import show_comparison, show_runs
+
+    file, day = find_config(config), read_day(today)
+    path = tuning.winner_path(write, file)
+    chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, None, None)
+    contenders = tuning.grid(_names(plan) or ["fixed", "reflection"], _names(model), settings or [], base_url)
+    winner, report = tuning.tune(
+        chosen, file, contenders, holdout, lambda runner: carry_out(runner, None, day, concurrency)[0].in_order()
+    )
+    part = tuning.write_winner(path, winner, chosen, file)
+    if output is Format.json:
+        print_json(report | {"file": str(path)})
+        return
+    say(f"On {report['tried'][0]['total']} questions, best first", "bold")
+    show_runs(report["tried"])
+    say(f"\nOn the {report['held_out']['total']} held-out questions", "bold")
+    show_comparison(report["held_out"])
+    say(f"\n{part}\nWrote {path}: your configuration with this change. Use it with --config.")
+
+
+def _names(values: list[str] | None) -> list[str]:
+    return [name.strip() for value in values or () for name in value.split(",") if name.strip()]
+
+
+def _chosen(
+    whole: Benchmark, every: int, limit: int | None, ids: list[str] | None, only: list[str] | None
+) -> Benchmark:
+    return whole.on(whole.dataset.chosen(every, limit, _names(ids), _names(only)))
+
+
+def _finish(report: dict[str, Any], output: Format, min_accuracy: float | None) -> None:
+    from text2sql.cli.terminal import print_json, say
+
+    from .reports.terminal import show_report
+
+    (print_json if output is Format.json else show_report)(report)
+    wanted = (min_accuracy or 0) / (100 if (min_accuracy or 0) > 1 else 1)
+    if not report["total"]:
+        say("No question could be scored.", "red", stderr=True)
+        raise Exit(1)
+    if report["accuracy"] < wanted - 1e-12:
+        say(f"The accuracy, {report['accuracy']:.1%}, is below --min-accuracy {wanted:.1%}.", "red", stderr=True)
+        raise Exit(1)

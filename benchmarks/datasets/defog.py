@@ -1,0 +1,23 @@
+from pathlib import Path
+
+from ..question import DataSet, Question
+from .records import first_file, read_records
+
+SUFFIXES = (".duckdb", ".sqlite", ".db")
+
+
+def load(data: Path) -> DataSet:
+    """Defog's questions, on database files named for `db_name` anywhere below the folder."""
+    file = first_file(data, ["questions_gen_postgres.csv", "questions_gen_*.csv"])
+    questions = [
+        Question(
+            id=str(position),
+            db=record.needed("db_name"),
+            text=record.needed("question"),
+            evidence=record.text("instructions"),
+            difficulty=record.text("query_category"),
+            gold_sql=record.needed("query"),
+        )
+        for position, record in enumerate(read_records(file))
+    ]
+    return DataSet(questions, {path.stem: path for path in sorted(file.parent.rglob("*")) if path.suffix in SUFFIXES})

@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from ..question import DataSet, Question
+from .records import first_file, read_records
+
+
+def load(data: Path) -> DataSet:
+    """`dev.json` and `database/`. A question's id is its position, from 0."""
+    file = first_file(data, ["dev.json"])
+    questions = [
+        Question(str(position), record.needed("db_id"), record.needed("question"), gold_sql=record.needed("query"))
+        for position, record in enumerate(read_records(file))
+    ]
+    folder = file.parent / ("test_database" if file.stem == "test" else "database")
+    return DataSet(questions, {path.stem: path for path in folder.glob("*/*.sqlite") if path.stem == path.parent.name})

@@ -1,0 +1,70 @@
+"""A question with its gold answer, and a set of them."""
+
+import datetime as dt
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from text2sql.db.database import Descriptions
+from text2sql.db.result import Result
+from text2sql.errors import ConfigError, suggest
+
+
+@dataclass(frozen=True)
+class GoldResult:
+    result: Result
+    """Its cells are text, as a CSV file has them, or JSON values."""
+    columns_that_count: tuple[int, ...] = ()
+    ordered: bool = False
+
+
+@dataclass(frozen=True)
+class Question:
+    id: str
+    db: str
+    text: str
+    evidence: str = ""
+    today: dt.date | None = None
+    difficulty: str = ""
+    gold_sql: str = ""
+    gold_results: tuple[GoldResult, ...] = ()
+
+
+@dataclass(frozen=True)
+class DataSet:
+    questions: Sequence[Question]
+    databases: Mapping[str, Path]
+    """Those that were found."""
+    descriptions: Mapping[str, Descriptions] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not self.questions:
+            raise ConfigError("There are no questions to run.")
+        repeated, count = Counter(question.id for question in self.questions).most_common(1)[0]
+        if count > 1:
+            raise ConfigError(f"{count} questions have the id '{repeated}'. Give each its own.")
+
+    def chosen(
+        self, every: int = 1, limit: int | None = None, ids: Sequence[str] = (), databases: Sequence[str] = ()
+    ) -> "DataSet":
+        """The filters come first, then every Nth of what is left, then the limit."""
+        questions = list(self.questions)
+        for wanted, part, what in ((ids, "id", "id"), (databases, "db", "database")):
+            known = {getattr(question, part) for question in self.questions}
+            for name in wanted:
+                if name not in known:
+                    raise ConfigError(f"No question has the {what} '{name}'. {suggest(name, known)}")
+            questions = [question for question in questions if not wanted or getattr(question, part) in wanted]
+        return replace(self, questions=questions[::every][:limit])
+
+    def digest(self, changing: Sequence[Path] = ()) -> str:
+        """Of the questions, the gold answers, the descriptions and the databases' bytes."""
+        digest = hashlib.sha256(repr(self.questions).encode(errors="replace"))
+        for name in sorted({question.db for question in self.questions} & self.databases.keys()):
+            digest.update(repr((name, self.descriptions.get(name))).encode())
+            if self.databases[name] not in changing:
+                with self.databases[name].open("rb") as file:
+                    digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()

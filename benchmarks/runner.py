@@ -1,0 +1,139 @@
+"""Asks a benchmark's questions, and saves each outcome as it arrives."""
+
+import asyncio
+import datetime as dt
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from text2sql.awel.threads import in_thread
+from text2sql.errors import ModelError
+from text2sql.events import Listener, ignore
+from text2sql.llm.cache import ReplyCache
+from text2sql.plans.config import Config
+from text2sql.plans.models import Models
+from text2sql.plans.namespaces import choose_namespace
+from text2sql.plans.pipeline import Pipeline
+from text2sql.plans.plan import NodeStep, check_plan, walk
+from text2sql.plans.setup import root_scope
+from text2sql.plans.show import as_data
+from text2sql.run.answer import Answer
+from text2sql.run.state import Task
+
+from .benchmark import Benchmark
+from .judging import judged, scorer_for, with_first
+from .log import Manifest, RunLog
+from .outcome import Outcome
+from .question import Question
+from .scorers.base import Scorer
+
+HOSTED_CONCURRENCY = 4
+MAX_OUTAGES = 5
+"""Questions in a row on which the model gave no reply at all, before the run stops."""
+
+
+@dataclass(frozen=True)
+class Contender:
+    plan: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    nodes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+
+class Runner:
+    def __init__(self, benchmark: Benchmark, config: Config, contender: Contender, cache: bool = True) -> None:
+        """Checks the plan and its models, so that a mistake leaves no run behind."""
+        self.benchmark = benchmark
+        self._config = config
+        namespace = choose_namespace(benchmark.db, config)[0] if benchmark.db else None
+        scope = root_scope(config, namespace, contender.model, contender.base_url, contender.plan, contender.nodes)
+        models = Models()
+        self._plan = check_plan(scope.default_plan, scope)
+        self._settings = {"budget": scope.limits.model_dump(), **as_data(self._plan, models)}
+        steps = [step for step in walk(self._plan) if isinstance(step, NodeStep) and step.prompt]
+        self._models = list(dict.fromkeys(models.get(step.scope.model_of(step.name), step.scope) for step in steps))
+        self._databases = benchmark.open_databases()
+        replies = ReplyCache() if cache else None
+        self._pipelines = {name: Pipeline(db, scope, models, replies) for name, db in self._databases.items()}
+
+    def manifest(self, today: dt.date | None) -> Manifest:
+        benchmark, file = self.benchmark, self._config.file
+        is_file = benchmark.db and Path(benchmark.db).is_file()
+        return Manifest(
+            version=version("text2sql"),
+            started=dt.datetime.now().astimezone().replace(microsecond=0),
+            benchmark=benchmark.name,
+            data=str(benchmark.data.resolve()) if benchmark.data else None,
+            db=str(Path(benchmark.db or "").resolve()) if is_file else benchmark.db,
+            config=str(file.resolve()) if file else None,
+            data_hash=benchmark.digest(),
+            ids=tuple(question.id for question in benchmark.dataset.questions),
+            plan=self._plan.name,
+            model=", ".join(model.name for model in self._models),
+            today=today or dt.date.today(),
+            settings=self._settings,
+        )
+
+    async def run(
+        self,
+        log: RunLog,
+        today: dt.date,
+        concurrency: int | None = None,
+        on_outcome: Callable[[Outcome], None] = lambda outcome: None,
+        listener: Listener = ignore,
+    ) -> None:
+        """Asks what the log lacks. Raises ModelError if the model is out of service."""
+        done = log.outcomes()
+        todo = iter([question for question in self.benchmark.dataset.questions if question.id not in done])
+        unsaved: list[Outcome] = []
+
+        def save() -> None:
+            while unsaved:
+                log.append(outcome := unsaved.pop(0))
+                on_outcome(outcome)
+
+        async def work(questions: Iterator[Question]) -> None:
+            for question in questions:
+                outcome, is_outage = await self._ask(question, today, listener)
+                if not outcome.is_scored:
+                    log.append(outcome)
+                    on_outcome(outcome)
+                    continue
+                unsaved.append(outcome)
+                if not is_outage:
+                    save()
+                elif len(unsaved) >= MAX_OUTAGES:  # They are not saved, so that a resumed run asks them again.
+                    raise ModelError(
+                        f"The model failed on {MAX_OUTAGES} questions in a row: {outcome.error}\n"
+                        f"The run is kept in {log.folder}. The same command resumes it."
+                    )
+
+        # A local model serves one request at a time, and waiting for it would count as latency.
+        concurrency = concurrency or (1 if any(model.is_local for model in self._models) else HOSTED_CONCURRENCY)
+        workers = [asyncio.create_task(work(todo)) for _ in range(concurrency)]
+        try:
+            await asyncio.gather(*workers)
+        finally:
+            for worker in workers:
+                worker.cancel()
+        save()
+
+    async def _ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome, bool]:
+        scorer = await in_thread(scorer_for, question, self.benchmark.rules.scorer, self._databases)
+        if isinstance(scorer, Outcome):
+            return scorer, False
+        task = Task(question=question.text, evidence=question.evidence, today=question.today or today)
+        answer = await self._pipelines[question.db].answer(task, listener=listener)
+        calls = [call for step in answer.trace for call in step.calls]
+        is_outage = answer.status == "failed" and not answer.attempts and not any(call.reply for call in calls)
+        return await in_thread(_outcome, answer, scorer), is_outage
+
+
+def _outcome(answer: Answer, scorer: Scorer) -> Outcome:
+    outcome = judged(scorer, answer.sql, answer.status, answer.error)
+    first_spliced = next((position for position, step in enumerate(answer.trace) if step.round), 0)
+    before = [step.sql for step in answer.trace[:first_spliced] if step.sql and step.node != "reflect"]
+    outcome = outcome.replace(usage=answer.usage, warnings=tuple(answer.warnings))
+    return with_first(outcome, scorer, before[-1] if before else None)

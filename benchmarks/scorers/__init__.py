@@ -1,0 +1,1 @@
+"""One scorer a benchmark, each with that benchmark's own rule."""
