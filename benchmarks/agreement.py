@@ -22,7 +22,9 @@ def main(name: str, data: Path) -> int:
     benchmark = load_benchmark(name, data, None, Config())
     questions, differing = benchmark.dataset.questions, 0
     for system, verdicts in read_json(data / "predictions" / "verdicts.json").items():
-        official = dict(zip((q.id for q in questions), verdicts, strict=True)) if isinstance(verdicts, str) else verdicts
+        official = (
+            dict(zip((q.id for q in questions), verdicts, strict=True)) if isinstance(verdicts, str) else verdicts
+        )
         started = time.monotonic()
         predictions = read_predictions(first_file(data / "predictions", [f"{system}.*"]), questions, questions)
         scored = [outcome for outcome in score_predictions(benchmark, predictions) if outcome.is_scored]

@@ -4,7 +4,7 @@ from .summary import Json
 
 
 def accuracy(figures: Json) -> str:
-    return f"{figures['correct']} of {figures['total']} right, {figures['accuracy']:.1%} (95% interval {interval(figures)})"
+    return "{correct} of {total} right, {accuracy:.1%} (95% interval {0})".format(interval(figures), **figures)
 
 
 def interval(figures: Json) -> str:
@@ -24,8 +24,8 @@ def facts(report: Json) -> dict[str, str]:
     if report.get("not_run"):
         said["Not run yet"] = str(report["not_run"])
     if usage := report["usage"]:
-        said["Model calls"] = (
-            f"{usage['calls']:,}, or {usage['calls_per_question']:.2f} a question; {usage['cached_calls']:,} from the cache"
+        said["Model calls"] = "{calls:,}, or {calls_per_question:.2f} a question; {cached_calls:,} cached".format(
+            **usage
         )
         said["Tokens"] = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out"
         said["Cost"] = cost(usage)

@@ -53,7 +53,7 @@ def live_status() -> Iterator[Listener]:
     """Shows the current step on standard error. Without a terminal, it prints only notices and slow work."""
     screen = console(stderr=True)
     if not screen.is_terminal:
-        yield _Log()
+        yield ProgressLines()
         return
     columns = (
         SpinnerColumn("line"),
@@ -78,7 +78,7 @@ def live_status() -> Iterator[Listener]:
         yield listen
 
 
-class _Log:
+class ProgressLines:
     def __init__(self) -> None:
         self._shown: set[tuple[str, int]] = set()
         self._lock = threading.Lock()

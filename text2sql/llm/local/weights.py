@@ -40,8 +40,8 @@ class Weights:
             )
         return cls(cache_dir() / "models" / f"{source.removesuffix('.gguf').replace('/', '--')}.gguf", (source,))
 
-    def ensure(self, listener: Listener, convert: bool = True) -> Path:
-        """Downloads the weights if need be. With `convert` off, a checkpoint is left for a later call."""
+    def ensure(self, listener: Listener, quantize: bool = True) -> Path:
+        """Downloads the weights if need be. Without `quantize`, that last step is left for a later call."""
         if self.path.exists():
             return self.path
         from text2sql.llm.local.download import Unavailable
@@ -56,49 +56,52 @@ class Weights:
         try:
             for source in self.sources:
                 try:
-                    if not self.path.exists():
-                        self._fetch(source, listener, convert)
+                    if not self.path.exists() and not self._unquantized.exists():
+                        self._fetch(source, listener)
                     break
                 except Unavailable as error:
                     if source == self.sources[-1]:
                         raise
                     listener(Event("notice", f"{error} Trying the original weights."))
+            if quantize and not self.path.exists():
+                self._quantize(listener)
+            if self.path.exists():
+                shutil.rmtree(self._unquantized.parent, ignore_errors=True)
         except OSError as error:
             raise ModelError(f"Cannot store the model in {self.path.parent}: {error.strerror or error}.") from error
         finally:
             lock.release()
         return self.path
 
-    def _fetch(self, source: str, listener: Listener, convert: bool) -> None:
+    def _fetch(self, source: str, listener: Listener) -> None:
+        """Leaves either the weights, or a checkpoint as GGUF that is yet to be quantized."""
+        from text2sql.llm.local.convert import write_gguf
         from text2sql.llm.local.download import list_files
 
         hub = HUB_NAME.fullmatch(source)
         assert hub
-        repo = hub["repo"]
+        repo, work = hub["repo"], self._unquantized.parent
         names = [hub["file"]] if hub["file"] else list_files(repo)
-        work = self.path.with_suffix(".download")
         if chosen := _choose_gguf(repo, names):
             _download(repo, [chosen], work, listener)
             (work / Path(chosen).name).replace(self.path)
-        else:
-            wanted = [name for name in names if "/" not in name and name.endswith((".json", ".jinja", ".safetensors"))]
-            _download(repo, wanted, work, listener, then_convert=True)
-            if not convert:
-                return
-            self._convert(repo, work, listener)
-        shutil.rmtree(work)
-
-    def _convert(self, repo: str, work: Path, listener: Listener) -> None:
-        from text2sql.llm.local.convert import quantize, write_gguf
-
+            return
+        wanted = [name for name in names if "/" not in name and name.endswith((".json", ".jinja", ".safetensors"))]
+        _download(repo, wanted, work, listener, then_convert=True)
         listener(Event("progress", "Converting the model to GGUF"))
-        write_gguf(work, work / "bf16.gguf", repo)
-        quantize(
-            work / "bf16.gguf",
-            work / "quantized.gguf",
-            lambda done, total: listener(Event("progress", "Quantizing the model to Q4_K_M", done, total)),
-        )
-        (work / "quantized.gguf").replace(self.path)
+        write_gguf(work, work / "draft.gguf", repo)
+        (work / "draft.gguf").replace(self._unquantized)
+
+    def _quantize(self, listener: Listener) -> None:
+        from text2sql.llm.local.convert import quantize
+
+        draft = self._unquantized.with_name("draft.gguf")
+        quantize(self._unquantized, draft, lambda *done: listener(Event("progress", "Quantizing the model", *done)))
+        draft.replace(self.path)
+
+    @property
+    def _unquantized(self) -> Path:
+        return self.path.with_suffix(".download") / "unquantized.gguf"
 
 
 def _choose_gguf(repo: str, names: list[str]) -> str | None:

@@ -1,0 +1,160 @@
+import json
+import sqlite3
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from textwrap import dedent
+
+import duckdb
+import pytest
+import yaml
+from hypothesis import settings
+
+from text2sql.db.connect import open_database
+
+settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+SHOP = """
+CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT);
+CREATE TABLE orders (
+  id INTEGER PRIMARY KEY, customer_id INTEGER REFERENCES customers(id), city TEXT, total DOUBLE, note TEXT
+);
+INSERT INTO customers VALUES (1, 'Acme Trading Ltd'), (2, 'Borealis'), (3, 'Crème Co');
+INSERT INTO orders VALUES (1, 1, 'Lyon', 10, 'a;b'), (2, 1, 'Lyon', 20, NULL), (3, 2, 'Oslo', 5.5, 'at :noon');
+"""
+
+
+def cases(name):
+    """The titled cases of a file in tests/cases, as pytest parameters."""
+    found = yaml.safe_load((ROOT / "tests" / "cases" / f"{name}.yml").read_text(encoding="utf-8"))
+    return [pytest.param(case, id=title) for title, case in found.items()]
+
+
+def fenced(sql):
+    return f"```sql\n{sql}\n```"
+
+
+def nodes_of(answer):
+    return [step.node for step in answer.trace]
+
+
+def make_db(path, script):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".duckdb":
+        with closing(duckdb.connect(str(path))) as connection:
+            connection.execute(script)
+    else:
+        with closing(sqlite3.connect(path)) as connection:
+            connection.executescript(script)
+    return path
+
+
+def write(path, text):
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(dedent(text).lstrip("\n"), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def shared_cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("demo")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch, shared_cache):
+    """Each test has its own folder and home. Only the demo shop is shared, and no hub is asked for a model."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TEXT2SQL_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    (tmp_path / "home" / "cache").mkdir(parents=True)
+    (tmp_path / "home" / "cache" / "demo").symlink_to(shared_cache)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return make_db(tmp_path / "shop.db", SHOP)
+
+
+@pytest.fixture(params=["shop.db", "shop.duckdb"])
+def any_shop(request, tmp_path):
+    return make_db(tmp_path / request.param, SHOP)
+
+
+@pytest.fixture(scope="session")
+def shop_db(tmp_path_factory):
+    return open_database(make_db(tmp_path_factory.mktemp("shop") / "shop.db", SHOP))
+
+
+def command(*arguments):
+    return [str(Path(sys.executable).with_name("text2sql")), *map(str, arguments)]
+
+
+def cli(*arguments, **options):
+    """Runs the installed command."""
+    done = subprocess.run(command(*arguments), capture_output=True, text=True, errors="replace", timeout=120, **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def cli_json(*arguments, code=0):
+    done = cli(*arguments, "--format", "json")
+    assert done.returncode == code, done.stderr + done.stdout
+    return json.loads(done.stdout)
+
+
+class ModelServer(ThreadingHTTPServer):
+    """Speaks OpenAI's protocol on loopback. A reply is text, a message, (status, body, headers), None to
+    drop the connection, or a function of the request. The last reply repeats."""
+
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Completions)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.flags = ("--model", "openai/stub", "--base-url", self.url)
+        self.replies, self.requests = [], []
+
+    def handle_error(self, request, client_address):
+        """Some tests kill their client."""
+
+
+class _Completions(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append({**body, "authorization": self.headers["Authorization"]})
+        replies = self.server.replies
+        reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        reply = reply(body) if callable(reply) else reply
+        if reply is None:
+            return
+        if not isinstance(reply, tuple):
+            message = {"role": "assistant", **({"content": reply} if isinstance(reply, str) else reply)}
+            choice = {"index": 0, "finish_reason": message.pop("finish_reason", "stop"), "message": message}
+            usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+            reply = 200, {"id": "1", "object": "chat.completion", "choices": [choice], "usage": usage}, {}
+        status, data, headers = reply
+        payload = json.dumps(data).encode()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", "Content-Length": len(payload), **headers}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(payload)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def server():
+    with ModelServer() as running:
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        yield running
+        running.shutdown()
