@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 from text2sql.plans.config import Config
+from text2sql.records import first_file, read_json
 
 from .benchmark import load_benchmark
-from .datasets.records import first_file, read_json
 from .predictions import read_predictions
 from .scoring import score_predictions
 

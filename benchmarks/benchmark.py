@@ -8,9 +8,9 @@ from typing import NamedTuple
 from text2sql import demo
 from text2sql.db.connect import open_database
 from text2sql.db.database import Database
+from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError, suggest
 from text2sql.plans.config import Config
-from text2sql.plans.entries import Entry, validated
 from text2sql.plans.namespaces import DEMO, choose_namespace, is_demo, namespace_files, open_named
 
 from . import predictions

@@ -16,8 +16,8 @@ from pydantic import ValidationError
 from text2sql.errors import ConfigError
 from text2sql.files import data_dir, make_dir, write_text
 from text2sql.frozen import Frozen
+from text2sql.records import read_json
 
-from .datasets.records import read_json
 from .outcome import Outcome
 
 FORMAT_VERSION = 1

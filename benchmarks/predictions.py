@@ -8,9 +8,9 @@ from pathlib import Path
 from text2sql.db.export import write_csv
 from text2sql.errors import ConfigError
 from text2sql.files import make_dir, read_text, write_text
+from text2sql.records import read_json, read_records
 from text2sql.sql.parse import one_line
 
-from .datasets.records import read_json, read_records
 from .question import Question
 
 BIRD_MARK = "\t----- bird -----\t"

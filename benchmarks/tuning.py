@@ -10,10 +10,10 @@ from typing import Any
 
 import yaml
 
+from text2sql.entries import read_yaml
 from text2sql.errors import ConfigError
 from text2sql.files import make_dir, replacing
 from text2sql.plans.config import FORMAT_VERSION, Config
-from text2sql.plans.entries import read_yaml
 from text2sql.plans.namespaces import choose_namespace
 
 from .benchmark import Benchmark

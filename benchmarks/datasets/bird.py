@@ -1,9 +1,9 @@
 from pathlib import Path
 
 from text2sql.files import read_text
+from text2sql.records import csv_rows, first_file, read_records
 
 from ..question import DataSet, Question
-from .records import csv_rows, first_file, read_records
 
 
 def load(data: Path) -> DataSet:

@@ -10,10 +10,10 @@ from text2sql.db.result import Result
 from text2sql.errors import ConfigError
 from text2sql.files import read_text
 from text2sql.frozen import Frozen
+from text2sql.records import Record, csv_result, first_file, read_records
 from text2sql.run.state import read_day
 
 from ..question import DataSet, GoldResult, Question
-from .records import Record, csv_result, first_file, read_records
 
 FILES = ("questions.csv", "questions.jsonl", "questions.json", "*.csv", "*.jsonl", "*.json")
 

@@ -1,7 +1,8 @@
 from pathlib import Path
 
+from text2sql.records import first_file, read_records
+
 from ..question import DataSet, Question
-from .records import first_file, read_records
 
 SUFFIXES = (".duckdb", ".sqlite", ".db")
 

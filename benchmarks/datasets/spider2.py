@@ -3,9 +3,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from text2sql.files import read_text
+from text2sql.records import Record, csv_result, first_file, read_records
 
 from ..question import DataSet, GoldResult, Question
-from .records import Record, csv_result, first_file, read_records
 
 
 def load(data: Path) -> DataSet:

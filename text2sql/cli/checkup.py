@@ -9,13 +9,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from text2sql.entries import Entry
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.events import ignore
 from text2sql.files import cache_dir, data_dir, make_dir
 from text2sql.llm.local.model import NOT_INSTALLED, LocalModel, is_installed
 from text2sql.llm.model import Message, Model, Request
 from text2sql.plans.config import Config, find_config
-from text2sql.plans.entries import Entry
 from text2sql.plans.models import Models
 from text2sql.plans.namespaces import namespace_files, open_named
 from text2sql.plans.scope import Scope

@@ -7,8 +7,8 @@ from typing import Any
 
 from text2sql.awel import DAG, BaseOperator, JoinOperator, MapOperator
 from text2sql.db.database import Database
+from text2sql.entries import Entry
 from text2sql.llm.model import Model
-from text2sql.plans.entries import Entry
 from text2sql.plans.models import Models
 from text2sql.plans.plan import NodeStep, Parallel, Plan, Step
 from text2sql.plans.registry import node_class

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from text2sql.entries import Entry, read_yaml
 from text2sql.errors import ConfigError, suggest
 from text2sql.files import data_dir
 from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
 from text2sql.plans import datus
-from text2sql.plans.entries import Entry, read_yaml
 from text2sql.plans.registry import installed_plan_files, node_class
 
 FORMAT_VERSION = 1

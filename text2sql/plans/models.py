@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError, nearest, suggest
 from text2sql.llm.model import Model
 from text2sql.llm.settings import ModelSettings, load_model
-from text2sql.plans.entries import Entry, validated
 from text2sql.plans.scope import Scope
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from text2sql.db.connect import URL, database_path, open_database, require_engine
 from text2sql.db.database import Database
+from text2sql.entries import Entry
 from text2sql.errors import ConfigError, nearest, suggest
 from text2sql.plans.config import Config
-from text2sql.plans.entries import Entry
 
 DEMO = "demo"
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from text2sql.awel import DAG
 from text2sql.awel.threads import in_thread
 from text2sql.db.database import Database
+from text2sql.entries import Entry
 from text2sql.events import Listener, ignore
 from text2sql.files import make_dir
 from text2sql.llm.budget import Budget
 from text2sql.llm.cache import ReplyCache
 from text2sql.plans.compile import compile_plan
 from text2sql.plans.config import Config, PlanEntry
-from text2sql.plans.entries import Entry
 from text2sql.plans.models import Models
 from text2sql.plans.plan import Plan, check_plan, warnings_of
 from text2sql.plans.scope import Scope

@@ -8,8 +8,8 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
+from text2sql.entries import Entry
 from text2sql.errors import suggest
-from text2sql.plans.entries import Entry
 from text2sql.run.node import Node
 
 IMPORT_PATH = re.compile(r"(?P<module>\w+(\.\w+)*)[.:](?P<name>\w+)")

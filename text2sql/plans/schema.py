@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from text2sql.entries import Entry
 from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
 from text2sql.plans import datus
 from text2sql.plans.config import FORMAT_VERSION, NAMESPACE_KEYS, STRATEGIES
-from text2sql.plans.entries import Entry
 from text2sql.plans.registry import IMPORT_PATH, installed_nodes, node_class
 
 Json = dict[str, Any]

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
+from text2sql.entries import Entry, validated
 from text2sql.llm.budget import Limits
 from text2sql.plans.config import Config, PlanEntry
-from text2sql.plans.entries import Entry, validated
 from text2sql.run.node import Node, NodeSettings
 
 T = TypeVar("T")

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from text2sql.entries import Entry
 from text2sql.errors import ConfigError
 from text2sql.plans.config import Config, installed_configs
-from text2sql.plans.entries import Entry
 from text2sql.plans.namespaces import namespace_layer
 from text2sql.plans.plan import Incomplete, Plan, check_plan, walk
 from text2sql.plans.scope import Scope

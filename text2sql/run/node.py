@@ -26,7 +26,7 @@ from text2sql.sql.describe import DIALECT_NAMES
 from text2sql.sql.extract import extract_sql, unanswerable_reason
 from text2sql.tokens import estimate_tokens
 
-PROMPT_VARIABLES = ("question", "evidence", "today", "dialect", "schema", "values", "notes", "attempts")
+PROMPT_VARIABLES = ("question", "evidence", "today", "dialect", "schema", "values", "notes", "attempts", "is_small")
 
 
 class NodeSettings(Frozen):
@@ -202,6 +202,7 @@ class Node(MapOperator[State, State]):
             "schema": linked.text(self.db.catalog) if linked else "",
             "values": linked.values if linked else (),
             "notes": state.notes,
+            "is_small": self.model.is_local,
             "attempts": [attempt for attempt in state.attempts if attempt.has_run],
         }
         return self._resources.prompt.render(shared | variables)

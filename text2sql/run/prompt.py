@@ -10,6 +10,7 @@ from typing import Any
 from jinja2 import FunctionLoader, StrictUndefined, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from text2sql.dates.relative import RELATIVE
 from text2sql.errors import ConfigError, suggest
 from text2sql.files import read_text
 from text2sql.llm.model import Message
@@ -77,4 +78,5 @@ def _environment() -> ImmutableSandboxedEnvironment:
     )
     environment.globals["role"] = _role
     environment.filters["literal"] = literal
+    environment.tests["relative_in_time"] = lambda text: bool(RELATIVE.search(text))
     return environment

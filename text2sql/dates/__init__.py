@@ -1,0 +1,1 @@
+"""Phrases about time, read into half-open ranges of days."""

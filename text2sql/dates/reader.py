@@ -1,0 +1,237 @@
+"""Finds the phrases about time in a text, and joins them into ranges: since, between, and comparisons."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from text2sql.dates.calendar import DAY, Calendar, DateRange, Span, shift
+from text2sql.dates.chinese import chinese
+from text2sql.dates.english import english, is_a_count, named_day, unit_of
+from text2sql.dates.grammar import Context, a_period_earlier, the_period_before
+from text2sql.dates.numbers import number
+
+START = re.compile(r"(?<![A-Za-z\d])(?<!\d[-/.:])[A-Za-z\d']|[\u3007\u4e00-\u9fff]")
+OPENER = english.pattern(r"(?P<word>from|between) |[从自]")
+TO = english.pattern(r"<to>|(?P<and> and )| ?[到至~] ?")
+SIDE = english.pattern(
+    r"(?:(?P<since>since|starting(?: from| in| on)?|on or after)|(?P<after>after)|(?P<before>before|prior to|earlier than)"
+    r"|(?P<until>until|till|through|up to|as of|on or before|by the end of)) "
+    r"(?:the (?:start|beginning) of (?=.)|(?P<end>the end of ))?|(?P<up_to>截[至止]到?)"
+)
+SUFFIX = english.pattern(
+    r"(?P<to_date> (?:to[ -]date|so far)\b|以来|至今|迄今)|(?P<since> (?:onwards?|(?:or|and) (?:later|after))\b|起|开始)"
+    r"|(?P<after>[之以]后)|(?P<before>[之以]前)|(?P<until> (?:or|and) (?:earlier|before)\b)"
+)
+AROUND = english.pattern(
+    r"(?:the )?(?:(?P<unit>week|month) of|w/c|(?P<n><n>|a|the)?\s?(?P<length><unit>)s? (?:commencing|starting|beginning)(?: on| from)?) "
+    r"|for (?P<for_n><n>|a) (?P<for_length><unit>)s?,? from "
+)
+DISTANCE = english.pattern(r"(?:(?P<more>more than|over)|less than|within) ")
+FROM_DAY = english.pattern(r"(?:ago|(?:from|before|after) (?P<day><today>))$")
+SAME = english.pattern(
+    r"(?:the )?same (?:period|time|dates|<unit>) (?:(?:of |in )?(?:the )?(?:last|previous|prior) (?P<unit><unit>)"
+    r"|(?P<n><n>|a) years? (?:ago|earlier|before)|(?:of |in )(?P<year>\d{4}))\b"
+    r"|(?:the|a) year (?:before|earlier)\b(?! \w)|year[ -](?:over|on)[ -]year\b|yoy\b|[去上]年同期|同比"
+    r"|(?P<previous>(?:the )?(?:previous|prior|preceding) period\b|the (?:period|<unit>) before\b(?! \w)|环比)"
+)
+# These change what a date means in a way that has no single reading. No range is better than half of one.
+VAGUE_BEFORE = english.pattern(
+    r"\b(?:(?:early|late|mid)[ -]|(?:middle|end|beginning|start|half|part) of (?:the )?|around "
+    r"|(?:<nth>|last|final)(?: <n>)? (?:<unit>|<weekday>)s? (?:of|in) |<amount> (?:before|after|from) )$"
+)
+PART = english.pattern(
+    r"(?:(?P<early>early)|(?P<late>late))(?: in)? |(?P<mid>mid)[ -]"
+    r"|(?<!at )(?<!at the )(?:the )?(?:(?P<start>start|beginning)|(?P<middle>middle)|(?P<end>end)) of "
+)
+# Where each part lies, as the first day and the day after it in a week, a month, and months in a year.
+PARTS = {
+    "early": ((0, 3), (0, 15), (0, 6)),
+    "start": ((0, 3), (0, 15), (0, 4)),
+    "mid": ((1, 5), (9, 20), (4, 8)),
+    "middle": ((1, 5), (9, 20), (4, 8)),
+    "late": ((3, 7), (15, 31), (6, 12)),
+    "end": ((3, 7), (15, 31), (8, 12)),
+}
+VAGUE_AFTER = re.compile("[初底末]|[上中下]旬")
+UNREAD = english.pattern(
+    r"\b(?:<which> (?:few|several|couple of|<n> (?:business|working)) \w+|(?:a )?(?:few|couple of) <unit>s ago"
+    r"|<which> (?:spring|summer|autumn|fall|winter|season)|(?:spring|summer|autumn|fall|winter) (?:of )?<year>"
+    r"|christmas|easter|thanksgiving|black friday|cyber monday|new year'?s? (?:eve|day))\b|春节|国庆|双十一|双11|[年月][初底末]"
+)
+MAX_TEXT = 5000
+
+
+@dataclass
+class Reading:
+    ranges: list[DateRange] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    """Phrases that are about time, but have no certain reading."""
+
+
+@dataclass(frozen=True)
+class _Found:
+    end: int
+    span: Span | None
+    """None for a day that does not exist."""
+    side: str = ""
+
+
+def read_dates(text: str, today: dt.date, calendar: Calendar) -> Reading:
+    text = " ".join(text[:MAX_TEXT].split())
+    context, reading = Context(calendar, today, today), Reading()
+    found = list(_phrases(text, context))
+    for index, (start, phrase) in enumerate(found):
+        span, words = phrase.span, text[start : phrase.end]
+        if same := SAME.fullmatch(words):
+            others = [*reversed(found[:index]), *found[index + 1 :]]
+            span = _compared(same, next((other.span for _, other in others if other.span), None), context)
+        before = found[index - 1][1].end if index else 0
+        vague = None if phrase.side else VAGUE_BEFORE.search(text, max(start - 40, before), start)
+        if vague or VAGUE_AFTER.match(text, phrase.end) or not span or span.start > span.end:
+            reading.unread.append(text[vague.start() if vague else start : phrase.end])
+        else:
+            reading.ranges.append(_range(words, span, phrase.side))
+    covered = " ".join([*(one.text for one in reading.ranges), *reading.unread])
+    for match in UNREAD.finditer(text):
+        if match[0] not in covered:  # As in "summer 2024", where the year alone would be a wrong answer.
+            nearby = text[match.start() : match.end() + 14]
+            reading.ranges = [one for one in reading.ranges if one.text not in nearby]
+            reading.unread.append(match[0])
+    return reading
+
+
+def _range(text: str, span: Span, side: str) -> DateRange:
+    sides = {
+        "since": (span.start, None),
+        "after": (span.end, None),
+        "before": (None, span.start),
+        "until": (None, span.end),
+    }
+    start, end = sides.get(side, (span.start, span.end))
+    return DateRange(text=text, start=start, end=end)
+
+
+def _phrases(text: str, context: Context) -> Iterator[tuple[int, _Found]]:
+    position = 0
+    while start := START.search(text, position):
+        at = start.start()
+        options = [
+            read(text, at, context)
+            for read in (_comparison, _between, _one_side, _distance, _around, _part, _with_suffix)
+        ]
+        if best := max(filter(None, options), key=lambda found: found.end, default=None):
+            yield at, best
+        position = best.end if best else start.end()
+
+
+def _single(text: str, position: int, context: Context) -> _Found | None:
+    for grammar in (chinese, english):
+        for match, action in grammar.matches(text, position):
+            try:
+                if span := action(match, context):
+                    return _Found(match.end(), span)
+            except (ValueError, OverflowError):
+                return _Found(match.end(), None)
+    return None
+
+
+def _with_suffix(text: str, position: int, context: Context) -> _Found | None:
+    found = _single(text, position + (text[position] in "从自"), context)
+    if not (found and found.span and (suffix := SUFFIX.match(text, found.end))):
+        return found
+    if suffix["to_date"]:
+        return _Found(suffix.end(), context.calendar.to_date(found.span.start, context.today))
+    return _Found(suffix.end(), found.span, suffix.lastgroup or "")
+
+
+def _one_side(text: str, position: int, context: Context) -> _Found | None:
+    side = SIDE.match(text, position)
+    if not side or not (found := _single(text, side.end(), replace(context, is_expected=True))):
+        return None
+    name = next((name for name in ("since", "after", "before") if side[name]), "until")
+    if side["end"]:
+        name = {"since": "after", "before": "until"}.get(name, name)
+    elif re.search("(?i)start of|beginning of", side[0]):
+        name = {"after": "since", "until": "before"}.get(name, name)
+    preceded_by_amount = re.search(r"(?i)\b(?:day|week|month|year)s? $", text[max(position - 8, 0) : position])
+    return _Found(found.end, None if preceded_by_amount and name in ("before", "after") else found.span, name)
+
+
+def _between(text: str, position: int, context: Context) -> _Found | None:
+    """Both ends count. An end without a year takes it from the other."""
+    opener, expecting = OPENER.match(text, position), replace(context, is_expected=True)
+    at = opener.end() if opener else position
+    first = _single(text, at, expecting)
+    link = TO.match(text, first.end) if first else None
+    if not (first and link) or bool(link["and"]) > bool(opener and opener[0].lower() == "between "):
+        return None
+    is_comparison = re.search(r"(?i)\bcompar\w+\b", text[:position]) and not opener and link[0] == " to "
+    last = _single(text, link.end(), expecting)
+    if not last or is_comparison or is_a_count(text, position, last.end):
+        return None
+    if first.span and last.span and last.span.floats:
+        anchors = (shift(first.span.start, unit, 1) - DAY for unit in ("week", "month", "year"))
+        options = (_single(text, link.end(), replace(expecting, anchor=anchor)) for anchor in anchors)
+        start = first.span.start
+        last = next((one for one in options if one and one.span and one.span.start >= start), last)
+    elif first.span and last.span and first.span.floats:
+        first = _single(text, at, replace(expecting, anchor=last.span.end - DAY)) or first
+    is_sound = first.span and last.span and first.span.start < last.span.end
+    return _Found(last.end, Span(first.span.start, last.span.end) if is_sound and first.span and last.span else None)
+
+
+def _around(text: str, position: int, context: Context) -> _Found | None:
+    """As in "the week of March 3", or "two weeks starting tomorrow"."""
+    lead = AROUND.match(text, position)
+    day = _single(text, lead.end(), replace(context, is_expected=True)) if lead else None
+    if not (lead and day and day.span and day.span.unit == "day"):
+        return None
+    if lead["unit"]:
+        return _Found(day.end, context.calendar.period(lead["unit"].lower(), day.span.start))
+    count, unit = (
+        number(lead["n"] or lead["for_n"] or "a") or 1,
+        unit_of(lead["length"] or lead["for_length"] or "week"),
+    )
+    return _Found(day.end, Span(day.span.start, shift(day.span.start, unit, count)))
+
+
+def _part(text: str, position: int, context: Context) -> _Found | None:
+    lead = PART.match(text, position)
+    found = _single(text, lead.end(), replace(context, is_expected=True)) if lead else None
+    if not (lead and found and (span := found.span) and span.unit in ("week", "month", "year")):
+        return None
+    bounds = PARTS[lead.lastgroup or ""][("week", "month", "year").index(span.unit)]
+    start, end = (min(shift(span.start, "month" if span.unit == "year" else "day", n), span.end) for n in bounds)
+    return _Found(found.end, Span(start, end))
+
+
+def _distance(text: str, position: int, context: Context) -> _Found | None:
+    """As in "more than 30 days ago"."""
+    lead = DISTANCE.match(text, position)
+    found = _single(text, lead.end(), replace(context, is_expected=True)) if lead else None
+    if not (lead and found and found.span and (tail := FROM_DAY.search(text, lead.end(), found.end))):
+        return None
+    day, origin = found.span.start, named_day(tail["day"] or "", context)
+    if lead["more"]:
+        return _Found(found.end, Span(day, day), "before" if day < origin else "since")
+    return _Found(found.end, Span(day + DAY, origin + DAY) if day < origin else Span(origin, day))
+
+
+def _comparison(text: str, position: int, context: Context) -> _Found | None:
+    same = SAME.match(text, position)
+    return _Found(same.end(), None) if same else None
+
+
+def _compared(same: re.Match[str], base: Span | None, context: Context) -> Span | None:
+    if base is None and (named := re.search(r"(?i)same (day|week|month|quarter)", same[0])):
+        base = context.calendar.period(named[1].lower(), context.today)
+    if base is None:
+        return None
+    try:
+        if same["previous"] or re.fullmatch(r"(?i)the (?!year)\w+ before", same[0]):
+            return the_period_before(base)
+        count = base.start.year - int(same["year"]) if same["year"] else number(same["n"] or "a")
+        return a_period_earlier(base, unit_of(same["unit"] or "year"), count)
+    except (ValueError, OverflowError):
+        return None
