@@ -36,6 +36,7 @@ PUBLIC = {
     "defog": (defog.load, Rules(DefogScorer, predictions.write_table)),
 }
 OWN = Rules(CustomScorer, predictions.write_records)
+DEMO_SETS = {DEMO: "questions.jsonl", "demo_metrics": "metric_questions.jsonl"}
 DATUS_NAMES = {"bird_dev": "bird"}
 
 
@@ -62,14 +63,14 @@ class Benchmark:
 
 def load_benchmark(name: str | None, data: Path | None, db: str | None, config: Config) -> Benchmark:
     name = name or ("custom" if data else DEMO)
-    known = [*PUBLIC, "custom", DEMO, *config.benchmarks]
+    known = [*PUBLIC, "custom", *DEMO_SETS, *config.benchmarks]
     if name not in known:
         raise ConfigError(f"There is no benchmark '{name}'. {suggest(name, known)}")
     entry = config.benchmarks.get(name, Entry(None))
     layout = validated(custom.Layout, entry.mapping(f"benchmark.{name}"), f"benchmark.{name}", entry)
     data, db = data or layout.benchmark_path or (entry.folder if layout.question_file else None), db or layout.namespace
-    if name == DEMO and not entry.value:
-        data, db = data or demo.FOLDER / "questions.jsonl", db or DEMO
+    if name in DEMO_SETS and not entry.value:
+        data, db = data or demo.FOLDER / DEMO_SETS[name], db or DEMO
     if data is None:
         raise ConfigError(f"Name the folder of the {name} benchmark with --data.")
     if public := PUBLIC.get(DATUS_NAMES.get(name, name)):
@@ -85,7 +86,7 @@ def _databases(db: str | None, config: Config) -> dict[str, Path]:
     if db is None:
         return {}
     namespace, member = choose_namespace(db, config)
-    if namespace and not member:
-        return namespace_files(namespace, config)
+    if namespace in config.namespaces and not member:
+        return namespace_files(str(namespace), config)
     path = open_named(db, config).path
     return {DEMO if is_demo(db, config) else member or path.stem: path}

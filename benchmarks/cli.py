@@ -17,7 +17,9 @@ app = Typer(help="Run SQL benchmarks, and find the best plan for a data set.", n
 
 Name = Annotated[
     str | None,
-    Option("--benchmark", help="spider, bird, spider2, defog, custom, demo, or a name under `benchmark:`."),
+    Option(
+        "--benchmark", help="spider, bird, spider2, defog, custom, demo, demo_metrics, or a name under `benchmark:`."
+    ),
 ]
 Data = Annotated[Path | None, Option("--data", help="The data set's folder, or its file of questions.")]
 Db = Annotated[str | None, Option("--db", help="The database or namespace that your own questions are about.")]

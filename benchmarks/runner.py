@@ -124,7 +124,7 @@ class Runner:
         scorer = await in_thread(scorer_for, question, self.benchmark.rules.scorer, self._databases)
         if isinstance(scorer, Outcome):
             return scorer, False
-        task = Task(question=question.text, evidence=question.evidence, today=question.today or today)
+        task = Task(question=question.text, evidence=question.evidence, today=question.today or today, is_a_test=True)
         answer = await self._pipelines[question.db].answer(task, listener=listener)
         calls = [call for step in answer.trace for call in step.calls]
         is_outage = answer.status == "failed" and not answer.attempts and not any(call.reply for call in calls)

@@ -89,7 +89,7 @@ def write_winner(path: Path, winner: Contender, benchmark: Benchmark, config: Co
     root = whole if "namespace" in whole or "models" in whole else whole.get("agent") or whole
     spaces = root["namespace"] = root.get("namespace") or {}
     name = choose_namespace(benchmark.db, config)[0] if benchmark.db else None
-    if name is None:
+    if name is None or name not in spaces:
         files = [{"name": db, "uri": str(file.resolve())} for db, file in benchmark.dataset.databases.items()]
         name = files[0]["name"] if len(files) == 1 else benchmark.name
         spaces[name] = {"uri": files[0]["uri"]} if len(files) == 1 else {"dbs": files}

@@ -18,6 +18,9 @@ class GenerateSql(Node):
     template = "generate_sql.j2"
 
     async def map(self, state: State) -> State:
+        if state.prepared:
+            self.report(f"took the query from {state.prepared.origin}")
+            return state.with_attempt(state.prepared)
         history: list[Message] = []
         for _ in range(self.settings.retries + 1):
             reply = await self.ask(state, wants_sql=True, history=history)

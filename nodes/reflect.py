@@ -8,10 +8,11 @@ from text2sql.sql.extract import json_objects, without_thoughts
 
 PURPOSES = {
     "schema_linking": "a table or column that you need is not shown",
+    "doc_search": "a term needs the team's documents; add a line `KEYWORDS: ...`",
     "reasoning": "explore the data with tools first",
 }
 CHOICE = re.compile(
-    r"(?:\A|strategy|classification)[\s*`\"':=]*(success|schema_linking|simple_regenerate|reasoning)\b", re.I
+    r"(?:\A|strategy|classification)[\s*`\"':=]*(success|schema_linking|doc_search|simple_regenerate|reasoning)\b", re.I
 )
 
 
@@ -50,7 +51,8 @@ class Reflect(Node):
             return self._end(state.with_warning(f"The answer was not reviewed. {error}"), "the model failed")
 
     async def _consult(self, state: State, last: Attempt) -> State:
-        offered = {name: why for name, why in PURPOSES.items() if name != "schema_linking" or self._may_widen(state)}
+        is_open = {"schema_linking": self._may_widen(state), "doc_search": self._may_read(state), "reasoning": True}
+        offered = {name: why for name, why in PURPOSES.items() if is_open[name]}
         if self.model.is_local and not last.is_clean:
             offered = {}  # Its reply starts inside an sql fence, so it could not take up an offer.
         reply = await self.ask(state, wants_sql=not last.is_clean, is_clean=last.is_clean, strategies=offered)
@@ -59,8 +61,8 @@ class Reflect(Node):
         if last.result is not None and (stands or not (corrected or choice)):
             return self._end(state, "success: the model stands by the query")
         doubted = state.with_last(last.replace(rejected=last.result is not None))
-        if choice in PURPOSES:
-            return self._go(doubted, choice, "the model's choice")
+        if choice in PURPOSES and (choice != "doc_search" or self.settings_of("doc_search").path):
+            return self._go(doubted.replace(keywords=_keywords(reply.text)), choice, "the model's choice")
         if corrected and not corrected.repeats(state.attempts, self.db.dialect):
             return self._go(doubted.with_attempt(corrected), "simple_regenerate", "the model corrected the query")
         if not corrected and last.result is None and (ended := self.taking(reply, state)):
@@ -70,12 +72,17 @@ class Reflect(Node):
     def _escalate(self, state: State) -> State:
         if self._may_widen(state):
             return self._go(state, "schema_linking", "no new query came")
+        if self._may_read(state) and not state.passages:
+            return self._go(state, "doc_search", "no new query came")
         if "reasoning" not in state.strategies:
             return self._go(state, "reasoning", "no new query came")
         return self._end(state, "stopped, because the query repeats")
 
     def _may_widen(self, state: State) -> bool:
         return bool(state.linked and not state.linked.is_whole) and "schema_linking" not in state.strategies
+
+    def _may_read(self, state: State) -> bool:
+        return self.settings_of("doc_search").path is not None and "doc_search" not in state.strategies
 
     def _go(self, state: State, strategy: str, reason: str) -> State:
         self.report(f"{strategy}: {reason}")
@@ -91,3 +98,8 @@ def _choice(reply: str) -> str | None:
     named = [str(found.get("strategy") or found.get("classification")) for found in json_objects(text)]
     match = CHOICE.search(named[-1] if named else text)
     return match[1].lower() if match else None
+
+
+def _keywords(reply: str) -> str:
+    found = re.search(r"""(?i)keywords[\s*"]*:[\s*]*(\[[^\]]*\]|.*)""", without_thoughts(reply))
+    return " ".join(re.findall(r"[\w'-]+", found[1])) if found else ""

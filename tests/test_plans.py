@@ -35,6 +35,9 @@ def test_a_mistake_is_named_with_its_place(case):
         "workflow: {plan: p}\np: [reasoning, execute_sql, output]",
         "workflow: {plan: p}\np: [schema_linking, q, output]\nq: [{parallel: [generate_sql, reasoning]}, selection]",
         "workflow: {plan: p}\np: [{parallel: [fixed, reflection]}, selection, output]",
+        "workflow: {plan: metric_to_sql}",
+        "{workflow: {plan: multi}, by_metrics: [search_metrics, generate_sql], careful: {steps: [reasoning, reflect]},"
+        "multi: [schema_linking, {parallel: [generate_sql, by_metrics, careful]}, selection, execute_sql, output]}",
         "",
     ],
 )

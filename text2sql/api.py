@@ -7,12 +7,9 @@ from typing import Any
 
 from text2sql.awel.threads import run_sync
 from text2sql.events import Listener, ignore
+from text2sql.knowledge.examples import add_examples, verified
 from text2sql.llm.model import Model
-from text2sql.plans.config import find_config
-from text2sql.plans.models import Models
-from text2sql.plans.namespaces import choose_namespace, open_named
-from text2sql.plans.pipeline import Pipeline
-from text2sql.plans.setup import root_scope
+from text2sql.plans.setup import open_pipeline
 from text2sql.run.answer import Answer
 from text2sql.run.state import new_task
 
@@ -32,16 +29,14 @@ class Text2SQL:
         plan: str | None = None,
         config: str | Path | None = None,
         base_url: str | None = None,
+        metrics: str | Path | None = None,
+        docs: str | Path | None = None,
+        examples: str | Path | None = None,
         nodes: Mapping[str, Mapping[str, Any]] | None = None,
         models: Mapping[str, Model] | None = None,
     ) -> None:
-        file = find_config(config)
-        ready = dict(models or {})
-        if isinstance(model, Model):
-            ready[model.name] = model
-            model = model.name
-        scope = root_scope(file, choose_namespace(db, file)[0], model, base_url, plan, nodes)
-        self._pipeline = Pipeline(open_named(db, file), scope, Models(ready))
+        knowledge = {"metrics": metrics, "docs": docs, "examples": examples}
+        self._pipeline = open_pipeline(db, config, model, base_url, plan, nodes, models, **knowledge)
 
     def ask(
         self,
@@ -66,7 +61,8 @@ class Text2SQL:
         out: str | Path | None = None,
         listener: Listener = ignore,
     ) -> Answer:
-        return await self._pipeline.answer(new_task(question, evidence, today), plan, out, listener)
+        task = new_task(question, evidence, today or self._pipeline.calendar.today())
+        return await self._pipeline.answer(task, plan, out, listener)
 
     def sql(self, query: str, *, out: str | Path | None = None) -> Answer:
         """Runs a query as it is written, behind the same defences."""
@@ -74,3 +70,9 @@ class Text2SQL:
 
     async def asql(self, query: str, *, out: str | Path | None = None) -> Answer:
         return await self._pipeline.run_query(query, out)
+
+    def save_example(self, question: str, sql: str, *, evidence: str = "") -> Path:
+        """Adds a verified example to the examples file, and returns its path. The query must run."""
+        path = self._pipeline.examples_path()
+        add_examples(path, [verified(question, sql, evidence, self._pipeline.db)])
+        return path

@@ -87,14 +87,14 @@ class Entry:
         return value
 
 
-def validated(kind: type[M], fields: Mapping[str, Entry], what: str, parent: Entry) -> M:
+def validated(kind: type[M], fields: Mapping[str, Entry], what: str, parent: Entry, expand: bool = True) -> M:
     """A path is relative to the file that names it. No error shows a value, which may be a secret."""
     Entry(dict(fields)).mapping(what, kind.model_fields)
     data = {}
     for key, entry in fields.items():
         annotation = kind.model_fields[key].annotation
         is_path = annotation in (Path, Path | None) and entry.value is not None
-        data[key] = entry.path(key) if is_path else entry.plain()
+        data[key] = entry.path(key) if is_path else entry.plain(expand)
     try:
         return kind.model_validate(data)
     except ValidationError as error:

@@ -63,6 +63,8 @@ def read_records(path: Path) -> list[Record]:
         ]
     elif (text := read_text(path)).lstrip().startswith("["):
         items = [(f"{path}, item {number}", item) for number, item in enumerate(_json(text, path, 0), 1)]
+    elif text.lstrip().startswith(("{\n", "{\r")):
+        items = [(str(path), _json(text, path, 0))]
     else:
         items = [(f"{path}:{n + 1}", _json(line, path, n)) for n, line in enumerate(text.split("\n")) if line.strip()]
     for place, item in items:

@@ -7,5 +7,6 @@ reflection:
 
 reflection_nodes:
   schema_linking: [schema_linking, generate_sql, execute_sql, reflect]
+  doc_search: [doc_search, generate_sql, execute_sql, reflect]
   simple_regenerate: [execute_sql, reflect]
   reasoning: [reasoning, execute_sql, reflect]

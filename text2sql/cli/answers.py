@@ -30,6 +30,11 @@ def show_answer(answer: Answer, trace: bool = False) -> None:
     if answer.error:
         tries = f" ({len(answer.attempts)} attempts)" if len(answer.attempts) > 1 else ""
         say(f"{HEADINGS.get(answer.status, '')}{answer.error}{tries}", "red")
+    basis = [f"Metrics: {', '.join(answer.metrics)}"] * bool(answer.metrics)
+    basis += [f'Dates: "{one.text}" is {one}' for one in answer.dates]
+    basis += [f"Read: {one.source} ({one.title})" for one in answer.citations]
+    for line in basis + ["From a verified example."] * answer.from_example:
+        say(line, "cyan")
     for warning in answer.warnings:
         say(f"Warning: {warning}", "yellow")
     for path in answer.files:

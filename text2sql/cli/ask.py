@@ -7,7 +7,20 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from text2sql.cli.options import AsFormat, BaseUrl, ConfigFile, Db, Format, ModelName, Out, PlanName, Today
+from text2sql.cli.options import (
+    AsFormat,
+    BaseUrl,
+    ConfigFile,
+    Db,
+    Docs,
+    Examples,
+    Format,
+    Metrics,
+    ModelName,
+    Out,
+    PlanName,
+    Today,
+)
 
 if TYPE_CHECKING:
     from text2sql import Answer
@@ -22,6 +35,9 @@ def ask(
     base_url: BaseUrl = None,
     evidence: Annotated[str, Option(metavar="TEXT", help="Facts that the question relies on.")] = "",
     today: Today = None,
+    metrics: Metrics = None,
+    docs: Docs = None,
+    examples: Examples = None,
     out: Out = None,
     trace: Annotated[bool, Option("--trace", help="Show each step, with its prompts and replies.")] = False,
     output: AsFormat = Format.text,
@@ -31,7 +47,9 @@ def ask(
     from text2sql.cli.terminal import live_status
 
     question = text_of(question)
-    agent = Text2SQL(db, model, plan=plan, config=config, base_url=base_url)
+    agent = Text2SQL(
+        db, model, plan=plan, config=config, base_url=base_url, metrics=metrics, docs=docs, examples=examples
+    )
     with live_status() as listener:
         answer = agent.ask(question, evidence=evidence, today=today, out=out, listener=listener)
     _finish(answer, output, trace)

@@ -24,9 +24,12 @@ namespace:
   {name}:
     type: {engine}
     uri: {uri}
+    examples: {inside}examples.yml   # written by `text2sql examples add`
+    {off}metrics: {inside}metrics.yml
+    {off}docs: {inside}docs
 
 workflow:
-  plan: reflection   # `text2sql plans list` shows the others
+  plan: {plan}   # `text2sql plans list` shows the others
 
 nodes:
   execute_sql: {{timeout: 30, max_rows: 1000}}
@@ -48,7 +51,7 @@ def init(
 
     from text2sql.cli.terminal import say
     from text2sql.db.connect import open_database
-    from text2sql.demo import demo_database
+    from text2sql.demo import KNOWLEDGE, demo_database
     from text2sql.errors import ConfigError
     from text2sql.files import make_dir, write_text
     from text2sql.llm.settings import ModelSettings, load_model
@@ -61,16 +64,22 @@ def init(
     settings = {"model": model or "local"} | ({"base_url": base_url} if base_url else {})
     load_model(ModelSettings.model_validate(settings))
     folder = make_dir(config.parent)
-    if db is None or is_demo(db, Config()):
-        if (copy := folder / "shop.db").exists():
-            raise ConfigError(f"{copy} exists already. To use it, name it with --db.")
-        db = str(shutil.copyfile(demo_database(), copy))
-    database = open_database(db)
+    if copies_demo := db is None or is_demo(db, Config()):
+        if (folder := folder / "demo").exists():
+            raise ConfigError(f"{folder} exists already. To use its database, name that with --db.")
+        shutil.copyfile(demo_database(), make_dir(folder) / "shop.db")
+        for path in KNOWLEDGE.values():
+            (shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / path.name)
+    database = open_database(folder / "shop.db" if copies_demo else str(db))
+    folder = config.parent
     inside = database.path.is_relative_to(folder.resolve())
     schema = config.with_name(f"{config.stem}.schema.json")
     write_text(schema, json.dumps(json_schema(), indent=2) + "\n")
     text = TEMPLATE.format(
         schema=schema.name,
+        off="" if copies_demo else "# ",
+        inside="demo/" * copies_demo,
+        plan="metric_to_sql" if copies_demo else "reflection",
         model="\n".join(f"    {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
         name=re.sub(r"\W+", "_", database.path.stem),
         engine=database.dialect,

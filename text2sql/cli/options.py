@@ -22,3 +22,6 @@ BaseUrl = Annotated[str | None, Option("--base-url", help="An OpenAI-compatible 
 Today = Annotated[str | None, Option("--today", metavar="DATE", help="Today's date, as YYYY-MM-DD.")]
 Out = Annotated[Path | None, Option("--out", metavar="DIR", help="Write the answer's .sql, .csv and .json files here.")]
 AsFormat = Annotated[Format, Option("--format", help="With json, nothing else goes to standard output.")]
+Metrics = Annotated[Path | None, Option("--metrics", help="A file or folder of metric definitions.")]
+Docs = Annotated[Path | None, Option("--docs", help="A file or folder of the team's documents.")]
+Examples = Annotated[Path | None, Option("--examples", metavar="FILE", help="The file of verified examples.")]

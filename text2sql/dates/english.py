@@ -46,11 +46,13 @@ ENDS = re.compile(r"\s*(?:$|[.,;:?!)](?!\d)|(?:by|per|for|in|at|from|and|vs|vers
 COUNTED_BEFORE = re.compile(
     r"(?:[$€£¥#=<>]|\d[.,]|\b(?:over|under|above|below|least|most|top|first|limit|exactly|about|id|no\.|number|code"
     r"|(?:more|less|fewer|greater|larger|smaller|higher|lower) than|exceed\w*|equals?(?: to)?|worth|costs?"
-    r"|(?:price|amount|total|salary|capacity|weight|quantity|population|score)s?(?: (?:is|are|was|of|between|from)){1,2}))\s*$",
+    r"|(?:price|amount|total|salary|capacity|weight|quantity|population|score)s?"
+    r"(?: (?:is|are|was|of|between|from)){1,2}))\s*$",
     re.IGNORECASE,
 )
 COUNTED_AFTER = re.compile(
-    r"\s*(?:[%$€£+]|or (?:more|less|fewer)|(?:dollar|euro|pound|yuan|usd|eur|gbp|unit|item|piece|point|row|time|mile|met[er]{2}"
+    r"\s*(?:[%$€£+]|or (?:more|less|fewer)|(?:dollar|euro|pound|yuan|usd|eur|gbp|unit|item|piece|point|row|time"
+    r"|mile|met[er]{2}"
     r"|km|kg|lb|cc|ton|hour|minute|second|day|people|word|step|seat)s?\b)",
     re.IGNORECASE,
 )
@@ -151,7 +153,8 @@ def _the_week(match: Match, context: Context) -> Span | None:
 
 
 @rule(
-    r"(?:the )?(?P<which><which>|trailing|rolling|latest) (?P<n><n>)[ -]?(?P<whole>(?:full|whole|complete) )?(?P<unit><unit>)s?\b(?! of\b)"
+    r"(?:the )?(?P<which><which>|trailing|rolling|latest) (?P<n><n>)[ -]?"
+    r"(?P<whole>(?:full|whole|complete) )?(?P<unit><unit>)s?\b(?! of\b)"
 )
 def _last_n(match: Match, context: Context) -> Span:
     calendar, unit, count = context.calendar, unit_of(match["unit"]), number(match["n"])
@@ -263,8 +266,10 @@ def _day_of_month(match: Match, context: Context) -> Span | None:
 
 @rule(
     rf"(?:from |between )?(?P<first><day>)(?:<to>|(?P<and> and ))(?P<last><day>) (?:of |in )?{ANY_MONTH}",
-    r"(?:from |between )?(?P<month><month>)\.? (?:between )?(?P<first><day>)(?:<to>|(?P<and> and ))(?P<last><day>)(?! ?<month>|[/.]\d)(?:,? (?P<year><year>))?",
-    r"(?:from |between )(?P<first><day>)(?:<to>|(?P<and> and ))(?P<month><month>) (?P<last><day>)(?:,? (?P<year><year>))?",
+    r"(?:from |between )?(?P<month><month>)\.? (?:between )?(?P<first><day>)(?:<to>|(?P<and> and ))(?P<last><day>)"
+    r"(?! ?<month>|[/.]\d)(?:,? (?P<year><year>))?",
+    r"(?:from |between )(?P<first><day>)(?:<to>|(?P<and> and ))"
+    r"(?P<month><month>) (?P<last><day>)(?:,? (?P<year><year>))?",
 )
 def _days_of_month(match: Match, context: Context) -> Span | None:
     first, last = _day_number(match["first"]), _day_number(match["last"])

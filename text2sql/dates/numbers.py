@@ -14,7 +14,10 @@ _ONES, _TENS = "|".join(reversed(ONES)), "|".join(TENS)
 _UNDER_100 = rf"(?:(?:{_TENS})(?:[ -](?:{'|'.join(ONES[1:10])}))?|{_ONES})\b"
 NUMBER = rf"\d{{1,4}}(?!\d)|{_UNDER_100}"
 ORDINAL = rf"\d\d?(?:st|nd|rd|th)\b|(?:(?:{_TENS})[ -])?(?:{'|'.join(ORDINALS)})\b"
-YEAR_IN_WORDS = rf"two thousand(?: (?:and )?{_UNDER_100})?|(?:nineteen|twenty)[ -](?:(?:zero|oh) |(?!(?:{'|'.join(ONES[:10])})\b)){_UNDER_100}"
+YEAR_IN_WORDS = (
+    rf"two thousand(?: (?:and )?{_UNDER_100})?"
+    rf"|(?:nineteen|twenty)[ -](?:(?:zero|oh) |(?!(?:{'|'.join(ONES[:10])})\b)){_UNDER_100}"
+)
 
 CHINESE_DIGITS = {"〇": 0, "两": 2} | {digit: value for value, digit in enumerate("零一二三四五六七八九")}
 

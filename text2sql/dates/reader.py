@@ -15,16 +15,19 @@ START = re.compile(r"(?<![A-Za-z\d])(?<!\d[-/.:])[A-Za-z\d']|[\u3007\u4e00-\u9ff
 OPENER = english.pattern(r"(?P<word>from|between) |[从自]")
 TO = english.pattern(r"<to>|(?P<and> and )| ?[到至~] ?")
 SIDE = english.pattern(
-    r"(?:(?P<since>since|starting(?: from| in| on)?|on or after)|(?P<after>after)|(?P<before>before|prior to|earlier than)"
+    r"(?:(?P<since>since|starting(?: from| in| on)?|on or after)|(?P<after>after)"
+    r"|(?P<before>before|prior to|earlier than)"
     r"|(?P<until>until|till|through|up to|as of|on or before|by the end of)) "
     r"(?:the (?:start|beginning) of (?=.)|(?P<end>the end of ))?|(?P<up_to>截[至止]到?)"
 )
 SUFFIX = english.pattern(
-    r"(?P<to_date> (?:to[ -]date|so far)\b|以来|至今|迄今)|(?P<since> (?:onwards?|(?:or|and) (?:later|after))\b|起|开始)"
+    r"(?P<to_date> (?:to[ -]date|so far)\b|以来|至今|迄今)"
+    r"|(?P<since> (?:onwards?|(?:or|and) (?:later|after))\b|起|开始)"
     r"|(?P<after>[之以]后)|(?P<before>[之以]前)|(?P<until> (?:or|and) (?:earlier|before)\b)"
 )
 AROUND = english.pattern(
-    r"(?:the )?(?:(?P<unit>week|month) of|w/c|(?P<n><n>|a|the)?\s?(?P<length><unit>)s? (?:commencing|starting|beginning)(?: on| from)?) "
+    r"(?:the )?(?:(?P<unit>week|month) of|w/c|(?P<n><n>|a|the)?\s?(?P<length><unit>)s? "
+    r"(?:commencing|starting|beginning)(?: on| from)?) "
     r"|for (?P<for_n><n>|a) (?P<for_length><unit>)s?,? from "
 )
 DISTANCE = english.pattern(r"(?:(?P<more>more than|over)|less than|within) ")
@@ -57,7 +60,8 @@ VAGUE_AFTER = re.compile("[初底末]|[上中下]旬")
 UNREAD = english.pattern(
     r"\b(?:<which> (?:few|several|couple of|<n> (?:business|working)) \w+|(?:a )?(?:few|couple of) <unit>s ago"
     r"|<which> (?:spring|summer|autumn|fall|winter|season)|(?:spring|summer|autumn|fall|winter) (?:of )?<year>"
-    r"|christmas|easter|thanksgiving|black friday|cyber monday|new year'?s? (?:eve|day))\b|春节|国庆|双十一|双11|[年月][初底末]"
+    r"|christmas|easter|thanksgiving|black friday|cyber monday|new year'?s? (?:eve|day))\b"
+    r"|春节|国庆|双十一|双11|[年月][初底末]"
 )
 MAX_TEXT = 5000
 

@@ -10,6 +10,7 @@ from text2sql.errors import ConfigError
 from text2sql.files import cache_dir, make_dir, replacing
 
 FOLDER = Path(__file__).parent
+KNOWLEDGE = {"metrics": FOLDER / "metrics.yml", "docs": FOLDER / "docs", "examples": FOLDER / "examples.yml"}
 
 
 def demo_database() -> Path:

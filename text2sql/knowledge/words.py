@@ -44,3 +44,9 @@ def terms(text: str) -> list[str]:
         if IS_UNSPACED.match(word) and IS_UNSPACED.match(following):
             result.append(word + following)
     return result
+
+
+def search_terms(text: str) -> list[str]:
+    """Without the words that tell nothing, and without single characters of an unspaced script."""
+    plain = {stem(word) for word in STOPWORDS}
+    return [term for term in terms(text) if term not in plain and not (len(term) == 1 and IS_UNSPACED.match(term))]

@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from text2sql.awel import DAG, BaseOperator, JoinOperator, MapOperator
 from text2sql.db.database import Database
-from text2sql.entries import Entry
 from text2sql.llm.model import Model
 from text2sql.plans.models import Models
 from text2sql.plans.plan import NodeStep, Parallel, Plan, Step
-from text2sql.plans.registry import node_class
-from text2sql.run.execution import QuerySettings
 from text2sql.run.node import Resources
 from text2sql.run.state import State, merge
 
@@ -54,13 +51,13 @@ class _Compiler:
         model = partial(self._models.get, step.scope.model_of(step.name), step.scope)
         if step.prompt:  # A mistake in its model then shows before any call.
             self._readers.append(model())
-        query_settings = step.scope.settings_of(QUERY_NODE, node_class(QUERY_NODE, Entry(None)), Entry(None))
-        assert isinstance(query_settings, QuerySettings)
+        settings_of = cache(step.scope.settings_of)
+        settings_of(QUERY_NODE)
         return Resources(
             db=self._db,
             model=model,
             schema_tokens=lambda: max((reader.schema_tokens for reader in self._readers), default=Model.schema_tokens),
-            query_settings=query_settings,
+            settings_of=settings_of,
             prompt=step.prompt,
             strategies=self._graphs_of(step.strategies),
         )

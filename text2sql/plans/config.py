@@ -19,7 +19,13 @@ FORMAT_VERSION = 1
 SECTIONS = ("version", "target", "models", "namespace", "nodes", "workflow", "reflection_nodes", "budget", "benchmark")
 STRATEGIES = ("schema_linking", "doc_search", "simple_regenerate", "reasoning")
 PLAN_KEYS = ("steps", "config", "nodes", "description")
-NAMESPACE_KEYS = ("type", "uri", "name", "dbs", "path_pattern", "plan", "model", "nodes")
+KNOWLEDGE = {
+    "metrics": ("search_metrics", "path"),
+    "docs": ("doc_search", "path"),
+    "examples": ("schema_linking", "examples"),
+}
+"""Short ways, in a namespace or as flags, to set these settings of nodes."""
+NAMESPACE_KEYS = ("type", "uri", "name", "dbs", "path_pattern", "plan", "model", "nodes", *KNOWLEDGE)
 
 Fields = dict[str, Entry]
 
@@ -139,6 +145,10 @@ def find_config(path: str | Path | None = None) -> Config:
         return read_config(Path(path).expanduser())
     places = (Path("agent.yml"), Path("agent.yaml"), Path("conf/agent.yml"), data_dir() / "agent.yml")
     return next((read_config(place) for place in places if place.is_file()), Config())
+
+
+def knowledge_layer(fields: Fields) -> Config:
+    return Config(nodes={node: Entry({key: fields[name]}) for name, (node, key) in KNOWLEDGE.items() if name in fields})
 
 
 @cache

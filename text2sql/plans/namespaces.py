@@ -3,11 +3,12 @@
 import glob
 from pathlib import Path
 
+from text2sql import demo
 from text2sql.db.connect import URL, database_path, open_database, require_engine
 from text2sql.db.database import Database
 from text2sql.entries import Entry
 from text2sql.errors import ConfigError, nearest, suggest
-from text2sql.plans.config import Config
+from text2sql.plans.config import Config, knowledge_layer
 
 DEMO = "demo"
 
@@ -20,7 +21,7 @@ def choose_namespace(db: str | Path | None, config: Config) -> tuple[str | None,
         known = f"one of the namespaces {', '.join(config.namespaces)}" if config.namespaces else "a namespace"
         raise ConfigError(f"Name a database with --db: a file, {known}, or `{DEMO}` for the demo shop.")
     if isinstance(db, str):
-        if db in config.namespaces:
+        if db in config.namespaces or is_demo(db, config):
             return db, ""
         name, _, member = db.partition("/")
         if name in config.namespaces and not Path(db).exists():
@@ -28,10 +29,12 @@ def choose_namespace(db: str | Path | None, config: Config) -> tuple[str | None,
     return None, ""
 
 
-def namespace_layer(name: str | None, config: Config) -> Config:
-    fields = config.namespaces[name].value if name else {}
+def namespace_layers(name: str | None, config: Config) -> tuple[Config, Config]:
+    fields = config.namespaces[name].value if name in config.namespaces else {}
+    if name == DEMO and not fields:
+        fields = {key: Entry(str(path)) for key, path in demo.KNOWLEDGE.items()}
     nodes = fields["nodes"].value if "nodes" in fields else {}
-    return Config(target=fields.get("model"), default_plan=fields.get("plan"), nodes=nodes)
+    return knowledge_layer(fields), Config(target=fields.get("model"), default_plan=fields.get("plan"), nodes=nodes)
 
 
 def is_demo(db: object, config: Config) -> bool:
@@ -40,12 +43,10 @@ def is_demo(db: object, config: Config) -> bool:
 
 def open_named(db: str | Path | None, config: Config) -> Database:
     name, member = choose_namespace(db, config)
+    if is_demo(db, config):
+        return open_database(demo.demo_database())
     if name is None:
         assert db is not None
-        if is_demo(db, config):
-            from text2sql.demo import demo_database
-
-            return open_database(demo_database())
         is_bare = isinstance(db, str) and not URL.match(db) and not Path(db).suffix and not Path(db).exists()
         if is_bare and nearest(str(db), names := [*config.namespaces, DEMO]):
             raise ConfigError(f"There is no namespace or file '{db}'. {suggest(str(db), names)}")

@@ -108,7 +108,7 @@ class _Checker:
                 problem = f"{name} needs a {need}, and no step before it provides one. Add {_providers(need)}."
                 raise Incomplete(entry.at(problem))
         has.update(kind.provides)
-        settings = scope.settings_of(name, kind, entry)
+        settings = scope.settings_of(name, entry)
         key = (kind, settings.prompt)
         if key not in self._prompts:
             self._prompts[key] = kind.load_prompt(settings)

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from text2sql.entries import Entry, validated
 from text2sql.llm.budget import Limits
 from text2sql.plans.config import Config, PlanEntry
-from text2sql.run.node import Node, NodeSettings
+from text2sql.plans.registry import node_class
 
 T = TypeVar("T")
 
@@ -49,9 +49,10 @@ class Scope:
                 return self._default_model(layer)
         return self._default_model(None)
 
-    def settings_of(self, node: str, kind: type[Node], step: Entry) -> NodeSettings:
+    def settings_of(self, node: str, step: Entry | None = None) -> Any:
+        step = step or Entry(None)
         fields = self._merged(lambda layer: layer.nodes[node].value if node in layer.nodes else {})
-        return validated(kind.Settings, fields, f"nodes.{node}", step)
+        return validated(node_class(node, step).Settings, fields, f"nodes.{node}", step)
 
     def _default_model(self, start: Config | None) -> Entry:
         """A namespace or the caller replaces the default model, but not one that a node names."""

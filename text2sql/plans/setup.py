@@ -1,12 +1,16 @@
 """The layers that hold for one caller: installed plans, the file, the namespace, the arguments."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from text2sql.entries import Entry
 from text2sql.errors import ConfigError
-from text2sql.plans.config import Config, installed_configs
-from text2sql.plans.namespaces import namespace_layer
+from text2sql.llm.model import Model
+from text2sql.plans.config import Config, find_config, installed_configs, knowledge_layer
+from text2sql.plans.models import Models
+from text2sql.plans.namespaces import choose_namespace, namespace_layers, open_named
+from text2sql.plans.pipeline import Pipeline
 from text2sql.plans.plan import Incomplete, Plan, check_plan, walk
 from text2sql.plans.scope import Scope
 
@@ -19,7 +23,7 @@ def root_scope(
     plan: str | None = None,
     nodes: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Scope:
-    scope = Scope((*installed_configs(), config, namespace_layer(namespace, config)))
+    scope = Scope((*installed_configs(), config, *namespace_layers(namespace, config)))
     given = Config(target=Entry(model) if model else None, default_plan=Entry(plan) if plan else None)
     given.nodes = given.read_nodes(Entry.of(nodes))
     if base_url:
@@ -27,6 +31,32 @@ def root_scope(
         listed = scope.models.get(name, Entry.of({"model": name}))
         given.models[name] = Entry(listed.value | {"base_url": Entry(base_url)}, listed.file, listed.line)
     return scope.inside(given)
+
+
+def open_pipeline(
+    db: str | Path | None,
+    config: str | Path | None,
+    model: str | Model | None = None,
+    base_url: str | None = None,
+    plan: str | None = None,
+    nodes: Mapping[str, Mapping[str, Any]] | None = None,
+    models: Mapping[str, Model] | None = None,
+    **knowledge: str | Path | None,
+) -> Pipeline:
+    file, ready = find_config(config), dict(models or {})
+    if isinstance(model, Model):
+        ready[model.name] = model
+        model = model.name
+    scope = root_scope(file, choose_namespace(db, file)[0], model, base_url, plan, nodes)
+    paths = {name: Entry(str(path)) for name, path in knowledge.items() if path is not None}
+    for name, path in paths.items():
+        if name != "examples" and not path.path(name).exists():
+            raise ConfigError(f"The {name} path {path.value} does not exist.")
+    scope = scope.inside(knowledge_layer(paths))
+    # Whoever names metrics, and no plan, wants them used.
+    if "metrics" in paths and any(scope.default_plan is own.default_plan for own in installed_configs()):
+        scope = scope.inside(Config(default_plan=Entry("metric_to_sql")))
+    return Pipeline(open_named(db, file), scope, Models(ready))
 
 
 def check_all(config: Config) -> dict[str, Plan]:

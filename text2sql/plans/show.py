@@ -3,10 +3,14 @@
 import hashlib
 from collections.abc import Iterator
 from itertools import count
+from pathlib import Path
 from typing import Any
 
+from text2sql.knowledge.passages import GLOSSARIES, TEXTS
 from text2sql.plans.models import Models
 from text2sql.plans.plan import NodeStep, Parallel, Plan, Step, walk
+
+KNOWLEDGE_FILES = (*TEXTS, *GLOSSARIES, ".json")
 
 
 def as_text(plan: Plan) -> str:
@@ -48,15 +52,23 @@ def as_data(plan: Plan, models: Models) -> dict[str, Any]:
                 add(inner, f"{place}/{number}.{inner.name}")
             return
         data[place] = step.settings.model_dump(mode="json", exclude={"model", "prompt"})
+        for key, value in vars(step.settings).items():
+            if isinstance(value, Path) and key != "prompt":  # Metrics, documents and examples count by their content.
+                files = sorted(file for file in [value, *value.rglob("*")] if file.suffix in KNOWLEDGE_FILES)
+                data[place][key] = _digest(b"".join(file.read_bytes() for file in files if file.is_file()))
         if step.prompt:
             data[place]["model"] = models.get(step.scope.model_of(step.name), step.scope).identity
-            data[place]["prompt"] = hashlib.sha256("".join(step.prompt.sources.values()).encode()).hexdigest()[:16]
+            data[place]["prompt"] = _digest("".join(step.prompt.sources.values()).encode())
         if "reflection_nodes" not in place:
             for name, strategy in step.strategies.items():
                 add(strategy, f"{place}/reflection_nodes.{name}")
 
     add(plan, plan.name)
     return data
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def _lines(step: Step, depth: int) -> Iterator[str]:

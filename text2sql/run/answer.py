@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from text2sql.dates.calendar import DateRange
 from text2sql.db.result import Result, Row, to_json, to_text
 from text2sql.errors import ConfigError
+from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
-from text2sql.run.state import Attempt, State
+from text2sql.run.state import EXAMPLE, Attempt, State
 from text2sql.run.trace import Run, Step
 
 FORMAT_VERSION = 1
@@ -28,6 +30,13 @@ class Answer:
     truncated: bool
     warnings: list[str]
     error: str | None
+    evidence: str
+    metrics: list[str]
+    """Those whose compiled definitions the query holds."""
+    dates: list[DateRange]
+    citations: list[Passage]
+    """The passages of the team's documents that the model was shown."""
+    from_example: bool
     attempts: list[Attempt]
     usage: Usage
     trace: list[Step]
@@ -47,6 +56,8 @@ class Answer:
             "attempts": [
                 a.model_dump(mode="json", include={"sql", "origin", "error", "findings"}) for a in self.attempts
             ],
+            "dates": [one.model_dump(mode="json") for one in self.dates],
+            "citations": [one.model_dump() for one in self.citations],
             "usage": self.usage.model_dump(),
             "trace": [step.to_dict(prompts) for step in self.trace],
             "files": [str(path) for path in self.files],
@@ -116,6 +127,11 @@ def answer_from(state: State, run: Run) -> Answer:
         truncated=result.truncated,
         warnings=warnings,
         error=error,
+        evidence=state.task.evidence,
+        metrics=list(best.metrics) if best else [],
+        dates=list(state.dates),
+        citations=list(state.passages),
+        from_example=bool(best and best.origin == EXAMPLE),
         attempts=[*state.attempts, *state.candidates],
         usage=run.budget.usage,
         trace=list(run.steps),

@@ -28,7 +28,7 @@ async def run_attempt(attempt: Attempt, db: Database, settings: QuerySettings, b
         attempt = _failed(attempt, error)
     else:
         attempt = attempt.replace(result=result)
-    if not settings.check or attempt.refused:
+    if not settings.check or attempt.refused or (attempt.is_trusted and attempt.result):
         return attempt
     findings = await in_thread(lambda: check(attempt.sql, db.catalog, ran=attempt.result is not None))
     return attempt.replace(findings=findings)

@@ -15,10 +15,11 @@ from text2sql.db.database import Database
 from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError
 from text2sql.events import Event
 from text2sql.frozen import Frozen
+from text2sql.knowledge.embeddings import Embedder, load_embedder
 from text2sql.knowledge.linking import link_schema
 from text2sql.llm.model import Message, Model, Reply, Request
 from text2sql.run.calls import call_with_room
-from text2sql.run.execution import QuerySettings, run_attempt
+from text2sql.run.execution import run_attempt
 from text2sql.run.prompt import Prompt
 from text2sql.run.state import Attempt, Failure, State
 from text2sql.run.trace import Run, Step, current_run, current_step
@@ -26,7 +27,8 @@ from text2sql.sql.describe import DIALECT_NAMES
 from text2sql.sql.extract import extract_sql, unanswerable_reason
 from text2sql.tokens import estimate_tokens
 
-PROMPT_VARIABLES = ("question", "evidence", "today", "dialect", "schema", "values", "notes", "attempts", "is_small")
+FROM_STATE = ("notes", "dates", "passages", "examples")
+PROMPT_VARIABLES = ("question", "evidence", "today", "dialect", "schema", "values", "attempts", "is_small", *FROM_STATE)
 
 
 class NodeSettings(Frozen):
@@ -43,7 +45,7 @@ class Resources:
     model: Callable[[], Model]
     schema_tokens: Callable[[], int]
     """How much schema the plan's roomiest model reads."""
-    query_settings: QuerySettings
+    settings_of: Callable[[str], Any]
     prompt: Prompt | None
     strategies: Mapping[str, DAG]
 
@@ -91,6 +93,10 @@ class Node(MapOperator[State, State]):
     @property
     def run(self) -> Run:
         return current_run.get()
+
+    def settings_of(self, node: str) -> Any:
+        """Another node's settings, as they hold at this place in the plan."""
+        return self._resources.settings_of(node)
 
     def report(self, summary: str) -> None:
         """Says in the trace what this step did."""
@@ -141,9 +147,19 @@ class Node(MapOperator[State, State]):
             return state
         return state.replace(linked=await in_thread(link_schema, self.db, state.task.text, self.model.schema_tokens))
 
+    async def embedder(self, state: State) -> tuple[State, Embedder | None]:
+        """None, and a warning, if the embedding model cannot be had."""
+        before = time.monotonic()
+        try:
+            return state, await in_thread(load_embedder, self.run.listener)
+        except ModelError as error:
+            return state.with_warning(str(error)), None
+        finally:
+            self.run.budget.excuse(before)
+
     async def execute(self, attempt: Attempt) -> Attempt:
         """The attempt with its result or error, and its findings."""
-        return await run_attempt(attempt, self.db, self._resources.query_settings, self.run.budget)
+        return await run_attempt(attempt, self.db, self.settings_of("execute_sql"), self.run.budget)
 
     async def settle(self, state: State) -> State:
         """Runs the latest query if it has not run. Of several candidates, the first that works goes on."""
@@ -201,7 +217,7 @@ class Node(MapOperator[State, State]):
             "dialect": DIALECT_NAMES[self.db.dialect],
             "schema": linked.text(self.db.catalog) if linked else "",
             "values": linked.values if linked else (),
-            "notes": state.notes,
+            **{name: getattr(state, name) for name in FROM_STATE},
             "is_small": self.model.is_local,
             "attempts": [attempt for attempt in state.attempts if attempt.has_run],
         }

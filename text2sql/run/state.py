@@ -4,27 +4,34 @@ import datetime as dt
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from text2sql.dates.calendar import DateRange
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError
 from text2sql.frozen import Frozen
+from text2sql.knowledge.examples import Example
 from text2sql.knowledge.linking import LinkedSchema
+from text2sql.knowledge.passages import Passage
 from text2sql.sql.check import Finding
 from text2sql.sql.parse import fingerprint
 
 MAX_QUESTION = 100_000
+EXAMPLE = "example"
+"""The origin of an attempt that a verified example gave."""
 
 
 class Task(Frozen):
     question: str
     today: dt.date
     evidence: str = ""
+    is_a_test: bool = False
+    """A benchmark asks, so a verified example of this very question must not be used."""
 
     @property
     def text(self) -> str:
         return f"{self.question} {self.evidence}".strip()
 
 
-def new_task(question: str, evidence: str = "", today: dt.date | str | None = None) -> Task:
+def new_task(question: str, evidence: str, today: dt.date | str) -> Task:
     """From a caller's arguments. Raises ConfigError."""
     if not isinstance(question, str) or not question.strip():
         raise ConfigError("The question is empty. Ask it as text.")
@@ -49,6 +56,10 @@ class Attempt(Frozen):
     sql: str
     origin: str = ""
     """The node that wrote it."""
+    metrics: tuple[str, ...] = ()
+    """Those whose compiled definitions it holds."""
+    is_trusted: bool = False
+    """It is compiled or verified, so it is run as it stands."""
     result: Result | None = None
     error: str | None = None
     refused: bool = False
@@ -91,6 +102,13 @@ class State(Frozen):
     linked: LinkedSchema | None = None
     notes: tuple[str, ...] = ()
     """Facts for the prompts, shown beside the evidence."""
+    dates: tuple[DateRange, ...] = ()
+    passages: tuple[Passage, ...] = ()
+    keywords: str = ""
+    """What `reflect` wants `doc_search` to look for."""
+    examples: tuple[Example, ...] = ()
+    prepared: Attempt | None = None
+    """A query that `generate_sql` takes in place of asking its model."""
     attempts: tuple[Attempt, ...] = ()
     candidates: tuple[Attempt, ...] = ()
     """One attempt from each parallel branch, until one of them is chosen."""
@@ -110,7 +128,7 @@ class State(Frozen):
         return max(reversed(self.attempts), key=lambda one: (one.has_run, one.standing), default=None)
 
     def with_attempt(self, attempt: Attempt) -> "State":
-        return self.replace(attempts=(*self.attempts, *self.candidates, attempt), candidates=())
+        return self.replace(attempts=(*self.attempts, *self.candidates, attempt), candidates=(), prepared=None)
 
     def with_last(self, attempt: Attempt) -> "State":
         """Replaces the latest attempt."""
@@ -139,13 +157,13 @@ def merge(start: State, branches: Sequence[State]) -> State:
             candidates.append(best)
         if branch.linked and branch.linked is not start.linked:
             state = state.replace(linked=state.linked.union(branch.linked) if state.linked else branch.linked)
-        for note in branch.notes:
-            state = state.with_note(note)
-        state = state.with_warning(*branch.warnings)
+        for part in ("notes", "dates", "passages", "examples", "warnings"):
+            state = state.replace(**{part: tuple(dict.fromkeys(getattr(state, part) + getattr(branch, part)))})
+        state = state.replace(prepared=state.prepared or branch.prepared)
     failures = [(branch.branch, branch.failure) for branch in branches if branch.failure]
     if failures and not candidates and (len(failures) == len(branches) or not (start.best or state.linked)):
         return state.replace(failure=failures[0][1])
     state = state.with_warning(*(f"The branch {name} failed: {failure.message}" for name, failure in failures))
     if not candidates:
         return state
-    return state.replace(attempts=(*state.attempts, *state.candidates), candidates=tuple(candidates))
+    return state.replace(attempts=(*state.attempts, *state.candidates), candidates=tuple(candidates), prepared=None)

@@ -45,6 +45,7 @@ class Reference:
 class Binding:
     tree: exp.Expr
     catalog: Catalog
+    sources: list[Source] = field(default_factory=list)
     references: list[Reference] = field(default_factory=list)
     unknown_tables: list[exp.Table] = field(default_factory=list)
 
@@ -70,6 +71,7 @@ def bind(sql: str, catalog: Catalog) -> Binding | None:
             sources[id(scope.expression)] = list(_sources(scope, binding, sources))
     except (SqlglotError, RecursionError):
         return None
+    binding.sources = [source for own in sources.values() for source in own]
     for column in tree.find_all(exp.Column):
         if not column.is_star and isinstance(column.find_ancestor(exp.Select, exp.SetOperation), exp.Select):
             binding.references.append(_resolve(column, sources))

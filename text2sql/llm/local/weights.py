@@ -83,11 +83,11 @@ class Weights:
         repo, work = hub["repo"], self._unquantized.parent
         names = [hub["file"]] if hub["file"] else list_files(repo)
         if chosen := _choose_gguf(repo, names):
-            _download(repo, [chosen], work, listener)
+            download_all(repo, [chosen], work, listener)
             (work / Path(chosen).name).replace(self.path)
             return
         wanted = [name for name in names if "/" not in name and name.endswith((".json", ".jinja", ".safetensors"))]
-        _download(repo, wanted, work, listener, then_convert=True)
+        download_all(repo, wanted, work, listener, then_convert=True)
         listener(Event("progress", "Converting the model to GGUF"))
         write_gguf(work, work / "draft.gguf", repo)
         (work / "draft.gguf").replace(self._unquantized)
@@ -117,7 +117,7 @@ def _choose_gguf(repo: str, names: list[str]) -> str | None:
     return None
 
 
-def _download(repo: str, names: list[str], work: Path, listener: Listener, then_convert: bool = False) -> None:
+def download_all(repo: str, names: list[str], work: Path, listener: Listener, then_convert: bool = False) -> None:
     from text2sql.llm.local.download import describe, download
 
     files = [describe(repo, name) for name in names if not (work / Path(name).name).exists()]
@@ -131,7 +131,7 @@ def _download(repo: str, names: list[str], work: Path, listener: Listener, then_
             f"{repo} needs {need / 1e9:.1f} GB in {work.parent}, which has {have / 1e9:.1f} GB free. "
             "Free some space, or set TEXT2SQL_HOME to a folder on another disk."
         )
-    listener(Event("notice", f"Downloading {repo} ({total / 1e9:.1f} GB) from the Hugging Face hub to {work.parent}."))
+    listener(Event("notice", f"Downloading {repo} ({total / 1e6:,.0f} MB) from the Hugging Face hub to {work.parent}."))
     before = 0
     for file in files:
 

@@ -1,0 +1,61 @@
+import os
+import re
+
+import jsonschema
+import pytest
+import typer
+import yaml
+from conftest import ROOT, write
+
+from text2sql.cli.main import build_app
+from text2sql.plans.config import find_config
+from text2sql.plans.schema import json_schema
+from text2sql.plans.setup import check_all
+from text2sql.testing import ScriptedModel
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(language):
+    return [
+        pytest.param(code, id=f"{page.name}-{number}")
+        for page in PAGES
+        for number, code in enumerate(re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S))
+    ]
+
+
+@pytest.mark.parametrize("code", blocks("python"))
+def test_python_snippets_run(code, monkeypatch):
+    monkeypatch.setattr("text2sql.plans.models.load_model", lambda *_: ScriptedModel("SELECT count(*) FROM orders"))
+    names = {}
+    exec(code, names)
+    assert "answer" not in names or names["answer"].status == "answered"
+
+
+@pytest.mark.parametrize("text", blocks("yaml"))
+def test_yaml_snippets_are_valid(text):
+    write("shop.j2", blocks("jinja")[0].values[0])
+    assert check_all(find_config(write("agent.yml", text)))
+    jsonschema.validate(yaml.safe_load(text), json_schema())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def sections(command, context):
+    if not hasattr(command, "commands"):
+        yield f"## {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from sections(inner, typer.Context(inner, context, name))
+
+
+def test_the_page_of_commands_is_current():
+    root = typer.main.get_command(build_app())
+    context = typer.Context(root, info_name="text2sql", terminal_width=110, max_content_width=110)
+    page = "\n".join(["# Commands\n\nThis page is generated from `--help`.\n", *sections(root, context)])
+    if os.environ.get("UPDATE_DOCS"):
+        (ROOT / "docs" / "commands.md").write_text(page, encoding="utf-8")
+    assert (ROOT / "docs" / "commands.md").read_text(encoding="utf-8") == page

@@ -1,0 +1,76 @@
+"""Texts as vectors, by all-MiniLM-L6-v2 in this process."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from text2sql.errors import ModelError
+from text2sql.events import Listener
+from text2sql.files import cache_dir, make_dir
+
+REPO = "Xenova/all-MiniLM-L6-v2"
+FILES = ("tokenizer.json", "onnx/model.onnx")
+MAX_TOKENS = 256
+BATCH = 32
+
+_loading = threading.Lock()
+_loaded: dict[Path, "Embedder | str"] = {}
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.enable_truncation(MAX_TOKENS)
+        self._tokenizer.enable_padding()
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # A local model needs the cores next.
+        self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
+        self._remembered = lru_cache(16)(self.embed)
+
+    def embed(self, texts: Sequence[str]) -> Any:
+        """An array with a row of length 1 for each text."""
+        import numpy as np
+
+        batches = []
+        for start in range(0, len(texts), BATCH):
+            encoded = self._tokenizer.encode_batch(list(texts[start : start + BATCH]))
+            ids, mask = (
+                np.array([getattr(one, part) for one in encoded], np.int64) for part in ("ids", "attention_mask")
+            )
+            inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+            batches.append((self._session.run(None, inputs)[0] * mask[..., None]).sum(axis=1))
+        vectors = np.concatenate(batches)
+        return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
+
+    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+        return list((self._remembered(tuple(others)) @ self.embed([text])[0]).tolist())
+
+
+def load_embedder(listener: Listener) -> Embedder:
+    """Downloads the model on first use. Raises ModelError, and does not try again in this process."""
+    folder = cache_dir() / "models" / REPO.partition("/")[2]
+    with _loading:
+        if folder not in _loaded:
+            try:
+                _fetch(folder, listener)
+                _loaded[folder] = Embedder(folder)
+            except Exception as error:  # The runtime and the tokenizer raise their own kinds.
+                _loaded[folder] = f"The embedding model is not available, so only words were compared. {error}"
+    if isinstance(embedder := _loaded[folder], str):
+        raise ModelError(embedder)
+    return embedder
+
+
+def _fetch(folder: Path, listener: Listener) -> None:
+    if not all((folder / Path(name).name).exists() for name in FILES):
+        from text2sql.llm.local.weights import download_all
+
+        with FileLock(make_dir(folder) / ".lock"):
+            download_all(REPO, list(FILES), folder, listener)

@@ -1,0 +1,122 @@
+"""Verified questions with their SQL, in a file that users keep. It has one YAML document for each."""
+
+import datetime as dt
+import hashlib
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+from filelock import FileLock
+from pydantic import Field
+
+from text2sql.dates.calendar import Calendar
+from text2sql.dates.reader import read_dates
+from text2sql.dates.relative import RELATIVE
+from text2sql.db.database import Database
+from text2sql.entries import read_yaml, validated
+from text2sql.errors import ConfigError
+from text2sql.files import cache_dir, make_dir, read_text, write_text
+from text2sql.frozen import Frozen
+from text2sql.knowledge.words import search_terms
+from text2sql.sql.bind import bind, binds
+from text2sql.sql.catalog import Catalog
+
+FORMAT_VERSION = 1
+HEADER = f"# Verified questions and their SQL, one YAML document each.\nversion: {FORMAT_VERSION}\n"
+MIN_SIMILARITY = 0.3
+
+
+class Example(Frozen):
+    question: str = Field(min_length=1)
+    sql: str = Field(min_length=1)
+    evidence: str = ""
+    columns: str = ""
+    """A digest of the columns of the tables that the query read when it was saved."""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return question_key(self.question, self.evidence)
+
+    def still_answers(self, catalog: Catalog, calendar: Calendar) -> bool:
+        """Not if its dates are relative, or the tables that it reads have changed."""
+        text = f"{self.question} {self.evidence}"
+        readings = [read_dates(text, today, calendar) for today in (dt.date(2031, 2, 11), dt.date(2033, 9, 22))]
+        is_relative = readings[0] != readings[1] or RELATIVE.search(re.sub(r"(?i)\b(since|as of)\b", "", text))
+        return not is_relative and binds(self.sql, catalog) and self.columns in ("", columns_digest(self.sql, catalog))
+
+
+def question_key(question: str, evidence: str) -> tuple[str, str]:
+    """Case, spacing and a closing mark do not make another question. Any other sign may."""
+    first, second = (" ".join(text.casefold().split()).rstrip("?.!？。 ") for text in (question, evidence))
+    return first, second
+
+
+def columns_digest(sql: str, catalog: Catalog) -> str:
+    binding = bind(sql, catalog)
+    tables = {s.table.full_name: s.table for s in binding.sources if s.table} if binding else {}
+    shape = [(name, [(column.name, column.type) for column in tables[name].columns]) for name in sorted(tables)]
+    return f"sha-{hashlib.sha256(repr(shape).encode()).hexdigest()[:12]}"
+
+
+def read_examples(path: Path) -> list[Example]:
+    """Of two for one question, the later holds."""
+    found = {}
+    for document in read_yaml(path):
+        fields = document.mapping("an example")
+        if (version := fields.pop("version", None)) and version.value != FORMAT_VERSION:
+            raise version.error(f"this release reads version {FORMAT_VERSION} of the format. Upgrade text2sql.")
+        if fields:
+            example = validated(Example, fields, "an example", document, expand=False)
+            found[example.key] = example
+    return list(found.values())
+
+
+def similar(question: str, examples: Sequence[Example], catalog: Catalog, limit: int) -> list[Example]:
+    """By the words that they share, a rare word counting for more. One that no longer fits the schema is left out."""
+    own, asked = [set(search_terms(example.question)) for example in examples], set(search_terms(question))
+    counts = Counter(term for terms in own for term in terms)
+
+    def weight(terms: set[str]) -> float:
+        return sum(math.log(1 + (len(examples) + 1) / max(counts[term], 1)) for term in sorted(terms))
+
+    scores = [2 * weight(asked & terms) / (weight(asked) + weight(terms) or 1) for terms in own]
+    ranked = sorted(range(len(examples)), key=lambda index: -scores[index])[: 3 * limit]
+    return [examples[n] for n in ranked if scores[n] >= MIN_SIMILARITY and binds(examples[n].sql, catalog)][:limit]
+
+
+def verified(question: str, sql: str, evidence: str, db: Database) -> Example:
+    """Raises QueryError unless the query only reads, and runs."""
+    if not question.strip():
+        raise ConfigError("An example needs a question.")
+    db.query(sql, max_rows=1)
+    return Example(
+        question=question.strip(), sql=sql.strip(), evidence=evidence, columns=columns_digest(sql, db.catalog)
+    )
+
+
+def add_examples(path: Path, examples: Sequence[Example]) -> int:
+    """Appends those that are new, so the file keeps its comments and its order. Returns how many."""
+    lock = make_dir(cache_dir() / "locks") / hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
+    with FileLock(lock):
+        known, text = (read_examples(path), read_text(path)) if path.exists() else ([], HEADER)
+        new = [example for example in dict.fromkeys(examples) if example not in known]
+        data = [example.model_dump(exclude_defaults=True) for example in new]
+        if new:
+            added = yaml.dump_all(
+                data, Dumper=_Dumper, explicit_start=True, sort_keys=False, allow_unicode=True, width=10**6
+            )
+            make_dir(path.parent)
+            write_text(path.resolve(), f"{text.rstrip()}\n{added}")
+    return len(new)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes SQL of several lines as a block, which reads well in a diff."""
+
+
+_Dumper.add_representer(
+    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+)

@@ -1,0 +1,1 @@
+"""A team's metric definitions: read, found in a question, and compiled by MetricFlow."""

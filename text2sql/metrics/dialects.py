@@ -1,0 +1,119 @@
+"""What MetricFlow needs to write for our engines. It has no SQLite renderer, so this is one.
+
+In SQLite a day is text, YYYY-MM-DD, and a time is YYYY-MM-DD HH:MM:SS.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from metricflow.protocols.sql_client import SqlEngine
+from metricflow.sql.render.duckdb_renderer import DuckDbSqlExpressionRenderer, DuckDbSqlPlanRenderer
+from metricflow.sql.render.expr_renderer import SqlExpressionRenderResult
+
+from text2sql.metrics.terms import GRAINS, MetricError
+
+MONTHS = {"month": 1, "quarter": 3, "year": 12}
+TRUNCATED = {
+    "second": "datetime({0})",
+    "minute": "strftime('%Y-%m-%d %H:%M:00', {0})",
+    "hour": "strftime('%Y-%m-%d %H:00:00', {0})",
+    "day": "date({0})",
+    "week": "date({0}, '-6 days', 'weekday 1')",
+    "month": "date({0}, 'start of month')",
+    "quarter": "date({0}, 'start of month', '-' || ((strftime('%m', {0}) - 1) % 3) || ' months')",
+    "year": "date({0}, 'start of year')",
+}
+PARTS = {
+    "year": "CAST(strftime('%Y', {0}) AS INTEGER)",
+    "quarter": "((strftime('%m', {0}) + 2) / 3)",
+    "month": "CAST(strftime('%m', {0}) AS INTEGER)",
+    "day": "CAST(strftime('%d', {0}) AS INTEGER)",
+    "dow": "((strftime('%w', {0}) + 6) % 7 + 1)",
+    "doy": "CAST(strftime('%j', {0}) AS INTEGER)",
+}
+
+
+def _truncated(time: str, grain: str) -> str:
+    if grain not in TRUNCATED:
+        raise MetricError(f"SQLite cannot group by the {grain}.")
+    return TRUNCATED[grain].format(time)
+
+
+def _moved(time: str, count: str, grain: str) -> str:
+    if grain in MONTHS:  # A month before 31 March is 29 February, where SQLite alone would say 2 March.
+        months = f"({count}) * {MONTHS[grain]}"
+        last_day = f"date({time}, 'start of month', ({months} + 1) || ' months', '-1 day')"
+        return f"min(date({time}, ({months}) || ' months'), {last_day})"
+    if grain in GRAINS:
+        return f"date({time}, (({count}) * {7 if grain == 'week' else 1}) || ' days')"
+    return _truncated(f"datetime({time}, ({count}) || ' {grain}s')", "second")
+
+
+class _SQLiteExpressions(DuckDbSqlExpressionRenderer):
+    def _with(self, node: Any, write: Any) -> SqlExpressionRenderResult:
+        argument = self.render_sql_expr(node.arg)
+        return SqlExpressionRenderResult(write(argument.sql), argument.bind_parameter_set)
+
+    def visit_date_trunc_expr(self, node: Any) -> SqlExpressionRenderResult:
+        return self._with(node, lambda time: _truncated(time, node.time_granularity.value))
+
+    def visit_extract_expr(self, node: Any) -> SqlExpressionRenderResult:
+        return self._with(node, PARTS[node.date_part.value].format)
+
+    def visit_cast_to_timestamp_expr(self, node: Any) -> SqlExpressionRenderResult:
+        return self._with(node, "datetime({})".format)
+
+    def visit_subtract_time_interval_expr(self, node: Any) -> SqlExpressionRenderResult:
+        return self._with(node, lambda time: _moved(time, str(-node.count), node.granularity.value))
+
+    def visit_add_time_expr(self, node: Any) -> SqlExpressionRenderResult:
+        count = self.render_sql_expr(node.count_expr).sql
+        return self._with(node, lambda time: _moved(time, count, node.granularity.value))
+
+    def visit_generate_uuid_expr(self, node: Any) -> SqlExpressionRenderResult:
+        # SQLite may call a function again for each row of a join, and `random()` would then tell no two events apart.
+        raise MetricError("A conversion metric cannot be computed on SQLite.")
+
+    def visit_percentile_expr(self, node: Any) -> SqlExpressionRenderResult:
+        raise MetricError("SQLite has no function for a median or a percentile.")
+
+
+class _SQLitePlans(DuckDbSqlPlanRenderer):
+    EXPR_RENDERER = _SQLiteExpressions()
+
+
+@dataclass(frozen=True)
+class Client:
+    """It only names an engine and a renderer. MetricFlow never gets a connection."""
+
+    sql_plan_renderer: DuckDbSqlPlanRenderer
+    sql_engine_type: SqlEngine = SqlEngine.DUCKDB
+
+
+def client_for(dialect: str) -> Client:
+    return Client(_SQLitePlans() if dialect == "sqlite" else DuckDbSqlPlanRenderer())
+
+
+def as_day(time: str, dialect: str) -> str:
+    return time if dialect == "sqlite" else f"CAST({time} AS DATE)"
+
+
+def spine(name: str, times: Sequence[tuple[str, str]], days: Sequence[object], grain: str, dialect: str) -> str:
+    """A CTE with a row for each day of the whole periods that the data and `days` touch.
+
+    `times` has a source and a time expression on it for each semantic model.
+    """
+    day = "date({})".format if dialect == "sqlite" else "CAST({} AS DATE)".format
+    ends = [f"SELECT {day(f'{end}({time})')} AS d FROM {source}" for source, time in times for end in ("min", "max")]
+    seen = f"({' UNION ALL '.join([*ends, *(f'SELECT {day(repr(str(one)))}' for one in days)])}) AS seen"
+    if dialect == "sqlite":
+        after = _moved(_truncated("max(d)", grain), "1", grain)
+        return (
+            f"{name}(date_day, stop) AS (\n  SELECT {_truncated('min(d)', grain)}, date({after}, '-1 day') "
+            f"FROM {seen}\n"
+            f"  UNION ALL SELECT date(date_day, '+1 day'), stop FROM {name} WHERE date_day < stop\n)"
+        )
+    last = f"date_trunc('{grain}', max(d)) + INTERVAL 1 {grain} - INTERVAL 1 day"
+    series = f"generate_series(CAST(date_trunc('{grain}', min(d)) AS TIMESTAMP), {last}, INTERVAL 1 day)"
+    return f"{name} AS (\n  SELECT unnest({series}) AS date_day FROM {seen}\n)"

@@ -1,0 +1,58 @@
+"""What kind of number each metric is, worked out from its definition."""
+
+import re
+from typing import Any
+
+from text2sql.metrics.terms import Metric
+
+ADDITIVE = ("sum", "count", "sum_boolean")
+
+
+def phrases_of(element: Any) -> tuple[str, ...]:
+    synonyms = element.config.meta.get("synonyms", []) if element.config else []
+    return tuple(filter(None, [element.name, element.label, *synonyms]))
+
+
+def describe_metrics(manifest: Any) -> dict[str, Metric]:
+    defined = {metric.name: metric for metric in manifest.metrics}
+    described: dict[str, Metric] = {}
+
+    def describe(name: str) -> Metric:
+        if name not in described:
+            metric = defined[name]
+            described[name] = _metric(metric, [describe(one.name) for one in _inputs(metric)])
+        return described[name]
+
+    return {name: describe(name) for name, metric in defined.items() if not metric.type_params.is_private}
+
+
+def _inputs(metric: Any) -> list[Any]:
+    given = metric.type_params
+    running, conversion = given.cumulative_type_params, given.conversion_type_params
+    inputs = [given.numerator, given.denominator, *(given.metrics or ()), running and running.metric]
+    inputs += [conversion.base_metric, conversion.conversion_metric] if conversion else []
+    return [one for one in inputs if one]
+
+
+def _metric(metric: Any, inputs: list[Metric]) -> Metric:
+    kind, given = metric.type.value, metric.type_params
+    models = frozenset(model for one in inputs for model in one.models)
+    if kind == "simple":
+        aggregation = given.metric_aggregation_params
+        models = frozenset([aggregation.semantic_model])
+        is_total = aggregation.agg.value in (*ADDITIVE, "count_distinct")
+        is_additive = aggregation.agg.value in ADDITIVE and not aggregation.non_additive_dimension
+    else:
+        only_adds = kind == "derived" and re.fullmatch(r"\s*[a-z_]\w*(\s*[+-]\s*[a-z_]\w*)*\s*", given.expr or "")
+        is_total = (kind == "cumulative" or bool(only_adds)) and all(one.is_total for one in inputs)
+        is_additive = bool(only_adds) and all(one.is_additive for one in inputs)
+        is_additive &= not any(one.offset_to_grain for one in _inputs(metric))
+    return Metric(
+        name=metric.name,
+        description=" ".join((metric.description or "").split()),
+        phrases=phrases_of(metric),
+        is_additive=is_additive,
+        is_total=is_total,
+        is_cumulative=kind == "cumulative" or any(one.is_cumulative for one in inputs),
+        models=models,
+    )

@@ -1,0 +1,211 @@
+"""Reads a question as metrics, dimensions, values, dates, a grain and a top N, and says what is left over."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from text2sql.dates.calendar import DateRange
+from text2sql.dates.numbers import CARDINALS
+from text2sql.knowledge.words import STOPWORDS, stem, words
+from text2sql.metrics.layer import MetricLayer
+from text2sql.metrics.terms import GRAINS, MetricQuery
+
+# Only words that cannot change which number is meant. Any other word sends the question to the model.
+FILLER = """
+what, whats, what s, is, are, was, were, the, our, we, us, me, my, i, a, an, show, give, get, list,
+tell, see, display, find, report, calculate, compute, please, can you, could you, want, need,
+to see, did, do, does, have, had, has, there, been, in, for, of, on, at, from, during, within, over,
+through, with, s, overall, make, made, generate, generated, earn, earned, bring in, brought in,
+how big, how high, how large, 的, 是, 多少, 是多少, 有多少, 请, 查询, 统计, 显示, 在, 了, 我们
+"""
+WORDS = {
+    "filler": FILLER,
+    "total": "total, sum of, how many, how much, number of, count of, amount of, 总",
+    "and": "and, or, 和, 与",
+    "by": "by, per, each, for each, every, across, broken down by, split by, grouped by, 各, 每, 每个, 按",
+    "which": "which, 哪个",
+    "high": "top, best, highest, most, largest, biggest, greatest, 最高, 最多, 前",
+    "low": "bottom, worst, lowest, least, fewest, smallest, 最低, 最少",
+}
+EVERY = {
+    "daily": "day",
+    "weekly": "week",
+    "monthly": "month",
+    "quarterly": "quarter",
+    "yearly": "year",
+    "annual": "year",
+}
+EVERY |= {"每天": "day", "每日": "day", "每周": "week", "每月": "month", "按月": "month", "按天": "day", "每年": "year"}
+NEGATION = re.compile(
+    r"\b(?:not|except|excluding|outside|without|other than|apart from|but)\b(?: \w+)? $", re.IGNORECASE
+)
+PUNCTUATION = re.compile(r"""[\s.,;:?!'"’“”()，。？、：]|(?<=\w)[-_](?=\w)""")
+DATE = "\0"
+
+Key = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: str
+    name: str = ""
+    value: str = ""
+
+
+@dataclass
+class Match:
+    metrics: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
+    """The dimensions and grains that the question names, other than to say where a value is from."""
+    values: dict[str, list[str]] = field(default_factory=dict)
+    dates: DateRange | None = None
+    """The one range that holds for the whole question, if there is one."""
+    query: MetricQuery | None = None
+    """Set if no word of meaning is left over."""
+
+
+def match_question(question: str, ranges: Sequence[DateRange], layer: MetricLayer, likely: Sequence[str] = ()) -> Match:
+    """`likely` are the metrics whose dimensions to look for, if the question names none."""
+    text, match = " ".join(question.split()), Match()
+    if len(ranges) == 1 and not NEGATION.search(text.partition(ranges[0].text)[0]):
+        match.dates = ranges[0]
+        text = text.replace(ranges[0].text, f" {DATE} ", 1)
+    pieces = _pieces(text)
+    lexicon = _lexicon()
+    for metric in layer.metrics.values():
+        _teach(lexicon, metric.phrases, Token("metric", metric.name))
+    named = [token.name for token in _tokens(pieces, lexicon) if token.kind == "metric"]
+    dimensions = {name: one for metric in named or likely for name, one in layer.dimensions([metric]).items()}
+    for one in dimensions.values():
+        _teach(lexicon, one.phrases, Token("entity" if one.kind == "entity" else "dimension", one.name))
+        for value in layer.values(one):
+            is_common_word = all(word in STOPWORDS for word in words(value)) or len(value) < 3
+            if not is_common_word or (not value.islower() and re.search(rf"(?<=\W){re.escape(value)}\b", text)):
+                _teach(lexicon, [value], Token("value", one.name, value))
+    tokens = _without_labels(_tokens(pieces, lexicon))
+    match.metrics = _names(tokens, "metric")
+    match.groups = _names(tokens, "dimension", "every")
+    for token in tokens:
+        if token.kind == "value":
+            match.values.setdefault(token.name, []).append(token.value)
+    if len(ranges) == bool(match.dates):
+        match.query = _query([token for token in tokens if token.kind != "filler"], match, layer)
+    return match
+
+
+def _pieces(text: str) -> list[str]:
+    """Words, and each sign that may mean something, such as > or %."""
+    spaced = PUNCTUATION.sub(" ", text)
+    return [piece for part in re.findall(r"\w+|\S", spaced) for piece in words(part) or [part]]
+
+
+def _lexicon() -> defaultdict[Key, list[Token]]:
+    lexicon: defaultdict[Key, list[Token]] = defaultdict(list)
+    for kind, phrases in WORDS.items():
+        _teach(lexicon, phrases.split(","), Token(kind))
+    for grain in GRAINS:
+        _teach(lexicon, [grain], Token("dimension", grain))
+    for word, grain in EVERY.items():
+        _teach(lexicon, [word], Token("every", grain))
+    lexicon[(DATE,)].append(Token("filler"))
+    return lexicon
+
+
+def _teach(lexicon: defaultdict[Key, list[Token]], phrases: Iterable[str], token: Token) -> None:
+    for phrase in phrases:
+        if (key := tuple(map(stem, _pieces(phrase)))) and token not in lexicon[key]:
+            lexicon[key].append(token)
+
+
+def _tokens(pieces: list[str], lexicon: dict[Key, list[Token]]) -> list[Token]:
+    """The longest phrase wins. One with two meanings is unknown, unless a neighbour settles it."""
+    stems, found, position = tuple(map(stem, pieces)), [], 0
+    while position < len(pieces):
+        size = next(
+            (n for n in range(min(12, len(pieces) - position), 0, -1) if stems[position : position + n] in lexicon), 0
+        )
+        piece = pieces[position]
+        if size:
+            options = lexicon[stems[position : position + size]]
+            options = [one for one in options if one.kind != "entity"] or [Token("dimension", options[0].name)]
+            said = "_".join(pieces[position : position + size])
+            options = [one for one in options if one.kind == "metric" and one.name == said] or options
+            is_plural = piece != stems[position] or pieces[position + size - 1] != stems[position + size - 1]
+            found.append(
+                [Token("dimension", o.name, "many" * is_plural) if o.kind == "dimension" else o for o in options]
+            )
+        elif (piece.isascii() and piece.isdigit() and len(piece) < 7) or piece in CARDINALS:
+            found.append([Token("number", value=str(CARDINALS.get(piece, piece)))])
+        else:
+            found.append([Token("unknown", value=piece)])
+        position += size or 1
+    tokens = []
+    for index, options in enumerate(found):
+        near = {o.name for other in found[max(index - 1, 0) : index + 2] for o in other if o.kind == "dimension"}
+        settled = options if len(options) == 1 else [one for one in options if one.kind == "value" and one.name in near]
+        tokens.append(settled[0] if len(settled) == 1 else Token("unknown"))
+    return tokens
+
+
+def _without_labels(tokens: list[Token]) -> list[Token]:
+    """In "the West region", `region` only says what West is."""
+
+    def is_label(index: int, token: Token) -> bool:
+        beside = [*tokens[max(index - 1, 0) : index], *tokens[index + 1 : index + 2]]
+        is_grouped = index and tokens[index - 1].kind == "by"
+        return not is_grouped and any(other.kind == "value" and other.name == token.name for other in beside)
+
+    return [token for index, token in enumerate(tokens) if token.kind != "dimension" or not is_label(index, token)]
+
+
+def _names(tokens: Sequence[Token], *kinds: str) -> list[str]:
+    return list(dict.fromkeys(token.name for token in tokens if token.kind in kinds))
+
+
+LETTERS = {
+    "metric": "M",
+    "dimension": "D",
+    "every": "E",
+    "value": "V",
+    "number": "N",
+    "by": "b",
+    "and": "&",
+    "which": "w",
+}
+LETTERS |= {"high": "R", "low": "R", "total": "t"}
+# The orders of words that have one reading, with the values taken out.
+PLAIN = re.compile(r"(?:bD(?:&?b?D)*)?E?t*M(?:&?t*M)*E?(?:bD(?:&?b?D)*)?E?")
+RANKED = re.compile(r"w?(?:RN?|NR)Dbt*M|w?N?DRt*M|RN?MD|MRN?D")
+
+
+def _query(tokens: list[Token], match: Match, layer: MetricLayer) -> MetricQuery | None:
+    letters = "".join(LETTERS.get(token.kind, "?") for token in tokens)
+    for first, link, second in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if (
+            link.kind == "and"
+            and "value" in (first.kind, second.kind)
+            and (first.kind, first.name) != (second.kind, second.name)
+        ):
+            return None
+    shape = re.sub(r"V(?:&V)*", "", letters)
+    is_ranked = bool(RANKED.fullmatch(shape))
+    if not (is_ranked or PLAIN.fullmatch(shape)) or re.search(r"M&?V+M|bV", letters):
+        return None
+    if ("t" in shape and not all(layer.metrics[name].is_total for name in match.metrics)) or re.search("MM", shape):
+        return None
+    count = next((int(token.value) for token in tokens if token.kind == "number"), None)
+    if is_ranked and count is None and not any(token.kind == "dimension" and token.value for token in tokens):
+        count = 1
+    if count == 0:
+        return None
+    return MetricQuery(
+        metrics=tuple(match.metrics),
+        group_by=tuple(match.groups),
+        filters=tuple(exp.column(name).isin(*map(exp.Literal.string, own)) for name, own in match.values.items()),
+        dates=match.dates,
+        descending=any(token.kind == "high" for token in tokens) if is_ranked else None,
+        limit=count,
+    )

@@ -1,0 +1,133 @@
+"""A model's way to choose a metric query: it writes SQL on one table that has a column for each metric and
+dimension. Each SELECT on that table is then given the compiled definitions to read from."""
+
+import datetime as dt
+import re
+
+from sqlglot import exp
+
+from text2sql.metrics.layer import MetricLayer
+from text2sql.metrics.matching import Match
+from text2sql.metrics.terms import GRAINS, MetricError, MetricQuery
+from text2sql.sql.division import exact_division
+from text2sql.sql.parse import parse_query
+
+
+def table_name(layer: MetricLayer) -> str:
+    return "all_metrics" if layer.db.catalog.table("metrics") else "metrics"
+
+
+def expand(sql: str, layer: MetricLayer, match: Match, today: dt.date) -> tuple[str, tuple[str, ...]] | None:
+    """Real SQL and the metrics in it, or None if `sql` does not read the table. Raises MetricError."""
+    dialect = layer.db.dialect
+    tree = parse_query(exact_division(sql, dialect) if parse_query(sql, dialect) else "", dialect)
+    tables = [one for one in tree.find_all(exp.Table) if one.name.lower() == table_name(layer)] if tree else []
+    if not tree or not tables or any(cte.alias.lower() == table_name(layer) for cte in tree.find_all(exp.CTE)):
+        return None
+    queries = []
+    for number, table in enumerate(tables):
+        select = table.parent_select
+        if select is None or select.args.get("joins"):
+            raise MetricError(f"{table.name} cannot be joined.")
+        queries.append(_take_query(select, layer, match))
+        table.replace(exp.alias_(exp.to_table(f"compiled_{number}_"), table.alias_or_name, table=True))
+    compiled = [layer.compile(query, today) for query in queries]
+    text = re.sub(r"\bcompiled_(\d+)_", lambda found: f"(\n{compiled[int(found[1])]}\n)", tree.sql(dialect))
+    return text, tuple(dict.fromkeys(name for query in queries for name in query.metrics))
+
+
+def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQuery:
+    """Takes out of `select` what the metric query does: its filters, and its grouping where that is all there is."""
+    if any(item.is_star for item in select.expressions):
+        raise MetricError("SELECT * names no metric.")
+    where = select.args.get("where")
+    filters, kept = [], []
+    for part in _conjuncts(where.this) if where else ():
+        is_filter = not part.find(exp.Select) and not any(
+            one.name in layer.metrics for one in part.find_all(exp.Column)
+        )
+        (filters if is_filter else kept).append(part.copy())
+    select.set("where", exp.Where(this=exp.and_(*kept)) if kept else None)
+    _check_dates(filters)
+
+    aliases = {item.alias: item.this for item in select.expressions if isinstance(item, exp.Alias)}
+    columns = [one for one in select.find_all(exp.Column) if one.parent_select is select]
+    columns = [
+        one for one in columns if one.name not in aliases or _is_selected(one, select) or one.name in layer.metrics
+    ]
+    metrics = list(dict.fromkeys(one.name for one in columns if one.name in layer.metrics))
+    groups = list(dict.fromkeys(one.name for one in columns if one.name not in layer.metrics))
+    if not metrics:
+        raise MetricError("The query names no metric.")
+
+    keys = (
+        [_key(one, select, aliases) for one in select.args["group"].expressions] if select.args.get("group") else None
+    )
+    unstated = [name for name in match.groups if name not in groups]
+    aggregates = [one for one in select.find_all(exp.AggFunc) if one.parent_select is select and not _is_windowed(one)]
+    over_groups = [one for one in aggregates if not _only_names_a_metric(one, layer, bool(unstated))]
+    if not over_groups and (
+        keys is None or {key.name if isinstance(key, exp.Column) else "" for key in keys} == set(groups)
+    ):
+        for aggregate in aggregates:
+            aggregate.replace(aggregate.this)
+        having = select.args.get("having")
+        select.set("having", None)
+        select.set("group", None)
+        if having:
+            select.where(having.this, copy=False)
+    elif all(isinstance(one, exp.Sum) for one in aggregates):
+        if not all(layer.metrics[name].is_additive for name in metrics):
+            raise MetricError(f"{' and '.join(metrics)} cannot be added up over groups.")
+        for column in columns:
+            if column.name in layer.metrics and not column.find_ancestor(exp.AggFunc) and _is_selected(column, select):
+                column.replace(exp.Sum(this=column.copy()))
+    elif unstated and not any(
+        isinstance(one, exp.Sum) and not layer.metrics[metrics[0]].is_additive for one in aggregates
+    ):
+        groups += unstated  # As in "average monthly revenue".
+    else:
+        raise MetricError("The query aggregates a metric again, and does not say over which groups.")
+    return MetricQuery(tuple(metrics), tuple(groups), tuple(filters), match.dates)
+
+
+def _conjuncts(condition: exp.Expr) -> list[exp.Expr]:
+    condition = condition.unnest()
+    return (
+        [part for side in condition.flatten() for part in _conjuncts(side)]
+        if isinstance(condition, exp.And)
+        else [condition]
+    )
+
+
+def _check_dates(filters: list[exp.Expr]) -> None:
+    """`year = 2024` would run, and match nothing."""
+    for column in (column for part in filters for column in part.find_all(exp.Column) if column.name in GRAINS):
+        if isinstance(column.parent, exp.Predicate) and not isinstance(column.parent, exp.Like):
+            for value in column.parent.iter_expressions():
+                if isinstance(value, exp.Literal) and not re.fullmatch(r"\d{4}-\d\d-\d\d", value.name):
+                    raise MetricError(f"{column.name} is a date, and cannot be compared with {value.sql()}.")
+
+
+def _is_selected(column: exp.Expr, select: exp.Select) -> bool:
+    return any(node is column for item in select.expressions for node in item.walk())
+
+
+def _key(key: exp.Expr, select: exp.Select, aliases: dict[str, exp.Expr]) -> exp.Expr:
+    if key.is_int and 0 < key.to_py() <= len(select.expressions):  # type: ignore[operator]
+        return select.expressions[int(key.name) - 1].unalias()  # type: ignore[no-any-return]
+    return aliases.get(key.name, key) if isinstance(key, exp.Column) else key
+
+
+def _is_windowed(aggregate: exp.Expr) -> bool:
+    return isinstance(aggregate.parent, exp.Window) and aggregate.arg_key == "this"
+
+
+def _only_names_a_metric(aggregate: exp.Expr, layer: MetricLayer, has_unstated_groups: bool) -> bool:
+    """SUM(metric) is the metric. So is AVG(metric), if the metric is an average and no finer groups are meant."""
+    metric = layer.metrics.get(aggregate.this.name) if isinstance(aggregate.this, exp.Column) else None
+    if metric is None or isinstance(aggregate.parent, exp.Filter):
+        return False
+    return isinstance(aggregate, exp.Sum) or (
+        isinstance(aggregate, exp.Avg) and not (metric.is_total or has_unstated_groups)
+    )

@@ -1,0 +1,3 @@
+nodes:
+  doc_search: {top_n: 2}
+  reflect: {max_rounds: 1}
