@@ -83,6 +83,7 @@ def score(
     limit: Limit = None,
     ids: Ids = None,
     database: Only = None,
+    repair: Annotated[bool, Option("--repair", help="Mend each query first, and count what that changes.")] = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write the report as a page.")] = None,
     min_accuracy: Gate = None,
     output: AsFormat = Format.text,
@@ -93,6 +94,7 @@ def score(
     from .benchmark import load_benchmark
     from .carry_out import run_report
     from .log import RunLog
+    from .mending import mend_outcomes
     from .predictions import read_predictions
     from .reports.summary import summarize
     from .scoring import score_again, score_predictions
@@ -102,16 +104,22 @@ def score(
         saved = log.manifest()
         data = data or (Path(saved.data) if saved.data else None)
         whole = load_benchmark(benchmark or saved.benchmark, data, db or saved.db, find_config(config or saved.config))
-        outcomes = list(score_again(_chosen(whole, every, limit, ids, database), log.outcomes()))
-        report = run_report(log, outcomes)
+        chosen = _chosen(whole, every, limit, ids, database)
+        outcomes = list(score_again(chosen, log.outcomes()))
     elif predictions and not run:
         whole = load_benchmark(benchmark, data, db, find_config(config))
         chosen = _chosen(whole, every, limit, ids, database)
         queries = read_predictions(predictions, whole.dataset.questions, chosen.dataset.questions)
         outcomes = list(score_predictions(chosen, queries))
-        report = summarize(outcomes) | {"title": f"{whole.name}: {predictions.name}"}
     else:
         raise ConfigError("Name either a saved run, or a file with --predictions.")
+    outcomes, mending = mend_outcomes(chosen, outcomes) if repair else (outcomes, {})
+    report = (
+        summarize(outcomes) | {"title": f"{whole.name}: {predictions.name}"}
+        if predictions
+        else run_report(log, outcomes)
+    )
+    report |= mending
     if html:
         from .reports.html import write_html
 

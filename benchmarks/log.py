@@ -138,7 +138,7 @@ def runs_dir() -> Path:
 
 
 def _flat(data: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in data.items():
         flat |= (
             _flat(value, f"{prefix}{key}.")

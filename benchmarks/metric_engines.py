@@ -63,7 +63,7 @@ def main(data: Path, with_spine: bool) -> None:
     outcomes = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         for name, connect in (("a.duckdb", duckdb.connect), ("b.sqlite", sqlite3.connect)):
-            with closing(connect(f"{folder}/{name}")) as connection:  # type: ignore[operator]
+            with closing(connect(f"{folder}/{name}")) as connection:
                 load(tables, connection)
         databases = [open_database(path) for path in sorted(Path(folder).iterdir())]
         layers = [MetricLayer(data / "manifest", db) for db in databases]

@@ -43,6 +43,9 @@ class Outcome(Frozen):
     first_sql: str | None = None
     """The query that reflection, or `score --repair`, set out from."""
     first_was_right: bool | None = None
+    repairs: tuple[str, ...] = ()
+    """The rules that mended `sql`."""
+    confidence: str | None = None
     warnings: tuple[str, ...] = ()
 
     @property

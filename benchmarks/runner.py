@@ -133,7 +133,14 @@ class Runner:
 
 def _outcome(answer: Answer, scorer: Scorer) -> Outcome:
     outcome = judged(scorer, answer.sql, answer.status, answer.error)
-    first_spliced = next((position for position, step in enumerate(answer.trace) if step.round), 0)
-    before = [step.sql for step in answer.trace[:first_spliced] if step.sql and step.node != "reflect"]
-    outcome = outcome.replace(usage=answer.usage, warnings=tuple(answer.warnings))
+    nodes = [step.node for step in answer.trace]
+    first = nodes.index("reflect") if "reflect" in nodes else len(nodes)
+    has_spliced = any(step.round for step in answer.trace[first + 1 :])
+    before = [step.sql for step in answer.trace[:first] if step.sql and has_spliced]
+    outcome = outcome.replace(
+        usage=answer.usage,
+        warnings=tuple(answer.warnings),
+        repairs=tuple(repair.rule for repair in answer.repairs),
+        confidence=answer.confidence,
+    )
     return with_first(outcome, scorer, before[-1] if before else None)

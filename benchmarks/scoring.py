@@ -24,4 +24,6 @@ def score_again(benchmark: Benchmark, saved: Mapping[str, Outcome]) -> Iterator[
                 yield scorer if isinstance(scorer, Outcome) else old
             else:
                 new = with_first(judged(scorer, old.sql, old.status, old.error), scorer, old.first_sql)
-                yield new.replace(usage=old.usage, warnings=old.warnings)
+                yield new.replace(
+                    usage=old.usage, warnings=old.warnings, repairs=old.repairs, confidence=old.confidence
+                )

@@ -85,7 +85,7 @@ def winner_path(path: Path | None, config: Config) -> Path:
 def write_winner(path: Path, winner: Contender, benchmark: Benchmark, config: Config) -> str:
     """Writes the user's configuration again, with the winner under its namespace. Returns that part alone."""
     documents = read_yaml(config.file) if config.file else []
-    whole = documents[0].plain(expand=False) if documents else {"version": FORMAT_VERSION}
+    whole: Any = documents[0].plain(expand=False) if documents else {"version": FORMAT_VERSION}
     root = whole if "namespace" in whole or "models" in whole else whole.get("agent") or whole
     spaces = root["namespace"] = root.get("namespace") or {}
     name = choose_namespace(benchmark.db, config)[0] if benchmark.db else None

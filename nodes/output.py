@@ -1,6 +1,6 @@
 from text2sql import Node, State
-from text2sql.awel.threads import in_thread_until_cancelled
-from text2sql.run.execution import guarded
+from text2sql.awel.threads import in_thread, in_thread_until_cancelled
+from text2sql.run.execution import handed_over
 from text2sql.run.saving import save
 
 
@@ -11,10 +11,12 @@ class Output(Node):
     is_last = True
 
     async def map(self, state: State) -> State:
-        if state.candidates:  # A query that is handed over without running must pass the guard too.
-            state = state.replace(candidates=tuple(guarded(one, self.db) for one in state.candidates))
+        settings = self.settings_of("execute_sql")
+        if state.candidates:
+            checked = [await in_thread(handed_over, one, self.db, settings) for one in state.candidates]
+            state = state.replace(candidates=tuple(checked))
         elif state.attempts:
-            state = state.with_last(guarded(state.attempts[-1], self.db))
+            state = state.with_last(await in_thread(handed_over, state.attempts[-1], self.db, settings))
         run = self.run
         if run.out:
             return await in_thread_until_cancelled(lambda cancelled: save(state, run, self.db, cancelled))

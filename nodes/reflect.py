@@ -11,6 +11,7 @@ PURPOSES = {
     "doc_search": "a term needs the team's documents; add a line `KEYWORDS: ...`",
     "reasoning": "explore the data with tools first",
 }
+UNKNOWN_NAMES = ("unknown_table", "unknown_column")
 CHOICE = re.compile(
     r"(?:\A|strategy|classification)[\s*`\"':=]*(success|schema_linking|doc_search|simple_regenerate|reasoning)\b", re.I
 )
@@ -41,7 +42,7 @@ class Reflect(Node):
         state = await self.with_schema(state)
         if state.strategies and last.repeats(state.attempts[:-1], self.db.dialect):
             return self._escalate(state)
-        if self._may_widen(state) and any(finding.rule.startswith("unknown_") for finding in last.findings):
+        if self._may_widen(state) and any(finding.rule in UNKNOWN_NAMES for finding in last.findings):
             return self._go(state, "schema_linking", "a name is unknown, and part of the schema was not shown")
         try:
             return await self._consult(state, last)

@@ -1,25 +1,52 @@
 import asyncio
 import re
 
-from text2sql import Attempt, Node, State
+from pydantic import Field
+
+from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.errors import ModelError
-from text2sql.run.voting import tally
+from text2sql.run.voting import Group, tally
 from text2sql.sql.extract import without_thoughts
+
+MORE = "more_candidates"
 
 
 class Selection(Node):
     """Runs the candidates and takes the result that most of them give. A model judges only a tie."""
 
+    class Settings(NodeSettings):
+        waves: int = Field(
+            0, ge=0, le=5, description="How often to splice in `more_candidates` while no result has a majority."
+        )
+
     requires = ("query",)
     template = "selection.j2"
     template_variables = ("candidates",)
 
+    @classmethod
+    def splices_with(cls, settings: Settings) -> tuple[str, ...]:
+        return (MORE,) if settings.waves else ()
+
     async def map(self, state: State) -> State:
-        if not state.candidates:
+        is_wave = bool(state.strategies) and state.strategies[-1] == MORE
+        earlier = [one for group in state.votes for one in group] if is_wave else []
+        if earlier and not state.candidates and state.attempts and not state.attempts[-1].has_run:
+            state = state.replace(attempts=state.attempts[:-1], candidates=state.attempts[-1:])
+        if not state.candidates and not earlier:
             self.report("one candidate")
             return await self.settle(state)
-        candidates = await asyncio.gather(*map(self.execute, state.candidates))
+        candidates = [*earlier, *await asyncio.gather(*map(self.execute, state.candidates))]
         groups = tally(candidates, self.db.dialect)
+        failed = [(one,) for one in candidates if one.result is None]
+        state = state.replace(votes=(*(tuple(group.members) for group in groups), *failed), candidates=())
+        is_settled = bool(groups) and 2 * len(groups[0].members) > max(len(candidates), 2)
+        is_refused = all(one.refused for one in candidates)
+        if not is_settled and not is_refused and state.strategies.count(MORE) < self.settings.waves:
+            self.report(f"{MORE}: no result has a majority among {len(candidates)}")
+            return self.follow(await self.with_schema(state), MORE)
+        return await self._choose(state, candidates, groups)
+
+    async def _choose(self, state: State, candidates: list[Attempt], groups: list[Group]) -> State:
         tied = [group for group in groups if group.strength == groups[0].strength]
         chosen = tied[0] if tied else None
         if len(tied) > 1:
@@ -35,7 +62,7 @@ class Selection(Node):
             for one in candidates
             if one is not winner
         ]
-        return state.replace(attempts=(*state.attempts, *others, winner), candidates=())
+        return state.replace(attempts=(*state.attempts, *others, winner))
 
     async def _judge(self, state: State, candidates: list[Attempt]) -> int:
         reply = await self.ask(await self.with_schema(state), candidates=candidates)

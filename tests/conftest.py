@@ -1,4 +1,5 @@
 import json
+import os
 import sqlite3
 import subprocess
 import sys
@@ -17,6 +18,8 @@ from text2sql.db.connect import open_database
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
 settings.load_profile("seeded")
+
+os.environ["HF_HUB_OFFLINE"] = "1"  # Read once, when the hub's client is imported.
 
 ROOT = Path(__file__).parent.parent
 SHOP = """
@@ -69,10 +72,9 @@ def shared_cache(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch, shared_cache):
-    """Each test has its own folder and home. Only the demo shop is shared, and no hub is asked for a model."""
+    """Each test has its own folder and home. Only the demo shop is shared."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TEXT2SQL_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     (tmp_path / "home" / "cache").mkdir(parents=True)
     (tmp_path / "home" / "cache" / "demo").symlink_to(shared_cache)
     return tmp_path / "home"

@@ -68,3 +68,33 @@ def test_the_budget_is_shared(shop):
     answer, _ = ask(shop, ["SELECT 1"], ["SELECT 1"], ["SELECT 1"], extra="budget: {max_calls: 2}")
     assert (answer.rows, answer.usage.calls) == ([(1,)], 2)
     assert "budget of 2 model calls" in answer.warnings[0]
+
+
+def ensemble(shop, *queries):
+    model = ScriptedModel(*(query if query.startswith("--") else fenced(query) for query in queries))
+    return Text2SQL(shop, model, plan="ensemble").ask("How many orders?"), model
+
+
+def test_two_different_prompts_that_agree_end_the_ensemble(shop):
+    answer, model = ensemble(shop, "SELECT count(*) FROM orders", "SELECT count(id) FROM ordres")
+    assert (answer.rows, answer.usage.calls, answer.confidence, answer.rivals) == ([(3,)], 2, "high", [])
+    assert model.prompts[0] != model.prompts[1]
+
+
+def test_a_further_wave_settles_a_disagreement_and_the_rival_is_shown(shop):
+    answer, model = ensemble(shop, "SELECT 7", "SELECT count(*) FROM orders", "SELECT 3", "SELECT 1 + 2")
+    assert (answer.rows, answer.usage.calls, answer.confidence) == ([(3,)], 4, "medium")
+    assert answer.to_dict()["rivals"] == [{"sql": "SELECT 7", "votes": 1, "columns": ["7"], "rows": [[7]]}]
+    assert "SELECT 7" not in model.prompts[-1]
+
+
+def test_a_wave_that_fails_leaves_the_first_candidates(shop):
+    answer, _ = ensemble(shop, "SELECT 7", "SELECT 3")
+    assert (answer.status, answer.rows, answer.confidence) == ("answered", [(7,)], "low")
+
+
+def test_candidates_that_decline_outvote_an_invented_query(shop):
+    declined = "-- unanswerable: no salaries are stored"
+    for replies in ([declined] * 2, ["SELECT 1", declined, declined, declined]):
+        answer, _ = ensemble(shop, *replies)
+        assert (answer.status, answer.sql, answer.error) == ("unanswerable", None, "no salaries are stored")

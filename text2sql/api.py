@@ -11,6 +11,7 @@ from text2sql.knowledge.examples import add_examples, verified
 from text2sql.llm.model import Model
 from text2sql.plans.setup import open_pipeline
 from text2sql.run.answer import Answer
+from text2sql.run.checked import Checked, check_query
 from text2sql.run.state import new_task
 
 
@@ -70,6 +71,10 @@ class Text2SQL:
 
     async def asql(self, query: str, *, out: str | Path | None = None) -> Answer:
         return await self._pipeline.run_query(query, out)
+
+    def check(self, query: str) -> Checked:
+        """Mends a query and says what may still be wrong with it. No model is called."""
+        return check_query(query, self._pipeline.db, self._pipeline.scope.settings_of("execute_sql"))
 
     def save_example(self, question: str, sql: str, *, evidence: str = "") -> Path:
         """Adds a verified example to the examples file, and returns its path. The query must run."""

@@ -29,6 +29,8 @@ def summarize(outcomes: Sequence[Outcome]) -> Json:
         },
         "by_database": _grouped(scored, lambda outcome: outcome.db),
         "by_difficulty": _grouped(scored, lambda outcome: outcome.difficulty),
+        "by_confidence": _grouped(scored, lambda outcome: outcome.confidence or ""),
+        "mended": sum(bool(outcome.repairs) for outcome in scored),
         "failures": dict(Counter(outcome.failure for outcome in scored if not outcome.is_right).most_common()),
         "usage": _usage(scored),
         "reflection": {
@@ -46,7 +48,7 @@ def compare(runs: Mapping[str, Sequence[Outcome]]) -> Json:
     shared = [key for key in first if all(key in run for run in scored.values())]
     if not shared:
         raise ConfigError("These runs have no scored question in common.")
-    entries = []
+    entries: list[Json] = []
     for name, run in scored.items():
         won = [run[key].id for key in shared if run[key].is_right and not first[key].is_right]
         lost = [run[key].id for key in shared if first[key].is_right and not run[key].is_right]

@@ -2,6 +2,8 @@
 
 from .summary import Json
 
+LEVELS = ("high", "medium", "low")
+
 
 def accuracy(figures: Json) -> str:
     return "{correct} of {total} right, {accuracy:.1%} (95% interval {0})".format(interval(figures), **figures)
@@ -36,4 +38,18 @@ def facts(report: Json) -> dict[str, str]:
             else "not measured: every question used the cache"
         )
         said["Reflection"] = "used on {used}, helped {helped}, hurt {hurt}".format(**report["reflection"])
+        said["Mended"] = f"{report['mended']} answers"
+    if levels := report["by_confidence"]:
+        shown = (
+            f"{name}: {levels[name]['correct']} of {levels[name]['total']} right" for name in LEVELS if name in levels
+        )
+        said["Confidence"] = "; ".join(shown)
+    if "fixed" in report:
+        said["Repair"] = "{fixed} fixed, {broken} broken".format(**report)
+        said["Time to check and mend"] = f"median {1000 * (report['median_check_seconds'] or 0):.1f} ms"
+        said["Queries with a serious finding"] = str(report["with_serious_finding"])
+        for rule, counts in report["repairs"].items():
+            said[f"Repair {rule}"] = "on {used}: {fixed} fixed, {broken} broken".format(**counts)
+        for rule, counts in report["findings"].items():
+            said[f"Finding {rule}"] = "on {on_wrong} wrong queries and {on_right} right ones".format(**counts)
     return said

@@ -85,7 +85,7 @@ class BaseOperator(ABC, Generic[OUT]):
 
 
 def _operators(side: object) -> Sequence[BaseOperator[Any]]:
-    nodes = side if isinstance(side, list | tuple) else [side]
+    nodes: Sequence[Any] = side if isinstance(side, list | tuple) else [side]
     for node in nodes:
         if not isinstance(node, BaseOperator):
             raise DAGError(f"Only operators can be wired, not {type(node).__name__}.")

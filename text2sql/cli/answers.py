@@ -1,5 +1,6 @@
 """An answer on the screen."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from textwrap import indent
 from typing import Any
@@ -10,7 +11,9 @@ from text2sql.cli.terminal import console, print_table, safe, say
 from text2sql.db.result import short_text
 from text2sql.llm.budget import Usage
 from text2sql.run.answer import Answer
+from text2sql.run.checked import Checked
 from text2sql.run.trace import Step
+from text2sql.sql.mend import Repair
 
 MAX_ROWS = 50
 MAX_CELL = 80
@@ -35,11 +38,38 @@ def show_answer(answer: Answer, trace: bool = False) -> None:
     basis += [f"Read: {one.source} ({one.title})" for one in answer.citations]
     for line in basis + ["From a verified example."] * answer.from_example:
         say(line, "cyan")
+    if answer.repairs:
+        _show_repairs(answer.repairs)
+    for rival in answer.rivals:
+        say(f"Another reading ({rival.votes} vote{'s' * (rival.votes != 1)}, {rival.result.size}):", "cyan")
+        say(indent(rival.sql, "  "), "dim")
     for warning in answer.warnings:
         say(f"Warning: {warning}", "yellow")
     for path in answer.files:
         say(f"Wrote {path}", "dim")
-    say(_cost(answer.usage), "dim")
+    say((f"Confidence: {answer.confidence}. " if answer.confidence else "") + _cost(answer.usage), "dim")
+
+
+def show_checked(checked: Checked) -> None:
+    show_sql(checked.sql)
+    say("")
+    if checked.repairs:
+        _show_repairs(checked.repairs)
+    for finding in checked.findings:
+        if finding.message != checked.error:
+            say(f"Warning: {finding.message}", "yellow")
+    for number, sql in enumerate(checked.readings, 1):
+        say(f"Reading {number}:\n{indent(sql, '  ')}", "cyan")
+    if checked.error:
+        say(f"It cannot run: {checked.error}", "red")
+    elif not checked.repairs and not checked.findings:
+        say("Nothing to report.", "green")
+
+
+def _show_repairs(repairs: Sequence[Repair]) -> None:
+    for repair in repairs:
+        say(f"Mended: {repair.message}", "cyan")
+    say(f"As written:\n{indent(repairs[0].before, '  ')}", "dim")
 
 
 def show_sql(sql: str) -> None:

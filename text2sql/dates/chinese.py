@@ -68,7 +68,8 @@ def _last_n(match: Match, context: Context) -> Span:
 
 
 @rule(
-    r"(?P<n>\d{1,3}|[一二两三四五六七八九十]{1,3}) ?(?:个(?P<months>月)|个?(?P<unit>天|周|星期|年))[以之]?(?P<side>[前后])"
+    r"(?P<n>\d{1,3}|[一二两三四五六七八九十]{1,3}) ?"
+    r"(?:个(?P<months>月)|个?(?P<unit>天|周|星期|年))[以之]?(?P<side>[前后])"
 )
 def _ago(match: Match, context: Context) -> Span:
     unit = UNITS[match["months"] or match["unit"]]

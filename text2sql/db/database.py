@@ -4,7 +4,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
@@ -71,16 +71,24 @@ class Database(ABC):
     ) -> Iterator[tuple[tuple[str, ...], Callable[[int], list[Row]]]]:
         """Yields the column names, and a function that fetches the next so many rows."""
         self.guard(sql)
+        with self._connection(timeout, cancelled) as connection:
+            cursor = self._execute(connection, sql)
+            yield tuple(column[0] for column in cursor.description or ()), cursor.fetchmany
+
+    def prepare(self, sql: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+        """Has the engine compile a query without running it. Raises QueryError."""
+        self.guard(sql)
+        with self._connection(timeout, None) as connection:
+            self._prepare(connection, sql)
+
+    @contextmanager
+    def _connection(self, timeout: float, cancelled: threading.Event | None) -> Iterator[Any]:
         started = time.monotonic()
+        errors: tuple[type[Exception], ...] = (*self.driver_errors, ValueError, OverflowError, MemoryError)
         try:
-            connection = self._connect(timeout)
-            try:
-                with _watchdog(connection, started + timeout, cancelled):
-                    cursor = self._execute(connection, sql)
-                    yield tuple(column[0] for column in cursor.description or ()), cursor.fetchmany
-            finally:
-                connection.close()
-        except (*self.driver_errors, ValueError, OverflowError, MemoryError) as error:
+            with closing(self._connect(timeout)) as connection, _watchdog(connection, started + timeout, cancelled):
+                yield connection
+        except errors as error:
             if time.monotonic() - started >= timeout and "interrupt" in str(error).lower():
                 raise QueryTimeout(f"The query was stopped at its time limit of {timeout:g} s.") from error
             raise QueryError(str(error).strip() or type(error).__name__) from error
@@ -136,6 +144,9 @@ class Database(ABC):
 
     @abstractmethod
     def _execute(self, connection: Any, sql: str) -> Cursor: ...
+
+    @abstractmethod
+    def _prepare(self, connection: Any, sql: str) -> None: ...
 
     @abstractmethod
     def _read_tables(self, warnings: list[str]) -> list[Table]: ...

@@ -2,7 +2,7 @@ import tempfile
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
@@ -31,7 +31,9 @@ class DuckDBDatabase(Database):
     @contextmanager
     def kept_open(self) -> Iterator[None]:
         """DuckDB shares one instance among a file's open connections."""
-        with closing(self._connect(0)):
+        with ExitStack() as stack:
+            with suppress(QueryError):  # Each query then says why.
+                stack.enter_context(closing(self._connect(0)))
             yield
 
     def _connect(self, timeout: float) -> duckdb.DuckDBPyConnection:
@@ -46,11 +48,18 @@ class DuckDBDatabase(Database):
             raise QueryError(str(error)) from error
 
     def _execute(self, connection: duckdb.DuckDBPyConnection, sql: str) -> Cursor:
+        return connection.execute(self._statement(connection, sql))
+
+    def _prepare(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
+        connection.sql(self._statement(connection, sql))  # A relation is bound at once, and run only when read.
+
+    @staticmethod
+    def _statement(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Statement:
         # A locked connection still allows temporary tables and stacked statements.
         statements = connection.extract_statements(sql)
         if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
             raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
-        return connection.execute(statements[0])
+        return statements[0]
 
     def _read_tables(self, warnings: list[str]) -> list[Table]:
         columns = defaultdict(list)

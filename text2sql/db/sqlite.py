@@ -35,6 +35,9 @@ class SQLiteDatabase(Database):
     def _execute(self, connection: sqlite3.Connection, sql: str) -> Cursor:
         return connection.execute(sql)
 
+    def _prepare(self, connection: sqlite3.Connection, sql: str) -> None:
+        connection.execute(f"EXPLAIN {sql.lstrip('; ')}")
+
     def _read_tables(self, warnings: list[str]) -> list[Table]:
         entries = self._rows(
             "SELECT name, type, sql FROM sqlite_master "

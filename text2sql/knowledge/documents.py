@@ -13,7 +13,7 @@ from text2sql.events import Event, Listener
 from text2sql.files import cache_dir, make_dir
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.passages import Passage, document_files, read_passages
-from text2sql.knowledge.words import search_terms
+from text2sql.words import search_terms
 
 FORMAT_VERSION = 1
 MIN_SIMILARITY = 0.35

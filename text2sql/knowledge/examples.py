@@ -20,9 +20,9 @@ from text2sql.entries import read_yaml, validated
 from text2sql.errors import ConfigError
 from text2sql.files import cache_dir, make_dir, read_text, write_text
 from text2sql.frozen import Frozen
-from text2sql.knowledge.words import search_terms
 from text2sql.sql.bind import bind, binds
 from text2sql.sql.catalog import Catalog
+from text2sql.words import search_terms
 
 FORMAT_VERSION = 1
 HEADER = f"# Verified questions and their SQL, one YAML document each.\nversion: {FORMAT_VERSION}\n"

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from text2sql.db.database import Database
 from text2sql.frozen import Frozen
 from text2sql.knowledge.values import StoredValue, ValueIndex, value_index
-from text2sql.knowledge.words import STOPWORDS, terms
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import describe
 from text2sql.tokens import estimate_tokens
+from text2sql.words import STOPWORDS, terms
 
 MAX_NAMES_LISTED = 40
 

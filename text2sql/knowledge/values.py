@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary
 from text2sql.db.database import Database
 from text2sql.errors import QueryError, QueryTimeout
 from text2sql.frozen import Frozen
-from text2sql.knowledge.words import IS_UNSPACED, STOPWORDS, stem, terms, words
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import quote, quote_table
+from text2sql.words import IS_UNSPACED, STOPWORDS, stem, terms, words
 
 MAX_ROWS = 200_000
 MAX_DISTINCT = 20_000

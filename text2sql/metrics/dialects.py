@@ -1,7 +1,4 @@
-"""What MetricFlow needs to write for our engines. It has no SQLite renderer, so this is one.
-
-In SQLite a day is text, YYYY-MM-DD, and a time is YYYY-MM-DD HH:MM:SS.
-"""
+"""What MetricFlow needs to write for our engines. It has no SQLite renderer, so this is one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,43 +8,14 @@ from metricflow.protocols.sql_client import SqlEngine
 from metricflow.sql.render.duckdb_renderer import DuckDbSqlExpressionRenderer, DuckDbSqlPlanRenderer
 from metricflow.sql.render.expr_renderer import SqlExpressionRenderResult
 
-from text2sql.metrics.terms import GRAINS, MetricError
-
-MONTHS = {"month": 1, "quarter": 3, "year": 12}
-TRUNCATED = {
-    "second": "datetime({0})",
-    "minute": "strftime('%Y-%m-%d %H:%M:00', {0})",
-    "hour": "strftime('%Y-%m-%d %H:00:00', {0})",
-    "day": "date({0})",
-    "week": "date({0}, '-6 days', 'weekday 1')",
-    "month": "date({0}, 'start of month')",
-    "quarter": "date({0}, 'start of month', '-' || ((strftime('%m', {0}) - 1) % 3) || ' months')",
-    "year": "date({0}, 'start of year')",
-}
-PARTS = {
-    "year": "CAST(strftime('%Y', {0}) AS INTEGER)",
-    "quarter": "((strftime('%m', {0}) + 2) / 3)",
-    "month": "CAST(strftime('%m', {0}) AS INTEGER)",
-    "day": "CAST(strftime('%d', {0}) AS INTEGER)",
-    "dow": "((strftime('%w', {0}) + 6) % 7 + 1)",
-    "doy": "CAST(strftime('%j', {0}) AS INTEGER)",
-}
+from text2sql.metrics.terms import MetricError
+from text2sql.sql.sqlite_dates import PARTS, TRUNCATED, moved
 
 
 def _truncated(time: str, grain: str) -> str:
     if grain not in TRUNCATED:
         raise MetricError(f"SQLite cannot group by the {grain}.")
     return TRUNCATED[grain].format(time)
-
-
-def _moved(time: str, count: str, grain: str) -> str:
-    if grain in MONTHS:  # A month before 31 March is 29 February, where SQLite alone would say 2 March.
-        months = f"({count}) * {MONTHS[grain]}"
-        last_day = f"date({time}, 'start of month', ({months} + 1) || ' months', '-1 day')"
-        return f"min(date({time}, ({months}) || ' months'), {last_day})"
-    if grain in GRAINS:
-        return f"date({time}, (({count}) * {7 if grain == 'week' else 1}) || ' days')"
-    return _truncated(f"datetime({time}, ({count}) || ' {grain}s')", "second")
 
 
 class _SQLiteExpressions(DuckDbSqlExpressionRenderer):
@@ -65,11 +33,11 @@ class _SQLiteExpressions(DuckDbSqlExpressionRenderer):
         return self._with(node, "datetime({})".format)
 
     def visit_subtract_time_interval_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, lambda time: _moved(time, str(-node.count), node.granularity.value))
+        return self._with(node, lambda time: moved(time, str(-node.count), node.granularity.value))
 
     def visit_add_time_expr(self, node: Any) -> SqlExpressionRenderResult:
         count = self.render_sql_expr(node.count_expr).sql
-        return self._with(node, lambda time: _moved(time, count, node.granularity.value))
+        return self._with(node, lambda time: moved(time, count, node.granularity.value))
 
     def visit_generate_uuid_expr(self, node: Any) -> SqlExpressionRenderResult:
         # SQLite may call a function again for each row of a join, and `random()` would then tell no two events apart.
@@ -108,7 +76,7 @@ def spine(name: str, times: Sequence[tuple[str, str]], days: Sequence[object], g
     ends = [f"SELECT {day(f'{end}({time})')} AS d FROM {source}" for source, time in times for end in ("min", "max")]
     seen = f"({' UNION ALL '.join([*ends, *(f'SELECT {day(repr(str(one)))}' for one in days)])}) AS seen"
     if dialect == "sqlite":
-        after = _moved(_truncated("max(d)", grain), "1", grain)
+        after = moved(_truncated("max(d)", grain), "1", grain)
         return (
             f"{name}(date_day, stop) AS (\n  SELECT {_truncated('min(d)', grain)}, date({after}, '-1 day') "
             f"FROM {seen}\n"

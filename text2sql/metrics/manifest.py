@@ -74,7 +74,7 @@ def _parsed(kind: Any, definition: Definition) -> Any:
         return kind.parse_obj(data)
     except Exception as error:
         first = error.errors()[0] if hasattr(error, "errors") else {"loc": (), "msg": str(error)}
-        place = _entry_at(definition.entry, first["loc"])
+        place = _entry_at(definition.entry, tuple(first["loc"]))
         path = ".".join(map(str, first["loc"]))
         raise place.error(f"'{definition.name}' is not valid: {path}: {first['msg']}.") from error
 
@@ -139,7 +139,7 @@ def _table(name: str, catalog: Catalog) -> str | None:
 
 def _spines(found: Definitions, catalog: Catalog, sources: dict[str, Source]) -> list[Json]:
     """The declared ones that the database has, and a generated one for days if none is left."""
-    spines = []
+    spines: list[Any] = []
     for spine in found.time_spines:
         relation = spine.get("node_relation") or {}
         if table := _table(f"{relation.get('schema_name')}.{relation.get('alias')}", catalog):

@@ -9,9 +9,9 @@ from sqlglot import exp
 
 from text2sql.dates.calendar import DateRange
 from text2sql.dates.numbers import CARDINALS
-from text2sql.knowledge.words import STOPWORDS, stem, words
 from text2sql.metrics.layer import MetricLayer
 from text2sql.metrics.terms import GRAINS, MetricQuery
+from text2sql.words import STOPWORDS, stem, words
 
 # Only words that cannot change which number is meant. Any other word sends the question to the model.
 FILLER = """

@@ -41,7 +41,8 @@ def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQ
     if any(item.is_star for item in select.expressions):
         raise MetricError("SELECT * names no metric.")
     where = select.args.get("where")
-    filters, kept = [], []
+    filters: list[exp.Expr] = []
+    kept: list[exp.Expr] = []
     for part in _conjuncts(where.this) if where else ():
         is_filter = not part.find(exp.Select) and not any(
             one.name in layer.metrics for one in part.find_all(exp.Column)
@@ -114,7 +115,7 @@ def _is_selected(column: exp.Expr, select: exp.Select) -> bool:
 
 
 def _key(key: exp.Expr, select: exp.Select, aliases: dict[str, exp.Expr]) -> exp.Expr:
-    if key.is_int and 0 < key.to_py() <= len(select.expressions):  # type: ignore[operator]
+    if key.is_int and 0 < key.to_py() <= len(select.expressions):
         return select.expressions[int(key.name) - 1].unalias()  # type: ignore[no-any-return]
     return aliases.get(key.name, key) if isinstance(key, exp.Column) else key
 

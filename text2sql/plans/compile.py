@@ -42,10 +42,10 @@ class _Compiler:
                 after = self._add(inner, after, spliced)
             return after
         ends = [
-            self._add(branch, after >> MapOperator(_enter(name, spliced)), spliced)
+            self._add(branch, after >> MapOperator[State, State](_enter(name, spliced)), spliced)
             for branch, name in zip(step.branches, _branch_names(step), strict=True)
         ]
-        return [after, *ends] >> JoinOperator(_join)
+        return [after, *ends] >> JoinOperator[State](_join)
 
     def _resources(self, step: NodeStep) -> Resources:
         model = partial(self._models.get, step.scope.model_of(step.name), step.scope)

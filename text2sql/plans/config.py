@@ -17,7 +17,7 @@ from text2sql.plans.registry import installed_plan_files, node_class
 
 FORMAT_VERSION = 1
 SECTIONS = ("version", "target", "models", "namespace", "nodes", "workflow", "reflection_nodes", "budget", "benchmark")
-STRATEGIES = ("schema_linking", "doc_search", "simple_regenerate", "reasoning")
+STRATEGIES = ("schema_linking", "doc_search", "simple_regenerate", "reasoning", "more_candidates")
 PLAN_KEYS = ("steps", "config", "nodes", "description")
 KNOWLEDGE = {
     "metrics": ("search_metrics", "path"),
@@ -72,7 +72,8 @@ class Config:
     def _known(self, entry: Entry, what: str, keys: Collection[str], ignorable: Iterable[str]) -> Entry:
         fields = entry.mapping(what)
         for key in ignorable:
-            if key not in keys and fields.pop(key, None):
+            if key not in keys and key in fields:
+                del fields[key]
                 self.ignored.append(key)
         kept = Entry(fields, entry.file, entry.line)
         kept.mapping(what, keys)

@@ -112,7 +112,7 @@ class _Checker:
         key = (kind, settings.prompt)
         if key not in self._prompts:
             self._prompts[key] = kind.load_prompt(settings)
-        strategies = self._splices(kind, scope, has) if kind.splices else {}
+        strategies = self._splices(kind.splices_with(settings), scope, has)
         return NodeStep(name, kind, settings, self._prompts[key], scope, strategies)
 
     def _sequence(self, entry: Entry, what: str, scope: Scope, has: set[str], is_top: bool = False) -> tuple[Step, ...]:
@@ -145,15 +145,16 @@ class _Checker:
             has |= own
         return Parallel(tuple(branches))
 
-    def _splices(self, kind: type[Node], scope: Scope, has: set[str]) -> dict[str, Plan]:
-        if self._strategies is not None:
-            return self._strategies
-        strategies = self._strategies = {}
-        inside, self._inside = self._inside, ["reflection_nodes"]
-        for name in kind.splices:
-            if entry := scope.strategies.get(name):
-                strategies[name] = Plan(name, self._sequence(entry, f"reflection_nodes.{name}", scope, set(has)))
-        self._strategies, self._inside = None, inside
+    def _splices(self, names: tuple[str, ...], scope: Scope, has: set[str]) -> dict[str, Plan]:
+        outer, inside = self._strategies, self._inside
+        strategies = outer if outer is not None and names else {}
+        new = [name for name in names if name in scope.strategies and name not in strategies]
+        strategies.update({name: Plan(name, ()) for name in new})  # So that a strategy can name itself.
+        self._strategies, self._inside = strategies, ["reflection_nodes"]
+        for name in new:
+            steps = self._sequence(scope.strategies[name], f"reflection_nodes.{name}", scope, set(has))
+            strategies[name] = Plan(name, steps)
+        self._strategies, self._inside = outer, inside
         return strategies
 
     def _config(self, entry: Entry) -> Config:

@@ -74,8 +74,15 @@ def check_all(config: Config) -> dict[str, Plan]:
         except ConfigError as error:
             errors[name] = error
     used = {step.name for plan in plans.values() for step in walk(plan)}
-    used |= {str(item.value) for entry in config.strategies.values() for item in entry.sequence("a strategy")}
+    used |= {name for entry in config.strategies.values() for name in _names_in(entry)}
     # A sub-workflow that lacks its input alone may be fine inside the plan that has the real mistake.
     if wrong := [error for name, error in errors.items() if name not in used]:
         raise min(wrong, key=lambda error: isinstance(error, Incomplete))
     return plans
+
+
+def _names_in(steps: Entry) -> list[str]:
+    if isinstance(steps.value, dict | list):
+        inner = steps.value.values() if isinstance(steps.value, dict) else steps.value
+        return [name for entry in inner for name in _names_in(entry)]
+    return [str(steps.value)]

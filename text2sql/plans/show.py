@@ -87,4 +87,5 @@ def _lines(step: Step, depth: int) -> Iterator[str]:
 
 
 def _strategies(plan: Plan) -> dict[str, Plan]:
-    return next((step.strategies for step in walk(plan) if isinstance(step, NodeStep) and step.strategies), {})
+    nodes = [step for step in walk(plan) if isinstance(step, NodeStep)]
+    return {name: strategy for step in nodes for name, strategy in step.strategies.items()}

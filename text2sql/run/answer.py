@@ -11,8 +11,10 @@ from text2sql.db.result import Result, Row, to_json, to_text
 from text2sql.errors import ConfigError
 from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
+from text2sql.run.confidence import Confidence, Rival, confidence_in, rivals_of
 from text2sql.run.state import EXAMPLE, Attempt, State
 from text2sql.run.trace import Run, Step
+from text2sql.sql.mend import Repair
 
 FORMAT_VERSION = 1
 
@@ -37,6 +39,11 @@ class Answer:
     citations: list[Passage]
     """The passages of the team's documents that the model was shown."""
     from_example: bool
+    repairs: list[Repair]
+    confidence: Confidence | None
+    """None unless a question was answered by a query that ran."""
+    rivals: list[Rival]
+    """What other candidates made of the question, where they gave other results."""
     attempts: list[Attempt]
     usage: Usage
     trace: list[Step]
@@ -54,8 +61,11 @@ class Answer:
             **vars(self),
             "rows": [[to_json(cell) for cell in row] for row in self.rows],
             "attempts": [
-                a.model_dump(mode="json", include={"sql", "origin", "error", "findings"}) for a in self.attempts
+                a.model_dump(mode="json", include={"sql", "origin", "error", "repairs", "findings"})
+                for a in self.attempts
             ],
+            "repairs": [one.model_dump() for one in self.repairs],
+            "rivals": [one.to_dict() for one in self.rivals],
             "dates": [one.model_dump(mode="json") for one in self.dates],
             "citations": [one.model_dump() for one in self.citations],
             "usage": self.usage.model_dump(),
@@ -132,6 +142,9 @@ def answer_from(state: State, run: Run) -> Answer:
         dates=list(state.dates),
         citations=list(state.passages),
         from_example=bool(best and best.origin == EXAMPLE),
+        repairs=list(best.repairs) if best else [],
+        confidence=confidence_in(best, state) if status == "answered" and best else None,
+        rivals=rivals_of(best, state) if status == "answered" and best else [],
         attempts=[*state.attempts, *state.candidates],
         usage=run.budget.usage,
         trace=list(run.steps),

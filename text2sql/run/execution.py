@@ -1,20 +1,23 @@
-"""The path of an attempt, whichever node wrote it: guard, run, check."""
+"""The path of an attempt, whichever node wrote it: guard, mend, run, check."""
 
 from pydantic import Field
 
 from text2sql.awel.threads import in_thread
 from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, Database
-from text2sql.errors import QueryError, QueryRefused, SeveralStatements
+from text2sql.db.probe import DatabaseProbe
+from text2sql.errors import QueryError, QueryRefused, QueryTimeout, SeveralStatements
 from text2sql.frozen import Frozen
 from text2sql.llm.budget import Budget
 from text2sql.run.state import Attempt
 from text2sql.sql.check import check
+from text2sql.sql.mend import Mended, mend, unmended
 
 
 class QuerySettings(Frozen):
     timeout: float = Field(DEFAULT_TIMEOUT, gt=0, description="Seconds before a query is interrupted.")
     max_rows: int = Field(DEFAULT_MAX_ROWS, gt=0, lt=2**31 - 1, description="Rows to fetch. Exports have them all.")
-    check: bool = Field(True, description="Check each query against the catalog.")
+    check: bool = Field(True, description="Check and mend each query.")
+    repair: bool = Field(True, description="With false, faults are found but not mended.")
 
 
 async def run_attempt(attempt: Attempt, db: Database, settings: QuerySettings, budget: Budget) -> Attempt:
@@ -22,27 +25,45 @@ async def run_attempt(attempt: Attempt, db: Database, settings: QuerySettings, b
         return attempt
     if budget.seconds_left <= 0:
         raise budget.out_of_time()
+    attempt, mended = await in_thread(_mended, attempt, db, settings)
     try:
         result = await db.aquery(attempt.sql, settings.max_rows, min(settings.timeout, budget.seconds_left))
+    except QueryTimeout as error:
+        return _failed(attempt, error)  # Its parts would be as slow.
     except QueryError as error:
         attempt = _failed(attempt, error)
     else:
         attempt = attempt.replace(result=result)
-    if not settings.check or attempt.refused or (attempt.is_trusted and attempt.result):
+    if mended is None or attempt.refused or (attempt.is_trusted and attempt.result):
         return attempt
-    findings = await in_thread(lambda: check(attempt.sql, db.catalog, ran=attempt.result is not None))
-    return attempt.replace(findings=findings)
+    return await in_thread(_checked, attempt, mended, db)
 
 
-def guarded(attempt: Attempt, db: Database) -> Attempt:
-    """For a query that is handed over without being run."""
+def handed_over(attempt: Attempt, db: Database, settings: QuerySettings) -> Attempt:
+    """For a query that ends a plan without being run. It is guarded and mended all the same."""
     if attempt.has_run:
         return attempt
+    attempt, _ = _mended(attempt, db, settings)
     try:
         db.guard(attempt.sql)
     except QueryError as error:
         return _failed(attempt, error)
     return attempt
+
+
+def _mended(attempt: Attempt, db: Database, settings: QuerySettings) -> tuple[Attempt, Mended | None]:
+    """A user's own query, a verified one and a compiled one stay as they are."""
+    if not settings.check:
+        return attempt, None
+    may_change = settings.repair and attempt.origin and not attempt.is_trusted
+    with db.kept_open():
+        mended = (mend if may_change else unmended)(attempt.sql, DatabaseProbe(db, settings.timeout))
+    return attempt.replace(sql=mended.sql, repairs=(*attempt.repairs, *mended.repairs)), mended
+
+
+def _checked(attempt: Attempt, mended: Mended, db: Database) -> Attempt:
+    with db.kept_open():
+        return attempt.replace(findings=check(mended, attempt.result.rows if attempt.result else None))
 
 
 def _failed(attempt: Attempt, error: QueryError) -> Attempt:

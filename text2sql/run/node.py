@@ -28,7 +28,8 @@ from text2sql.sql.extract import extract_sql, unanswerable_reason
 from text2sql.tokens import estimate_tokens
 
 FROM_STATE = ("notes", "dates", "passages", "examples")
-PROMPT_VARIABLES = ("question", "evidence", "today", "dialect", "schema", "values", "attempts", "is_small", *FROM_STATE)
+OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values")
+PROMPT_VARIABLES = ("question", "evidence", "today", "attempts", "is_small", *OF_THE_DATABASE, *FROM_STATE)
 
 
 class NodeSettings(Frozen):
@@ -74,6 +75,11 @@ class Node(MapOperator[State, State]):
         self.db = resources.db
         self._resources = resources
         self._spliced = spliced
+
+    @classmethod
+    def splices_with(cls, settings: Any) -> tuple[str, ...]:
+        """Override it if the settings decide what may be spliced in."""
+        return cls.splices
 
     @classmethod
     def load_prompt(cls, settings: NodeSettings) -> Prompt | None:
@@ -216,6 +222,7 @@ class Node(MapOperator[State, State]):
             **vars(state.task),
             "dialect": DIALECT_NAMES[self.db.dialect],
             "schema": linked.text(self.db.catalog) if linked else "",
+            "raw_schema": linked.replace(raw=True).text(self.db.catalog) if linked else "",
             "values": linked.values if linked else (),
             **{name: getattr(state, name) for name in FROM_STATE},
             "is_small": self.model.is_local,

@@ -11,8 +11,9 @@ from text2sql.frozen import Frozen
 from text2sql.knowledge.examples import Example
 from text2sql.knowledge.linking import LinkedSchema
 from text2sql.knowledge.passages import Passage
-from text2sql.sql.check import Finding
+from text2sql.sql.mend import Repair
 from text2sql.sql.parse import fingerprint
+from text2sql.sql.query import Finding
 
 MAX_QUESTION = 100_000
 EXAMPLE = "example"
@@ -63,6 +64,8 @@ class Attempt(Frozen):
     result: Result | None = None
     error: str | None = None
     refused: bool = False
+    repairs: tuple[Repair, ...] = ()
+    """The steps from what was written to `sql`."""
     findings: tuple[Finding, ...] = ()
     rejected: bool = False
     """It ran, but a review or a vote went against it."""
@@ -73,16 +76,22 @@ class Attempt(Frozen):
 
     @property
     def is_clean(self) -> bool:
-        return self.result is not None and not self.findings
+        return self.result is not None and not any(finding.is_serious for finding in self.findings)
+
+    @property
+    def written(self) -> str:
+        return self.repairs[0].before if self.repairs else self.sql
 
     @property
     def outcome(self) -> str:
+        parts = [f"Mended: {repair.message}" for repair in self.repairs]
         if self.result is None:
-            return self.error or "not run"
-        return f"{self.result.size}{''.join(f'; {finding.message}' for finding in self.findings)}"
+            return "\n".join([*parts, self.error or "not run"])
+        return "\n".join([*parts, self.result.size, *(finding.message for finding in self.findings)])
 
     def repeats(self, earlier: Iterable["Attempt"], dialect: str) -> bool:
-        return fingerprint(self.sql, dialect) in {fingerprint(attempt.sql, dialect) for attempt in earlier}
+        known = {fingerprint(sql, dialect) for attempt in earlier for sql in {attempt.sql, attempt.written}}
+        return fingerprint(self.sql, dialect) in known
 
     @property
     def standing(self) -> tuple[bool, ...]:
@@ -112,8 +121,10 @@ class State(Frozen):
     attempts: tuple[Attempt, ...] = ()
     candidates: tuple[Attempt, ...] = ()
     """One attempt from each parallel branch, until one of them is chosen."""
+    votes: tuple[tuple[Attempt, ...], ...] = ()
+    """The candidates that `selection` has run, grouped by result, the strongest group first."""
     strategies: tuple[str, ...] = ()
-    """What `reflect` has spliced in so far, one a round."""
+    """What has been spliced in so far, one a round."""
     warnings: tuple[str, ...] = ()
     failure: Failure | None = None
     branch: str = ""
@@ -125,7 +136,8 @@ class State(Frozen):
             return next((one for one in self.candidates if one.error is None), self.candidates[0])
         if self.attempts and not self.attempts[-1].has_run:
             return self.attempts[-1]
-        return max(reversed(self.attempts), key=lambda one: (one.has_run, one.standing), default=None)
+        leading = self.votes[0][0] if self.votes else None
+        return max(reversed(self.attempts), key=lambda one: (one.has_run, one.standing), default=leading)
 
     def with_attempt(self, attempt: Attempt) -> "State":
         return self.replace(attempts=(*self.attempts, *self.candidates, attempt), candidates=(), prepared=None)
@@ -148,7 +160,8 @@ def merge(start: State, branches: Sequence[State]) -> State:
     """Joins parallel branches, in the plan's order whichever finished first."""
     if start.failure:
         return start
-    state, candidates = start, []
+    state = start
+    candidates: list[Attempt] = []
     for branch in branches:
         own = tuple(attempt for attempt in branch.attempts if not any(attempt is old for old in start.attempts))
         if branch.candidates and branch.candidates is not start.candidates:
@@ -161,8 +174,12 @@ def merge(start: State, branches: Sequence[State]) -> State:
             state = state.replace(**{part: tuple(dict.fromkeys(getattr(state, part) + getattr(branch, part)))})
         state = state.replace(prepared=state.prepared or branch.prepared)
     failures = [(branch.branch, branch.failure) for branch in branches if branch.failure]
-    if failures and not candidates and (len(failures) == len(branches) or not (start.best or state.linked)):
+    is_lost = len(failures) == len(branches) or not (start.best or state.linked)
+    if failures and not candidates and is_lost and not start.votes:
         return state.replace(failure=failures[0][1])
+    declined = [failure for _, failure in failures if failure.status == "unanswerable"]
+    if len(declined) > len(candidates) + sum(map(len, start.votes)):
+        return state.replace(failure=declined[0])
     state = state.with_warning(*(f"The branch {name} failed: {failure.message}" for name, failure in failures))
     if not candidates:
         return state

@@ -10,11 +10,11 @@ from text2sql.awel.threads import in_thread
 from text2sql.db.database import Database
 from text2sql.errors import suggest
 from text2sql.knowledge.values import value_index
-from text2sql.knowledge.words import terms
 from text2sql.llm.model import ToolCall
 from text2sql.run.state import Attempt
 from text2sql.sql.describe import describe, literal
 from text2sql.sql.extract import json_objects, without_thoughts
+from text2sql.words import terms
 
 ACTION = re.compile(r"^[\s*`]*ACTION[\s*]*:[\s*`]*(?P<name>\w+)[ \t*`:]*(?P<argument>.*)", re.I | re.M | re.S)
 MAX_TABLES = 200
@@ -71,7 +71,8 @@ def database_tools(db: Database, execute: Callable[[Attempt], Awaitable[Attempt]
 
 def observation(attempt: Attempt) -> str:
     outcome = attempt.result.preview() if attempt.result else f"Error: {attempt.error}"
-    return "\n".join([outcome, *(f"Problem: {finding.message}" for finding in attempt.findings)])
+    mended = [f"The query was mended, and run as: {attempt.sql}"] * bool(attempt.repairs)
+    return "\n".join([*mended, outcome, *(f"Problem: {finding.message}" for finding in attempt.findings)])
 
 
 async def use(call: ToolCall, tools: Sequence[Tool]) -> str:

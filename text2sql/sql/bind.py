@@ -11,18 +11,20 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, traverse_scope
 
-from text2sql.sql.catalog import Catalog, Table
+from text2sql.sql.catalog import Catalog, Column, Table
+from text2sql.sql.describe import identifier
 from text2sql.sql.parse import parse_query
 
 ROW_IDS = ("rowid", "oid", "_rowid_")
 SYSTEM_TABLES = ("sqlite_", "duckdb_", "pragma_", "pg_", "information_schema.")
 
 
-@dataclass
+@dataclass(eq=False)
 class Source:
     """One item of a FROM clause."""
 
     alias: str
+    node: exp.Expr
     table: Table | None = None
     names: list[str] | None = None
     """Its columns, or None where they cannot be known."""
@@ -30,24 +32,55 @@ class Source:
     def has(self, column: str) -> bool:
         return self.names is None or column.lower() in map(str.lower, self.names)
 
+    def column(self, name: str) -> exp.Column:
+        """A new node that names this source's column."""
+        alias = self.node.args.get("alias")
+        written = alias.this if alias else self.node.this
+        return exp.Column(this=identifier(name), table=written.copy() if isinstance(written, exp.Identifier) else None)
 
-@dataclass
+
+@dataclass(eq=False)
 class Reference:
     """A column in the query, with the sources that its own SELECT reads."""
 
     node: exp.Column
+    select: exp.Select
     sources: list[Source]
     source: Source | None = None
     known: bool = False
+
+    @property
+    def table(self) -> Table | None:
+        return self.source.table if self.source else None
+
+    @property
+    def column(self) -> Column | None:
+        return self.table.column(self.node.name) if self.table else None
+
+    @property
+    def is_stray(self) -> bool:
+        """In `id IN (SELECT id FROM t)` where t has no id, an engine takes the outer query's without a word."""
+        if self.source is None or not self.sources or self.source in self.sources or self.node.table:
+            return False
+        item = self.node.parent if isinstance(self.node.parent, exp.AggFunc) else self.node
+        holder = self.select.parent
+        return (
+            item.parent is self.select and isinstance(holder, exp.Subquery) and isinstance(holder.parent, exp.Predicate)
+        )
 
 
 @dataclass
 class Binding:
     tree: exp.Expr
     catalog: Catalog
-    sources: list[Source] = field(default_factory=list)
+    selects: list[tuple[exp.Select, list[Source]]] = field(default_factory=list)
+    """Each SELECT with its sources, the inner ones first."""
     references: list[Reference] = field(default_factory=list)
     unknown_tables: list[exp.Table] = field(default_factory=list)
+
+    @property
+    def sources(self) -> list[Source]:
+        return [source for _, own in self.selects for source in own]
 
     @property
     def unknown_columns(self) -> list[Reference]:
@@ -61,8 +94,10 @@ class Binding:
 def bind(sql: str, catalog: Catalog) -> Binding | None:
     """None if `sql` is not a query that can be analysed."""
     tree = parse_query(sql, catalog.dialect)
-    if tree is None:
-        return None
+    return None if tree is None else bind_tree(tree, catalog)
+
+
+def bind_tree(tree: exp.Expr, catalog: Catalog) -> Binding | None:
     binding = Binding(tree, catalog)
     try:
         scopes = traverse_scope(tree)
@@ -71,10 +106,13 @@ def bind(sql: str, catalog: Catalog) -> Binding | None:
             sources[id(scope.expression)] = list(_sources(scope, binding, sources))
     except (SqlglotError, RecursionError):
         return None
-    binding.sources = [source for own in sources.values() for source in own]
+    binding.selects = [
+        (s.expression, sources[id(s.expression)]) for s in scopes if isinstance(s.expression, exp.Select)
+    ]
     for column in tree.find_all(exp.Column):
-        if not column.is_star and isinstance(column.find_ancestor(exp.Select, exp.SetOperation), exp.Select):
-            binding.references.append(_resolve(column, sources))
+        select = column.find_ancestor(exp.Select, exp.SetOperation)
+        if not column.is_star and isinstance(select, exp.Select):
+            binding.references.append(_resolve(column, select, sources))
     return binding
 
 
@@ -108,15 +146,21 @@ def _sources(scope: Scope, binding: Binding, known: dict[int, list[Source]]) -> 
             ctes = {name.lower(): cte for name, cte in scope.cte_sources.items()}
             found = node if node.db else ctes.get(node.name.lower(), node)
         if isinstance(found, Scope):
-            yield Source(alias, names=list(found.outer_columns) or _output_names(found.expression, known))
+            yield Source(
+                alias,
+                node.parent if isinstance(node.parent, exp.Subquery) else node,
+                None,
+                list(found.outer_columns) or _output_names(found.expression, known),
+            )
         elif isinstance(found, exp.Table) and isinstance(found.this, exp.Identifier):
             table = binding.catalog.table(found.name, found.db)
             if table is None and not exp.table_name(found).lower().startswith(SYSTEM_TABLES):
                 binding.unknown_tables.append(found)
             reshaped = found.alias_column_names or found.args.get("pivots")
-            yield Source(alias, table, [column.name for column in table.columns] if table and not reshaped else None)
+            names = [column.name for column in table.columns] if table and not reshaped else None
+            yield Source(alias, found, None if reshaped else table, names)
         else:
-            yield Source(alias)
+            yield Source(alias, node)
 
 
 def _output_names(query: exp.Expr, known: dict[int, list[Source]]) -> list[str] | None:
@@ -137,9 +181,9 @@ def _output_names(query: exp.Expr, known: dict[int, list[Source]]) -> list[str] 
     return names
 
 
-def _resolve(column: exp.Column, sources: dict[int, list[Source]]) -> Reference:
-    select = column.find_ancestor(exp.Select)
-    reference = Reference(column, sources.get(id(select), []))
+def _resolve(column: exp.Column, own: exp.Select, sources: dict[int, list[Source]]) -> Reference:
+    reference = Reference(column, own, sources.get(id(own), []))
+    select: exp.Select | None = own
     qualifier, name = column.table.lower(), column.name.lower()
     while select is not None:
         visible = sources.get(id(select), [])

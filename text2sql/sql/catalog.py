@@ -1,5 +1,6 @@
 """What a database holds, as plain data."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from text2sql.frozen import Frozen
@@ -11,6 +12,18 @@ class Column(Frozen):
     """As the engine names it. SQLite allows none."""
     comment: str = ""
     examples: tuple[str, ...] = ()
+
+    @property
+    def is_integer(self) -> bool:
+        return bool(re.match(r"(?i)(unsigned |u)?(tiny|small|medium|big ?|huge)?int(eger|\d+)?\b(?!\[)", self.type))
+
+    @property
+    def is_number(self) -> bool:
+        return self.is_integer or bool(re.match(r"(?i)real|floa|doub|num|dec", self.type))
+
+    @property
+    def is_text(self) -> bool:
+        return bool(re.search(r"(?i)char|text|clob|string|^enum", self.type)) and not self.type.endswith("]")
 
 
 class ForeignKey(Frozen):

@@ -23,8 +23,11 @@ MAX_COMMENT = 400
 @cache
 def quote(name: str, dialect: str) -> str:
     """Quotes a name only if it needs that: a model copies what it sees, and SQLite misreads a wrong quoted name."""
-    plain = re.fullmatch(r"[^\W\d]\w*", name) and name.lower() not in RESERVED
-    return name if plain else exp.to_identifier(name, quoted=True).sql(Dialect.get_or_raise(dialect))
+    return identifier(name).sql(Dialect.get_or_raise(dialect))
+
+
+def identifier(name: str) -> exp.Identifier:
+    return exp.Identifier(this=name, quoted=not re.fullmatch(r"[^\W\d]\w*", name) or name.lower() in RESERVED)
 
 
 def quote_table(table: Table, dialect: str) -> str:

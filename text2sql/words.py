@@ -18,12 +18,17 @@ STOPWORDS = frozenset(
 )
 
 
-def words(text: str) -> list[str]:
-    """Without case and accents. In a script without spaces, each character is a word."""
+def folded(text: str) -> str:
+    """Without case and accents."""
     if not text.isascii():
         text = "".join(c for c in unicodedata.normalize("NFKD", text) if not "\u0300" <= c <= "\u036f")
         text = unicodedata.normalize("NFC", text)
-    return WORD.findall(text.casefold())
+    return text.casefold()
+
+
+def words(text: str) -> list[str]:
+    """Folded. In a script without spaces, each character is a word."""
+    return WORD.findall(folded(text))
 
 
 def stem(word: str) -> str:

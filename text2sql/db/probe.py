@@ -1,0 +1,73 @@
+"""Answers the questions of checks and repairs, through the guard and within a few seconds in all."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from weakref import WeakKeyDictionary
+
+from text2sql.db.database import Database
+from text2sql.errors import QueryError, QueryRefused, QueryTimeout
+from text2sql.sql.catalog import Catalog, Column, Table
+from text2sql.sql.describe import quote, quote_table
+from text2sql.sql.probe import Rows, loosely
+
+SECONDS_A_QUERY = 1.0
+SECONDS_IN_ALL = 3.0
+MAX_VALUES = 20_000
+MAX_LENGTH = 200
+MAX_COLUMNS_KEPT = 200
+
+Values = Mapping[str, Sequence[str]] | None
+
+# A database that changes gets a new catalog, which empties this.
+_values: WeakKeyDictionary[Catalog, dict[tuple[str, str], Values]] = WeakKeyDictionary()
+
+
+class DatabaseProbe:
+    """For one query's checks."""
+
+    def __init__(self, db: Database, seconds: float = SECONDS_IN_ALL) -> None:
+        self.catalog = db.catalog
+        self._db = db
+        self._seconds = min(seconds, SECONDS_IN_ALL)
+        self._rejections: dict[str, str | None] = {}
+        self._rows: dict[tuple[str, int], Rows | None] = {}
+
+    def rejection(self, sql: str) -> str | None:
+        if sql not in self._rejections:
+            try:
+                self._db.prepare(sql, SECONDS_IN_ALL)
+                self._rejections[sql] = None
+            except QueryRefused:
+                raise
+            except QueryError as error:
+                self._rejections[sql] = None if isinstance(error, QueryTimeout) else str(error)
+        return self._rejections[sql]
+
+    def rows(self, sql: str, limit: int = 1) -> Rows | None:
+        if (sql, limit) not in self._rows and self._seconds > 0:
+            started = time.monotonic()
+            try:
+                self._rows[sql, limit] = self._db.query(sql, limit, min(self._seconds, SECONDS_A_QUERY)).rows
+            except QueryError:
+                self._rows[sql, limit] = None
+            self._seconds -= time.monotonic() - started
+        return self._rows.get((sql, limit))
+
+    def values(self, table: Table, column: Column) -> Values:
+        kept, key = _values.setdefault(self.catalog, {}), (table.full_name, column.name)
+        with suppress(KeyError):
+            return kept[key]
+        name, source = quote(column.name, self._db.dialect), quote_table(table, self._db.dialect)
+        text = f"CAST({name} AS TEXT)"
+        rows = self.rows(f"SELECT DISTINCT {text} FROM {source} WHERE length({text}) <= {MAX_LENGTH}", MAX_VALUES)
+        if rows is None:
+            return None
+        found: dict[str, list[str]] = defaultdict(list)
+        for (value,) in rows:
+            found[loosely(value)].append(value)
+        if len(kept) >= MAX_COLUMNS_KEPT:
+            kept.clear()
+        kept[key] = values = dict(found) if len(rows) < MAX_VALUES else None
+        return values

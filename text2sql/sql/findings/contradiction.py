@@ -1,0 +1,59 @@
+"""Filters on one column that no value can meet together."""
+
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import Any
+
+from sqlglot import exp
+
+from text2sql.sql.clauses import filters
+from text2sql.sql.query import Finding, Query
+
+TESTS: dict[type, Callable[[Any, Any], bool]] = {
+    exp.EQ: operator.eq,
+    exp.NEQ: operator.ne,
+    exp.GT: operator.gt,
+    exp.GTE: operator.ge,
+    exp.LT: operator.lt,
+    exp.LTE: operator.le,
+}
+MAX_FILTERS = 50
+Bound = tuple[type, Any, exp.Expr]
+
+
+def contradiction(query: Query) -> Iterator[Finding]:
+    for select, _ in query.selects:
+        bounds: dict[object, list[Bound]] = defaultdict(list)
+        for test in (one.unnest() for one in filters(select)[:MAX_FILTERS]):
+            if found := query.reference(test.this):
+                bounds[found.source, found.node.name.lower()] += _bounds(query, test)
+        for same in bounds.values():
+            if clash := next((pair for pair in combinations(same, 2) if _exclude(*pair)), None):
+                shown = " AND ".join(dict.fromkeys(query.show(test) for _, _, test in clash))
+                yield Finding(
+                    rule="contradiction",
+                    message=f"No row can meet {shown}. For either one use OR; "
+                    "for things that have a row of each kind, use INTERSECT.",
+                )
+
+
+def _bounds(query: Query, test: exp.Expr) -> list[Bound]:
+    pairs = [(exp.GTE, test.args["low"]), (exp.LTE, test.args["high"])] if isinstance(test, exp.Between) else []
+    found = []
+    for kind, node in [(type(test), test.expression)] if type(test) in TESTS else pairs:
+        if (value := float(node.to_py()) if node.is_number else query.text(node)) is not None:
+            found.append((kind, value, test))
+    return found
+
+
+def _exclude(first: Bound, second: Bound) -> bool:
+    if type(first[1]) is not type(second[1]):
+        return False
+    for (kind, value, _), (other_kind, other_value, _) in ((first, second), (second, first)):
+        if kind is exp.EQ:
+            return not TESTS[other_kind](value, other_value)
+        if kind in (exp.GT, exp.GTE) and other_kind in (exp.LT, exp.LTE):
+            return not (TESTS[kind](other_value, value) and TESTS[other_kind](value, other_value))
+    return False

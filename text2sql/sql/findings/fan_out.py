@@ -1,0 +1,47 @@
+"""A sum, an average or a count of rows that a join repeats."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlglot import exp
+
+from text2sql.sql.bind import Source
+from text2sql.sql.clauses import aggregates, groups, rows_of
+from text2sql.sql.query import Finding, Query
+
+
+def fan_out(query: Query) -> Iterator[Finding]:
+    for select, sources in query.selects:
+        for total in aggregates(select) if len(sources) > 1 else ():
+            if not isinstance(total, exp.Sum | exp.Avg | exp.Count) or isinstance(total.this, exp.Distinct):
+                continue
+            if isinstance(total.this, exp.Star):
+                if len(sources) > 2 and all(repeats(query, select, [source]) for source in sources):
+                    message = f"{query.show(total)} counts combinations: the joins repeat the rows of every table."
+                    yield Finding(rule="fan_out", message=f"{message} Count DISTINCT keys, or count in subqueries.")
+                continue
+            measured = [source for source in sources if source in query.sources_in(total)]
+            by = {source for key in groups(select) for source in query.sources_in(key)}
+            # Counting a customer's id by customer is a common way to count the joined rows.
+            is_idiom = isinstance(total, exp.Count) and (by >= set(measured) or bool(total.find(exp.Case)))
+            if measured and len(measured) < len(sources) and not is_idiom and repeats(query, select, measured):
+                names = [source.table.name if source.table else source.alias for source in sources]
+                own = " and ".join(name for name, source in zip(names, sources, strict=True) if source in measured)
+                others = " and ".join(
+                    name for name, source in zip(names, sources, strict=True) if source not in measured
+                )
+                cure = "Count DISTINCT values" if isinstance(total, exp.Count) else "Aggregate before joining"
+                yield Finding(
+                    rule="fan_out",
+                    message=f"{query.show(total)} is inflated: the join with {others} repeats rows of {own}. "
+                    f"{cure}, or filter with IN in place of the join.",
+                )
+
+
+def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:
+    """Whether the data has a row of `sources` that one group holds more than once."""
+    if not all(source.table and not source.table.is_view for source in sources):
+        return False
+    rows = [source.column(name) for source in sources if source.table for name in source.table.primary_key or ["rowid"]]
+    probe = rows_of(select).where(exp.not_(rows[0].is_(exp.null())))
+    probe = probe.group_by(*rows, *(key.copy() for key in groups(select))).having("count(*) > 1")
+    return bool(query.rows(probe.limit(1)))

@@ -1,0 +1,62 @@
+"""A division of two integers, whose remainder SQLite drops."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from text2sql.sql.query import Finding, Query
+
+
+def integer_division(query: Query) -> Iterator[Finding]:
+    for division in query.tree.find_all(exp.Div) if query.dialect == "sqlite" else ():
+        if _is_integer(query, division.this) and _is_integer(query, division.expression) and not _is_meant(division):
+            yield Finding(
+                rule="integer_division",
+                message=f"{query.show(division)} divides two integers, so the remainder is dropped. "
+                "Multiply the first by 1.0.",
+            )
+
+
+def _is_meant(division: exp.Div) -> bool:
+    """As in `year / 10 * 10`, or the quarter `(month + 2) / 3`."""
+    outer = division.parent
+    while isinstance(outer, exp.Paren):
+        outer = outer.parent
+    if isinstance(outer, exp.Mul) and division.expression in (outer.this, outer.expression):
+        return True
+    is_cut = isinstance(outer, exp.Floor) or (
+        isinstance(outer, exp.Cast) and outer.to.is_type(*exp.DataType.INTEGER_TYPES)
+    )
+    is_bucket = division.find_ancestor(exp.Group, exp.Limit, exp.Offset) or division.find(exp.TimeToStr)
+    return is_cut or bool(is_bucket and division.expression.is_int)
+
+
+def _is_integer(query: Query, node: exp.Expr | None) -> bool:
+    match node:
+        case exp.Count() | exp.Length() | exp.Predicate() | exp.Null():
+            return True
+        case exp.Literal():
+            return node.is_int
+        case exp.Cast():
+            return node.to.is_type(*exp.DataType.INTEGER_TYPES)
+        case exp.Paren() | exp.Neg() | exp.Sum() | exp.Min() | exp.Max() | exp.Abs() | exp.Nullif() | exp.Alias():
+            return _is_integer(query, node.this)
+        case exp.Subquery() | exp.Window() | exp.Filter():
+            return _is_integer(query, node.this)
+        case exp.Add() | exp.Sub() | exp.Mul() | exp.Div():
+            return _is_integer(query, node.this) and _is_integer(query, node.expression)
+        case exp.Coalesce():
+            return all(_is_integer(query, one) for one in (node.this, *node.expressions))
+        case exp.Select():
+            return _is_integer(query, node.expressions[0])
+        case exp.Case() | exp.If():
+            ends = [one.args.get("true") for one in node.args.get("ifs") or [node]]
+            last = node.args.get("default") or node.args.get("false") or exp.Null()
+            return all(_is_integer(query, one) for one in (*ends, last))
+    found = query.reference(node)
+    if found and found.source and isinstance(inner := found.source.node.this, exp.Select):
+        return any(
+            item.alias_or_name.lower() == found.node.name.lower() and _is_integer(query, item)
+            for item in inner.expressions
+        )
+    return bool(found and found.column and found.column.is_integer)

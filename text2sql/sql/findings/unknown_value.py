@@ -1,0 +1,47 @@
+"""Text that its column does not hold, while something like it is stored there or nearby."""
+
+from collections.abc import Iterator
+
+from rapidfuzz import fuzz, process
+
+from text2sql.sql.describe import literal
+from text2sql.sql.literals import TextFilter, holders, holds, unmatched
+from text2sql.sql.query import Finding, Query
+from text2sql.words import terms
+
+MAX_FILTERS = 10
+MAX_NEIGHBOURS = 8
+
+
+def unknown_value(query: Query) -> Iterator[Finding]:
+    for one, _ in zip(unmatched(query), range(MAX_FILTERS), strict=False):
+        if not any(map(str.isalpha, one.text)):
+            continue
+        message = f"{one.name} does not hold {literal(one.text)}."
+        if close := _close(query, one):
+            hint = f"It holds {', '.join(map(literal, close))}."
+        elif places := _elsewhere(query, one):
+            hint = f"That value is in {', '.join(places)}."
+        else:
+            continue
+        others_match = any(holds(query, one.table, one.column, query.text(node) or "") for node in one.texts)
+        yield Finding(rule="unknown_value", message=f"{message} {hint}", is_serious=not (others_match and not close))
+
+
+def _close(query: Query, one: TextFilter) -> list[str]:
+    values = [value for same in (query.probe.values(one.table, one.column) or {}).values() for value in same]
+    spelt = process.extract(one.text, values, scorer=fuzz.ratio, processor=str.lower, score_cutoff=80, limit=3)
+    own = set(terms(one.text))
+    longer = (value for value in values if one.text[:3].lower() in value.lower() and own <= set(terms(value)))
+    return [value for value, _, _ in spelt] or sorted(longer, key=len)[:3]
+
+
+def _elsewhere(query: Query, one: TextFilter) -> list[str]:
+    linked = {link.end.full_name: link.end for link in query.keys.links(one.table)[:MAX_NEIGHBOURS]}
+    parent = query.keys.parent_link(one.table, one.column.name)
+    return [
+        f"{table.name}.{column.name}"
+        for table in ({one.table.full_name: one.table} | linked).values()
+        for column in holders(query, table, one.text)
+        if not (parent and parent.end is table and parent.pairs[0][1] == column.name)
+    ][:3]

@@ -1,0 +1,93 @@
+"""A query under examination, and what a rule gives back."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sqlglot import exp
+
+from text2sql.frozen import Frozen
+from text2sql.sql.bind import Binding, Reference, Source, is_quoted_text
+from text2sql.sql.keys import keys_of
+from text2sql.sql.probe import Probe, Rows
+from text2sql.sql.render import render
+
+
+class Finding(Frozen):
+    rule: str
+    message: str
+    is_serious: bool = True
+    """It is worth a model call. The others are only shown."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to mend a fault."""
+
+    message: str
+    apply: Callable[[], object]
+    """Changes the tree in place."""
+
+
+Faults = Iterator[Sequence[Reading]]
+"""What a repair rule yields: for each fault that it sees, all the plausible readings."""
+
+
+class Query:
+    def __init__(self, sql: str, binding: Binding, probe: Probe) -> None:
+        self.sql = sql
+        self.tree = binding.tree
+        self.binding = binding
+        self.selects = binding.selects
+        self.probe = probe
+        self.catalog = probe.catalog
+        self.dialect = self.catalog.dialect
+        self.keys = keys_of(self.catalog)
+        self.rejection = probe.rejection(sql)
+        self.result: Rows | None = None
+        """Its first rows, once it has run."""
+        self._references = {id(reference.node): reference for reference in binding.references}
+
+    @cached_property
+    def lost(self) -> list[Reference]:
+        """The columns that are not where the query says. An engine that accepts it clears all but two kinds."""
+        return [
+            *(
+                one
+                for one in self.binding.unknown_columns
+                if self.rejection
+                or (self.dialect == "sqlite" and one.node.this.args.get("quoted") and not one.node.table)
+            ),
+            *(one for one in self.binding.references if one.is_stray),
+        ]
+
+    def reference(self, node: object) -> Reference | None:
+        return self._references.get(id(node))
+
+    def stored(self, node: object) -> Reference | None:
+        """If `node` is a column of a table."""
+        found = self.reference(node)
+        return found if found and found.column else None
+
+    def references(self, inside: exp.Expr) -> list[Reference]:
+        return [found for column in inside.find_all(exp.Column) if (found := self.reference(column))]
+
+    def sources_in(self, inside: exp.Expr) -> set[Source]:
+        return {found.source for found in self.references(inside) if found.source}
+
+    def text(self, node: object) -> str | None:
+        """If `node` is a string. In SQLite a "word" that names no column is one."""
+        if isinstance(node, exp.Literal):
+            return node.name if node.is_string else None
+        found = self.reference(node)
+        return found.node.name if found and not found.known and is_quoted_text(found.node, self.dialect) else None
+
+    def show(self, node: exp.Expr) -> str:
+        return render(node, self.dialect)
+
+    def rows(self, select: exp.Query, limit: int = 1) -> Rows | None:
+        """Runs a query made from parts of this one, which may need its CTEs."""
+        if (ctes := self.tree.args.get("with_")) and not select.args.get("with_"):
+            select = select.copy()
+            select.set("with_", ctes.copy())
+        return self.probe.rows(self.show(select), limit)

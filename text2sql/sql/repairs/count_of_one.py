@@ -1,0 +1,34 @@
+"""A count by a table's own primary key, which is 1 for every row: the table to be counted is missing."""
+
+from functools import partial
+
+from sqlglot import exp
+
+from text2sql.sql.clauses import aggregates, groups, other_side
+from text2sql.sql.joining import along, join_path
+from text2sql.sql.keys import is_unique
+from text2sql.sql.query import Faults, Query, Reading
+
+
+def count_of_one(query: Query) -> Faults:
+    for select, sources in query.selects:
+        table = sources[0].table if len(sources) == 1 else None
+        if not table or query.lost or not is_unique(table, (key.name for key in groups(select))):
+            continue
+        counts = [one for one in aggregates(select) if isinstance(one, exp.Count) and isinstance(one.this, exp.Star)]
+        if not counts or len(counts) < len(aggregates(select)) or any(map(_seeks_duplicates, counts)):
+            continue
+        yield [
+            Reading(
+                f"Each group is one row of {table.name}, so every count was 1. "
+                f"Its rows in {link.end.name} are counted, joined on {along((link,))}.",
+                partial(join_path, query, select, sources[0], (link,)),
+            )
+            for link in query.keys.links(table)
+            if link.multiplies and link.end is not table
+        ]
+
+
+def _seeks_duplicates(count: exp.Count) -> bool:
+    other = other_side(count)
+    return other is not None and other.name == "1" and isinstance(count.parent, exp.GT | exp.NEQ)

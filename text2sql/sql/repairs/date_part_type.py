@@ -1,0 +1,16 @@
+"""SQLite's strftime() gives text, which never equals a number and sorts after every one."""
+
+from functools import partial
+
+from sqlglot import exp
+
+from text2sql.sql.clauses import other_side
+from text2sql.sql.query import Faults, Query, Reading
+
+
+def date_part_type(query: Query) -> Faults:
+    for part in query.tree.find_all(exp.TimeToStr) if query.dialect == "sqlite" else ():
+        other = part.parent.args.get("low") if isinstance(part.parent, exp.Between) else other_side(part)
+        if other is not None and other.is_number:
+            message = f"{query.show(part)} is text, so it is cast to be compared with {query.show(other)}."
+            yield [Reading(message, partial(part.replace, exp.cast(part, "INTEGER")))]

@@ -1,0 +1,17 @@
+"""An aggregate in ORDER BY or HAVING, in a query that groups nothing."""
+
+from functools import partial
+
+from sqlglot import exp
+
+from text2sql.sql.clauses import aggregates, bare_columns
+from text2sql.sql.query import Faults, Query, Reading
+
+
+def missing_group(query: Query) -> Faults:
+    for select, _ in query.selects if query.rejection and not query.lost else ():
+        used = [*aggregates(select.args.get("order")), *aggregates(select.args.get("having"))]
+        keys = [item.unalias() for item in select.expressions if bare_columns(item) and not aggregates(item)]
+        if used and keys and not select.args.get("group") and not select.is_star:
+            message = f"{query.show(used[0])} needs groups, so the query groups by {', '.join(map(query.show, keys))}."
+            yield [Reading(message, partial(select.set, "group", exp.Group(expressions=[key.copy() for key in keys])))]

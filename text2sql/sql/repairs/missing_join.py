@@ -1,0 +1,126 @@
+"""A column of a table that the query does not read, which is joined along the keys."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sqlglot import exp
+
+from text2sql.sql.bind import Reference, Source
+from text2sql.sql.catalog import Table
+from text2sql.sql.clauses import aggregates, filters, other_side
+from text2sql.sql.joining import along, condition, join_path, new_source, source_of
+from text2sql.sql.keys import Path
+from text2sql.sql.literals import spellings
+from text2sql.sql.query import Faults, Query, Reading
+from text2sql.sql.spelling import label_of, same_column, similar, squashed
+
+
+def missing_join(query: Query) -> Faults:
+    for lost in query.lost:
+        if query.binding.unknown_tables or not lost.sources:
+            continue
+        paths, name_in = _ways(query, lost)
+        yield [
+            Reading(
+                f"{lost.node.name} is in {path[-1].end.full_name}, which was joined on {along(path)}.",
+                partial(_join, query, lost, path, name_in(path[-1].end)),
+            )
+            for path in paths
+        ]
+
+
+def _ways(query: Query, lost: Reference) -> tuple[list[Path], Callable[[Table], str]]:
+    name, qualifier = lost.node.name, lost.node.table.lower()
+    tables = [source.table for source in lost.sources if source.table]
+    is_alias = any(source.alias.lower() == qualifier for source in lost.sources)
+    named = None if is_alias else query.catalog.table(qualifier)
+
+    def exactly(table: Table) -> str:
+        return name if table.column(name) else ""
+
+    def nearly(table: Table) -> str:
+        is_label = squashed(name) == squashed(table.name)
+        return next(iter(same_column(name, table)), (is_label and label_of(table)) or "")
+
+    if paths := query.keys.paths(tables, lambda table: bool(exactly(table)) and named in (None, table)):
+        return _likeliest(query, lost, [_to_label(query, path, name) for path in paths], exactly), exactly
+    if similar(name, (column for source in lost.sources for column in source.names or ())):
+        return [], exactly
+    return _likeliest(query, lost, query.keys.paths(tables, lambda table: bool(nearly(table))), nearly), nearly
+
+
+def _to_label(query: Query, path: Path, name: str) -> Path:
+    """Where `country` is a key to a table with a `country` of its own, that one is what people mean."""
+    link = query.keys.parent_link(path[-1].end, name)
+    is_new = link and all(step.start is not link.end for step in path)
+    return (
+        (*path, link) if link and is_new and link.end.column(name) and not query.keys.domain(link.end, name) else path
+    )
+
+
+def _likeliest(query: Query, lost: Reference, paths: list[Path], name_in: Callable[[Table], str]) -> list[Path]:
+    text = query.text(other_side(lost.node))
+    wanted = [other.node.name for other in query.lost if other.select is lost.select]
+
+    def evidence(path: Path) -> tuple[bool, int, bool, bool]:
+        end = path[-1].end
+        column = end.column(name_in(end))
+        said = next((source.table for source in lost.sources if source.alias.lower() == lost.node.table.lower()), None)
+        return (
+            bool(text and column and spellings(query, end, column, text)),
+            sum(any(link.end.column(name) for link in path) for name in wanted),
+            not any(link.multiplies for link in path),
+            path[0].start is said,
+        )
+
+    scores = [evidence(path) for path in paths]
+    return [path for path, score in zip(paths, scores, strict=True) if score == max(scores)]
+
+
+def _join(query: Query, lost: Reference, path: Path, name: str) -> None:
+    start = source_of(path[0].start, lost.sources)
+    if _filter_by_subquery(query, lost, start, path, name):
+        return
+    qualifier = lost.node.table
+    is_free = all(source.alias.lower() != qualifier.lower() for source in query.binding.sources)
+    join = lost.node.find_ancestor(exp.Join, exp.Select)
+    end = join_path(
+        query, lost.select, start, path, qualifier if is_free else "", join if isinstance(join, exp.Join) else None
+    )
+    lost.node.replace(end.column(name))
+
+
+def _filter_by_subquery(query: Query, lost: Reference, start: Source, path: Path, name: str) -> bool:
+    """A join to many rows would inflate a sum, and would turn "has no such row" into "has some other row"."""
+    test = next((one for one in filters(lost.select) if any(node is lost.node for node in one.walk())), None)
+    others = [
+        one
+        for one in query.lost
+        if one.select is lost.select and one is not lost and not _is_negative(one.node.find_ancestor(exp.Not, exp.NEQ))
+    ]
+    if test is None or len(path[0].pairs) > 1 or not any(link.multiplies for link in path):
+        return False
+    if len(query.references(test)) != 1 + sum(query.text(node) is not None for node in test.find_all(exp.Column)):
+        return False
+    if any(link.end.column(one.node.name) for one in others for link in path):
+        return False
+    is_negative = _is_negative(test)
+    if not is_negative and not any(isinstance(one, exp.Sum | exp.Avg) for one in aggregates(lost.select)):
+        return False
+    sources = [new_source(link.end) for link in path]
+    own, other = path[0].pairs[0]
+    inner = exp.select(sources[0].column(other)).from_(sources[0].node, copy=False)
+    for link, left, right in zip(path[1:], sources, sources[1:], strict=False):
+        inner.append("joins", exp.Join(this=right.node, on=condition(link, left, right)))
+    lost.node.replace(sources[-1].column(name))
+    positive = test.this.eq(test.expression) if isinstance(test, exp.NEQ) else test.this if is_negative else test
+    inner = inner.where(positive.copy())
+    if is_negative:
+        inner = inner.where(exp.Not(this=sources[0].column(other).is_(exp.null())))
+    member = start.column(own).isin(query=inner)
+    test.replace(exp.Not(this=member) if is_negative else member)
+    return True
+
+
+def _is_negative(test: exp.Expr | None) -> bool:
+    return isinstance(test, exp.NEQ) or (isinstance(test, exp.Not) and isinstance(test.this, exp.EQ | exp.In))

@@ -1,0 +1,41 @@
+"""Text that is not in the column that the filter names, but in the one beside it."""
+
+import re
+from functools import partial
+
+from text2sql.sql.catalog import Column
+from text2sql.sql.describe import literal
+from text2sql.sql.literals import TextFilter, holders, holds, unmatched
+from text2sql.sql.query import Faults, Query, Reading
+from text2sql.words import terms
+
+REMARK = re.compile(r"note|comment|remark|memo|message|review|body|tag")
+
+
+def neighbour_column(query: Query) -> Faults:
+    for one in unmatched(query):
+        if not any(map(str.isalpha, one.text)) or len(one.text) < 3:
+            continue
+        if any(holds(query, one.table, one.column, query.text(node) or "") is not False for node in one.texts):
+            continue
+        link = query.keys.parent_link(one.table, one.column.name)
+        columns = holders(query, one.table, one.text)
+        if one.column in columns or (link and holders(query, link.end, one.text)):
+            continue
+        yield [
+            Reading(
+                f"{literal(one.text)} is not stored in {one.name}, but in {one.table.name}.{column.name}.",
+                partial(one.reference.node.replace, one.source.column(column.name)),
+            )
+            for column in columns
+            if not REMARK.search(column.name.lower()) and not _are_counterparts(query, one, column)
+        ]
+
+
+def _are_counterparts(query: Query, one: TextFilter, other: Column) -> bool:
+    """No flight from Oslo is an answer. The flights to Oslo are the answer to another question."""
+    own_name, other_name = terms(one.column.name), terms(other.name)
+    if set(own_name) & set(other_name) - set(terms(one.table.name)) and len(own_name) == len(other_name):
+        return True
+    own, others = query.probe.values(one.table, one.column), query.probe.values(one.table, other)
+    return not own or others is None or 2 * len(own.keys() & others.keys()) >= min(len(own), len(others))

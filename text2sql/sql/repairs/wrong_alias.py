@@ -1,0 +1,28 @@
+"""A column under the alias of a table that does not have it, while another of the query's tables does."""
+
+from functools import partial
+
+from text2sql.sql.clauses import other_side
+from text2sql.sql.joining import are_equal
+from text2sql.sql.query import Faults, Query, Reading
+
+
+def wrong_alias(query: Query) -> Faults:
+    for lost in query.lost:
+        name, qualifier = lost.node.name, lost.node.table.lower()
+        owners = [source for source in lost.sources if source.names and source.has(name)]
+        is_alias = any(source.alias.lower() == qualifier for source in lost.sources)
+        if not is_alias and (named := query.catalog.table(qualifier)) and named.column(name):
+            owners = [source for source in owners if source.table is named]
+        if (other := query.reference(other_side(lost.node))) and other.node.name.lower() == name.lower():
+            owners = [source for source in owners if source is not other.source]  # It would equal itself.
+        if not qualifier or not owners:
+            continue
+        yield [
+            Reading(
+                f"{name} is a column of {owner.table.name if owner.table else owner.alias}, "
+                f"so {query.show(lost.node)} became {query.show(owner.column(name))}.",
+                partial(lost.node.replace, owner.column(name)),
+            )
+            for owner in (owners[:1] if are_equal(query, lost.select, name, owners) else owners)
+        ]

@@ -1,0 +1,76 @@
+"""Whether a name that does not exist is another way to write one that does."""
+
+from collections.abc import Callable, Iterable
+
+from rapidfuzz.distance import OSA
+
+from text2sql.sql.catalog import Table
+from text2sql.words import terms
+
+FILLER = frozenset("data detail info list master table tbl".split())
+LABELS = ("name", "title")
+
+
+def squashed(name: str) -> str:
+    """Without case, separators and plurals."""
+    return "".join(terms(name))
+
+
+def same_column(written: str, table: Table) -> list[str]:
+    """The columns that differ from `written` in separators, a plural, or the table's name in front."""
+    own, wanted = squashed(table.name), squashed(written)
+    return _first_match(
+        [column.name for column in table.columns],
+        lambda name: squashed(name) == wanted or name.lower().replace("_", "") == written.lower().replace("_", ""),
+        lambda name: own + squashed(name) == wanted or squashed(name) == own + wanted,
+    )
+
+
+def similar(written: str, names: Iterable[str]) -> list[str]:
+    """The names that `written` misspells, abbreviates or spells out, or whose first words it leaves off."""
+    own = terms(written)
+    return _first_match(
+        list(names),
+        lambda name: squashed(name) == "".join(own),
+        lambda name: _is_slip(written.lower(), name.lower()) and len(terms(name)) == 1,
+        lambda name: _word_by_word(own, terms(name)),
+        lambda name: _is_part(own, terms(name)),
+    )
+
+
+def label_of(table: Table) -> str | None:
+    """The column by which people know a row."""
+    return next((name for label in LABELS for name in same_column(label, table)), None)
+
+
+def _first_match(names: list[str], *tests: Callable[[str], bool]) -> list[str]:
+    return next((found for test in tests if (found := list(filter(test, names)))), [])
+
+
+def _is_slip(written: str, real: str) -> bool:
+    """`cost` is no slip for `cast`, nor `q1` for `q2`."""
+    if [c for c in written if c.isdigit()] != [c for c in real if c.isdigit()] or written[:1] != real[:1]:
+        return False
+    size = max(len(written), len(real))
+    if size <= 4 and len(written) == len(real) and sorted(written) != sorted(real):
+        return False
+    return size > 3 and OSA.distance(written, real) <= 1 + (size > 8)
+
+
+def _word_by_word(written: list[str], real: list[str]) -> bool:
+    if len(written) != len(real):
+        return False
+    differing = [(a, b) for a, b in zip(written, real, strict=True) if a != b]
+    if len(differing) != 1:
+        return False
+    short, long = sorted(differing[0], key=len)
+    is_abbreviated = len(real) > 1 and len(short) >= 3 and short.isalpha() and long.startswith(short)
+    return is_abbreviated or _is_slip(*differing[0])
+
+
+def _is_part(written: list[str], real: list[str]) -> bool:
+    """The last word says what a thing is: `price` may be `unit_price`, and `payment` is no `payment_method`."""
+    while len(real) > 1 and real[-1] in FILLER and real[-1] not in written:
+        real = real[:-1]
+    rest = iter(real)
+    return bool(written) and written[-1:] == real[-1:] and written != ["id"] and all(word in rest for word in written)
