@@ -166,7 +166,7 @@ def merge(start: State, branches: Sequence[State]) -> State:
         own = tuple(attempt for attempt in branch.attempts if not any(attempt is old for old in start.attempts))
         if branch.candidates and branch.candidates is not start.candidates:
             candidates += branch.candidates
-        elif best := branch.replace(attempts=own, candidates=()).best:
+        elif best := branch.replace(attempts=own, candidates=(), votes=()).best:
             candidates.append(best)
         if branch.linked and branch.linked is not start.linked:
             state = state.replace(linked=state.linked.union(branch.linked) if state.linked else branch.linked)

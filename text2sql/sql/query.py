@@ -83,7 +83,7 @@ class Query:
         return found.node.name if found and not found.known and is_quoted_text(found.node, self.dialect) else None
 
     def show(self, node: exp.Expr) -> str:
-        return render(node, self.dialect)
+        return render(node, self.dialect, comments=False)
 
     def rows(self, select: exp.Query, limit: int = 1) -> Rows | None:
         """Runs a query made from parts of this one, which may need its CTEs."""

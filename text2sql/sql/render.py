@@ -6,7 +6,7 @@ from sqlglot import Dialect, exp
 from sqlglot.errors import ErrorLevel
 
 
-def render(node: exp.Expr, dialect: str, pretty: bool = False) -> str:
+def render(node: exp.Expr, dialect: str, pretty: bool = False, comments: bool = True) -> str:
     copy = node.copy()
     for negation in list(copy.find_all(exp.Not)):  # sqlglot would write `NOT x IN (...)`.
         if isinstance(test := negation.this, exp.In | exp.Between) and negation is not copy:
@@ -15,7 +15,9 @@ def render(node: exp.Expr, dialect: str, pretty: bool = False) -> str:
         elif isinstance(test, exp.Is) and negation is not copy and not test.args.get("negate"):
             test.set("expression", exp.Not(this=test.expression))
             negation.replace(test)
-    return _dialect(dialect).generate(copy, copy=False, pretty=pretty, unsupported_level=ErrorLevel.IGNORE)
+    return _dialect(dialect).generate(
+        copy, copy=False, pretty=pretty, comments=comments, unsupported_level=ErrorLevel.IGNORE
+    )
 
 
 @cache

@@ -65,11 +65,11 @@ def _is_wrong(query: Query, *sides: Side) -> bool:
         return False
     if all(domains):
         return not (squashed(second.table.name) in squashed(own) or squashed(first.table.name) in squashed(other))
+    # A key beside a plain column may be an undeclared one. Not if they have no value in common.
     names = [(quote(name, query.dialect), quote_table(s.table, query.dialect)) for s, name in sides if s.table]
     lists = [f"SELECT CAST({name} AS TEXT) FROM {table} WHERE {name} IS NOT NULL" for name, table in names]
     has_rows = all(query.probe.rows(f"{one} LIMIT 1") for one in lists)
-    is_text = {bool((column := s.table and s.table.column(name)) and column.is_text) for s, name in sides}
-    return len(is_text) == 2 and has_rows and query.probe.rows(f"{lists[0]} INTERSECT {lists[1]} LIMIT 1") == ()
+    return has_rows and query.probe.rows(f"{lists[0]} INTERSECT {lists[1]} LIMIT 1") == ()
 
 
 def _ways(
