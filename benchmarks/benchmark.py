@@ -1,17 +1,20 @@
 """What `--benchmark` and `--data` name: a data set, with its scorer and its format for predictions."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote
 
 from text2sql import demo
-from text2sql.db.connect import open_database
+from text2sql.db.connect import Location, locate, open_database, short_name
 from text2sql.db.database import Database
+from text2sql.db.options import Options
 from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError, suggest
 from text2sql.plans.config import Config
-from text2sql.plans.namespaces import DEMO, choose_namespace, is_demo, namespace_files, open_named
+from text2sql.plans.namespaces import DEMO, choose_namespace, is_demo, namespace_locations, namespace_options
 
 from . import predictions
 from .datasets import bird, custom, defog, spider, spider2
@@ -48,13 +51,15 @@ class Benchmark:
     """As given to --db."""
     rules: Rules
     dataset: DataSet
+    options: Options = Options()  # noqa: RUF009
 
     def on(self, dataset: DataSet) -> "Benchmark":
         return replace(self, dataset=dataset)
 
     def open_databases(self) -> dict[str, Database]:
+        described = self.dataset.descriptions
         found, used = self.dataset.databases, {question.db for question in self.dataset.questions}
-        return {name: open_database(found[name], self.dataset.descriptions.get(name)) for name in used & found.keys()}
+        return {name: open_database(found[name], described.get(name), self.options) for name in used & found.keys()}
 
     def digest(self) -> str:
         """The demo shop grows each day, but its questions are about days that are settled."""
@@ -73,20 +78,26 @@ def load_benchmark(name: str | None, data: Path | None, db: str | None, config: 
         data, db = data or demo.FOLDER / DEMO_SETS[name], db or DEMO
     if data is None:
         raise ConfigError(f"Name the folder of the {name} benchmark with --data.")
-    if public := PUBLIC.get(DATUS_NAMES.get(name, name)):
-        dataset = public[0](data)
-        dataset = replace(dataset, databases={**dataset.databases, **_databases(db, config)})
-        return Benchmark(name, data, db, public[1], dataset)
-    if db is None and len(config.namespaces) == 1:
+    public = PUBLIC.get(DATUS_NAMES.get(name, name))
+    if db is None and not public and len(config.namespaces) == 1:
         db = next(iter(config.namespaces))
-    return Benchmark(name, data, db, OWN, custom.load(data, layout, _databases(db, config)))
+    options = namespace_options(choose_namespace(db, config)[0] if db else None, config)
+    if not public:
+        return Benchmark(name, data, db, OWN, custom.load(data, layout, _databases(db, config)), options)
+    dataset = public[0](data)
+    given = _databases(db, config)
+    if len(given) == 1 and "{db}" in str(pattern := next(iter(given.values()))).replace("%7Bdb%7D", "{db}"):
+        given = {one.db: re.sub(r"\{db\}|%7Bdb%7D", quote(one.db), str(pattern)) for one in dataset.questions}
+    return Benchmark(name, data, db, public[1], replace(dataset, databases={**dataset.databases, **given}), options)
 
 
-def _databases(db: str | None, config: Config) -> dict[str, Path]:
+def _databases(db: str | None, config: Config) -> dict[str, Location]:
     if db is None:
         return {}
+    if is_demo(db, config):
+        return {DEMO: demo.demo_database().resolve()}
     namespace, member = choose_namespace(db, config)
-    if namespace in config.namespaces and not member:
-        return namespace_files(str(namespace), config)
-    path = open_named(db, config).path
-    return {DEMO if is_demo(db, config) else member or path.stem: path}
+    found = namespace_locations(namespace, config) if namespace else {short_name(locate(db)): locate(db)}
+    if member and member not in found:
+        raise ConfigError(f"The namespace {namespace} has no database '{member}'. {suggest(member, found)}")
+    return {member: found[member]} if member else found

@@ -1,9 +1,10 @@
-"""Runs every metric of MetricFlow's own test manifest on DuckDB and SQLite, and compares the rows.
+"""Runs every metric of MetricFlow's own test manifest on DuckDB and on other engines, and compares the rows.
 
-    python -m text2sql.benchmarks.metric_engines DIR [--no-spine]
+    python -m text2sql.benchmarks.metric_engines DIR [--no-spine] [URL ...]
 
-DIR has `manifest/` and `tables/`. Each metric is asked by day and by month. With --no-spine the
-databases get no time spine table, so the generated one is used.
+DIR has `manifest/` and `tables/`. SQLite is always tried. Each URL names an empty database on a server, which this
+script fills. Each metric is asked by day and by month. With --no-spine the databases get no time spine table, so the
+generated one is used.
 """
 
 import datetime as dt
@@ -11,41 +12,57 @@ import sqlite3
 import sys
 import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import yaml
+from sqlalchemy import create_engine
 
 from text2sql.db.compare import same_rows
 from text2sql.db.connect import open_database
+from text2sql.db.database import Database
 from text2sql.db.result import Row
+from text2sql.db.servers.urls import read_url
 from text2sql.errors import QueryError
 from text2sql.metrics.layer import MetricLayer
 from text2sql.metrics.terms import MetricError, MetricQuery
 from text2sql.sql.describe import literal
 
-TYPES = {"TIME": "TIMESTAMP", "STRING": "TEXT", "FLOAT": "DOUBLE", "INT": "BIGINT", "BOOLEAN": "BOOLEAN"}
+TYPES = {"TIME": "TIMESTAMP", "STRING": "TEXT", "FLOAT": "DOUBLE PRECISION", "INT": "BIGINT", "BOOLEAN": "BOOLEAN"}
+
+Found = dict[str, tuple[Row, ...]] | str
 
 
-def load(tables: list[Path], connection: Any) -> None:
-    connection.execute("BEGIN")
-    for file in tables:
+def statements(files: list[Path]) -> Iterator[str]:
+    for file in files:
         table = yaml.load(file.read_text(), yaml.CSafeLoader)["table_snapshot"]
         kinds = [column["type"] for column in table["column_definitions"]]
         columns = ", ".join(f"{column['name']} {TYPES[column['type']]}" for column in table["column_definitions"])
-        connection.execute(f"CREATE TABLE {table['table_name']} ({columns})")
+        yield f"CREATE TABLE {table['table_name']} ({columns})"
         rows = ", ".join(f"({', '.join(map(_literal, kinds, row))})" for row in table["rows"])
-        connection.execute(f"INSERT INTO {table['table_name']} VALUES {rows}")
-    connection.execute("COMMIT")
+        yield f"INSERT INTO {table['table_name']} VALUES {rows}"
+
+
+def filled(location: str, script: list[str]) -> Database:
+    connect: Any = duckdb.connect if location.endswith(".duckdb") else sqlite3.connect
+    connection = create_engine(read_url(location)).raw_connection() if "://" in location else connect(location)
+    with closing(connection):
+        for sql in script:
+            connection.cursor().execute(
+                sql.replace(" TIMESTAMP", " DATETIME(6)") if location.startswith(("my", "maria")) else sql
+            )
+        connection.commit()
+    return open_database(location)
 
 
 def _literal(kind: str, cell: object) -> str:
     return "NULL" if cell is None else str(cell) if kind == "BOOLEAN" else literal(str(cell))
 
 
-def rows_of(layer: MetricLayer, metric: str) -> dict[str, tuple[Row, ...]] | str:
+def rows_of(layer: MetricLayer, metric: str) -> Found:
     """By grain, or else the message."""
     found, message = {}, ""
     for grain in ("day", "month"):
@@ -58,27 +75,27 @@ def rows_of(layer: MetricLayer, metric: str) -> dict[str, tuple[Row, ...]] | str
     return found or message
 
 
-def main(data: Path, with_spine: bool) -> None:
-    tables = [file for file in sorted(data.glob("tables/*/*.yaml")) if with_spine or "spine" not in file.name]
+def verdict(reference: Found, other: Found) -> str:
+    if isinstance(reference, str) or isinstance(other, str):
+        return f"not on DuckDB: {reference}" if isinstance(reference, str) else f"on DuckDB only: {other}"
+    agree = reference.keys() == other.keys() and all(same_rows(reference[grain], other[grain]) for grain in other)
+    return "the same rows" if agree else "DIFFERENT ROWS"
+
+
+def main(data: Path, with_spine: bool, urls: list[str]) -> None:
+    script = list(statements([f for f in sorted(data.glob("tables/*/*.yaml")) if with_spine or "spine" not in f.name]))
     outcomes = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        for name, connect in (("a.duckdb", duckdb.connect), ("b.sqlite", sqlite3.connect)):
-            with closing(connect(f"{folder}/{name}")) as connection:
-                load(tables, connection)
-        databases = [open_database(path) for path in sorted(Path(folder).iterdir())]
-        layers = [MetricLayer(data / "manifest", db) for db in databases]
+        databases = [filled(location, script) for location in (f"{folder}/a.duckdb", f"{folder}/b.sqlite", *urls)]
+        duck, *others = (MetricLayer(data / "manifest", db) for db in databases)
         with databases[0].kept_open():
-            for metric in layers[0].metrics:
-                duck, lite = (rows_of(layer, metric) for layer in layers)
-                if isinstance(duck, str) or isinstance(lite, str):
-                    outcome = f"not on DuckDB: {duck}" if isinstance(duck, str) else f"on DuckDB only: {lite}"
-                else:
-                    agree = duck.keys() == lite.keys() and all(same_rows(duck[grain], lite[grain]) for grain in duck)
-                    outcome = "the same rows on both" if agree else "DIFFERENT ROWS"
-                outcomes[outcome].append(metric)
-    for outcome, metrics in sorted(outcomes.items()):
-        print(f"{len(metrics):4} {outcome}{f': {metrics}' if len(metrics) < 12 else ''}")
+            for metric in duck.metrics:
+                reference = rows_of(duck, metric)
+                for layer in others:
+                    outcomes[layer.db.dialect, verdict(reference, rows_of(layer, metric))].append(metric)
+    for (dialect, outcome), metrics in sorted(outcomes.items()):
+        print(f"{dialect:9}{len(metrics):4} {outcome}{f': {metrics}' if len(metrics) < 12 else ''}")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), "--no-spine" not in sys.argv)
+    main(Path(sys.argv[1]), "--no-spine" not in sys.argv, [one for one in sys.argv[2:] if "://" in one])

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from text2sql.db.connect import Location, without_secrets
 from text2sql.db.database import Descriptions
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError, suggest
@@ -35,7 +36,7 @@ class Question:
 @dataclass(frozen=True)
 class DataSet:
     questions: Sequence[Question]
-    databases: Mapping[str, Path]
+    databases: Mapping[str, Location]
     """Those that were found."""
     descriptions: Mapping[str, Descriptions] = field(default_factory=dict)
 
@@ -64,7 +65,10 @@ class DataSet:
         digest = hashlib.sha256(repr(self.questions).encode(errors="replace"))
         for name in sorted({question.db for question in self.questions} & self.databases.keys()):
             digest.update(repr((name, self.descriptions.get(name))).encode())
-            if self.databases[name] not in changing:
-                with self.databases[name].open("rb") as file:
+            if isinstance(location := self.databases[name], str):  # A server's data cannot be hashed.
+                digest.update(without_secrets(location).encode())
+                continue
+            for path in sorted(location.glob("*.*")) if location.is_dir() else [location] * (location not in changing):
+                with path.open("rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from text2sql.awel.threads import in_thread
+from text2sql.db.connect import without_secrets
 from text2sql.errors import ModelError
 from text2sql.events import Listener, ignore
 from text2sql.llm.cache import ReplyCache
@@ -60,13 +61,13 @@ class Runner:
 
     def manifest(self, today: dt.date | None) -> Manifest:
         benchmark, file = self.benchmark, self._config.file
-        is_file = benchmark.db and Path(benchmark.db).is_file()
+        is_file = benchmark.db and "://" not in benchmark.db and Path(benchmark.db).is_file()
         return Manifest(
             version=version("text2sql"),
             started=dt.datetime.now().astimezone().replace(microsecond=0),
             benchmark=benchmark.name,
             data=str(benchmark.data.resolve()) if benchmark.data else None,
-            db=str(Path(benchmark.db or "").resolve()) if is_file else benchmark.db,
+            db=str(Path(benchmark.db or "").resolve()) if is_file else benchmark.db and without_secrets(benchmark.db),
             config=str(file.resolve()) if file else None,
             data_hash=benchmark.digest(),
             ids=tuple(question.id for question in benchmark.dataset.questions),

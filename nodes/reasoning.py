@@ -43,7 +43,7 @@ class Reasoning(Node):
                 if attempt.result or attempt.refused or is_last or attempt.repeats(failed, self.db.dialect):
                     return after.with_last(attempt)
                 failed.append(attempt)
-                history.append(Message(role="user", content=observation(attempt)))
+                history.append(Message(role="user", content=observation(self.for_prompt(attempt))))
                 continue
             if is_last:
                 break

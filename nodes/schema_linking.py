@@ -52,12 +52,13 @@ class SchemaLinking(Node):
                 max_values=settings.max_values * wider,
                 examples=settings.samples,
                 raw=settings.raw,
+                listener=self.run.listener,
             )
         )
-        total = len(linked.tables) + len(linked.left_out)
+        total = len(self.db.catalog)
         examples = f", {len(state.examples)} verified examples" if state.examples else ""
         self.report(f"{len(linked.tables)} of {total} tables, {len(linked.values)} stored values{examples}")
-        return state.replace(linked=linked)
+        return state.replace(linked=linked).with_warning(*linked.warnings)
 
     def _with_examples(self, state: State) -> State:
         task, catalog = state.task, self.db.catalog

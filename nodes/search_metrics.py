@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -85,7 +86,7 @@ class SearchMetrics(Node):
             metrics=shown,
             dimensions=await in_thread(_dimensions, layer, [metric.name for metric in shown]),
             definitions=await in_thread(_definitions, layer, match, state),
-            match=match,
+            match=match if self.db.options.share_values else replace(match, values={}),
             ranges=ranges,
             undated_question=re.sub(
                 rf" ?(\b(in|for|during) )?(the )?{re.escape(match.dates.text)}", "", question, count=1
@@ -111,7 +112,8 @@ def _dimensions(layer: MetricLayer, metrics: list[str]) -> list[tuple[Any, tuple
     found = {
         name: one for metric in metrics for name, one in layer.dimensions([metric]).items() if one.kind == "categorical"
     }
-    return [(one, values if len(values := layer.values(one)) <= FEW_VALUES else ()) for _, one in sorted(found.items())]
+    most = FEW_VALUES if layer.db.options.share_values else 0
+    return [(one, values if len(values := layer.values(one)) <= most else ()) for _, one in sorted(found.items())]
 
 
 def _definitions(layer: MetricLayer, match: Match, state: State) -> dict[str, str]:

@@ -7,6 +7,7 @@ from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.errors import ModelError
 from text2sql.run.voting import Group, tally
 from text2sql.sql.extract import without_thoughts
+from text2sql.sql.unasked import unasked_column
 
 MORE = "more_candidates"
 
@@ -17,6 +18,9 @@ class Selection(Node):
     class Settings(NodeSettings):
         waves: int = Field(
             0, ge=0, le=5, description="How often to splice in `more_candidates` while no result has a majority."
+        )
+        trim: bool = Field(
+            False, description="Drop a column that a local model adds unasked, such as the count in a top 1."
         )
 
     requires = ("query",)
@@ -35,7 +39,7 @@ class Selection(Node):
         if not state.candidates and not earlier:
             self.report("one candidate")
             return await self.settle(state)
-        candidates = [*earlier, *await asyncio.gather(*map(self.execute, state.candidates))]
+        candidates = [*earlier, *await asyncio.gather(*(self._run_one(one, state) for one in state.candidates))]
         groups = tally(candidates, self.db.dialect)
         failed = [(one,) for one in candidates if one.result is None]
         state = state.replace(votes=(*(tuple(group.members) for group in groups), *failed), candidates=())
@@ -45,6 +49,17 @@ class Selection(Node):
             self.report(f"{MORE}: no result has a majority among {len(candidates)}")
             return self.follow(await self.with_schema(state), MORE)
         return await self._choose(state, candidates, groups)
+
+    async def _run_one(self, candidate: Attempt, state: State) -> Attempt:
+        whole = await self.execute(candidate)
+        if not (self.settings.trim and self.model.is_local and whole.result) or whole.is_trusted:
+            return whole
+        if repair := unasked_column(whole.sql, state.task.question, self.db.dialect):
+            trimmed = await self.execute(
+                Attempt(sql=repair.after, origin=whole.origin, repairs=(*whole.repairs, repair))
+            )
+            return trimmed if trimmed.result else whole
+        return whole
 
     async def _choose(self, state: State, candidates: list[Attempt], groups: list[Group]) -> State:
         tied = [group for group in groups if group.strength == groups[0].strength]
@@ -65,7 +80,7 @@ class Selection(Node):
         return state.replace(attempts=(*state.attempts, *others, winner))
 
     async def _judge(self, state: State, candidates: list[Attempt]) -> int:
-        reply = await self.ask(await self.with_schema(state), candidates=candidates)
+        reply = await self.ask(await self.with_schema(state), candidates=list(map(self.for_prompt, candidates)))
         text = without_thoughts(reply.text)
         named = re.search(r"(?i)candidate\W{0,4}(\d+)", text) or re.search(r"\b(\d+)\b", text.partition("```sql")[0])
         if not named or not 1 <= int(named[1]) <= len(candidates):

@@ -13,6 +13,7 @@ import duckdb
 import pytest
 import yaml
 from hypothesis import settings
+from servers import MariaDB, Postgres, running
 
 from text2sql.db.connect import open_database
 
@@ -95,6 +96,32 @@ def shop_db(tmp_path_factory):
     return open_database(make_db(tmp_path_factory.mktemp("shop") / "shop.db", SHOP))
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with running(Postgres) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with running(MariaDB) as server:
+        yield server
+
+
+@pytest.fixture(params=["postgres", "mariadb"])
+def any_server(request):
+    return request.getfixturevalue(request.param)
+
+
+def on_server(server, script=SHOP):
+    return server.database(script.replace("DOUBLE", "DOUBLE PRECISION"))
+
+
+def namespace(uri, **keys):
+    """Writes an agent.yml with one namespace, which is then the default."""
+    write("agent.yml", yaml.safe_dump({"namespace": {"data": {"uri": str(uri), **keys}}}))
+
+
 def command(*arguments):
     return [str(Path(sys.executable).with_name("text2sql")), *map(str, arguments)]
 
@@ -156,7 +183,7 @@ class _Completions(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server():
-    with ModelServer() as running:
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
-        yield running
-        running.shutdown()
+    with ModelServer() as serving:
+        threading.Thread(target=serving.serve_forever, args=(0.01,), daemon=True).start()
+        yield serving
+        serving.shutdown()

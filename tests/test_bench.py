@@ -135,3 +135,12 @@ def test_tune_writes_a_configuration_that_works(server):
 def test_predictions_must_match_the_questions():
     done = cli("bench", "score", *FLAGS, "--predictions", write("p.sql", "SELECT 0\nSELECT 1\n"))
     assert (done.returncode, "2 predictions, for 12 questions" in done.stderr) == (2, True)
+
+
+def test_score_with_repair_counts_what_is_fixed_and_broken():
+    gold = ["SELECT total FROM orders", "SELECT id FROM orders WHERE city = 'lyon'", "SELECT 1"]
+    write("q.jsonl", "\n".join(json.dumps({"question": "?", "sql": sql}) for sql in gold))
+    predictions = write("p.sql", "\n".join(["SELECT totl FROM orders", *gold[1:]]))
+    report = cli_json("bench", "score", *FLAGS, "--predictions", predictions, "--repair")
+    assert (report["correct"], report["fixed"], report["broken"]) == (2, 1, 1)
+    assert report["repairs"]["misspelt_column"] == {"used": 1, "fixed": 1, "broken": 0}

@@ -176,3 +176,10 @@ def test_the_demo_metrics_agree_with_plain_sql():
             assert same_rows(answer.rows, agent.sql(question.gold_sql).rows), question.text
             compiled += 1
     assert compiled >= 20
+
+
+def test_servers_give_the_rows_that_duckdb_gives(any_server):
+    duck, url = make_db("sales.duckdb", SALES), any_server.database(SALES)
+    questions = ["top two cities by revenue", "revenue by week", "growth by month", "deal size and revenue by city"]
+    for question in [*questions, "revenue in O'Hare {{ 1 / 0 }}", "running as of 2025-03-05"]:
+        assert same_rows(rows(ask(url, question)[0]), rows(ask(duck, question)[0]), ordered=True), question

@@ -98,3 +98,22 @@ def test_candidates_that_decline_outvote_an_invented_query(shop):
     for replies in ([declined] * 2, ["SELECT 1", declined, declined, declined]):
         answer, _ = ensemble(shop, *replies)
         assert (answer.status, answer.sql, answer.error) == ("unanswerable", None, "no salaries are stored")
+
+
+@pytest.mark.parametrize(
+    ("question", "is_local", "columns"),
+    [
+        ("Which city has the most orders?", True, 1),
+        ("Which city has the most orders?", False, 2),
+        ("Which city has the most orders, and how many?", True, 2),
+        ("Give the city and number of orders for the busiest one.", True, 2),
+        ("哪个城市的订单最多", True, 2),
+    ],
+)
+def test_the_ensemble_drops_a_column_that_a_small_model_adds_unasked(shop, question, is_local, columns):
+    model = ScriptedModel(
+        lambda _: fenced("SELECT city, count(*) AS n FROM orders GROUP BY city ORDER BY n DESC LIMIT 1")
+    )
+    model.is_local = is_local
+    answer = Text2SQL(shop, model, plan="ensemble").ask(question)
+    assert (answer.rows, len(answer.repairs)) == ([("Lyon", 2)[:columns]], 2 - columns)

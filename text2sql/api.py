@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from text2sql.awel.threads import run_sync
 from text2sql.events import Listener, ignore
@@ -13,6 +13,9 @@ from text2sql.plans.setup import open_pipeline
 from text2sql.run.answer import Answer
 from text2sql.run.checked import Checked, check_query
 from text2sql.run.state import new_task
+
+if TYPE_CHECKING:
+    from text2sql.knowledge.schema.choice import Choice
 
 
 class Text2SQL:
@@ -75,6 +78,12 @@ class Text2SQL:
     def check(self, query: str) -> Checked:
         """Mends a query and says what may still be wrong with it. No model is called."""
         return check_query(query, self._pipeline.db, self._pipeline.scope.settings_of("execute_sql"))
+
+    def link(self, question: str, *, top: int = 10, listener: Listener = ignore) -> "Choice":
+        """The tables that a question needs, best first, with the reasons. No language model is called."""
+        from text2sql.knowledge.schema.choice import choose
+
+        return choose(self._pipeline.db, new_task(question, "", dt.date.today()).text, top, listener)
 
     def save_example(self, question: str, sql: str, *, evidence: str = "") -> Path:
         """Adds a verified example to the examples file, and returns its path. The query must run."""

@@ -7,7 +7,7 @@ ensemble:
     - reflect
     - output
   nodes:
-    selection: {waves: 1}
+    selection: {waves: 1, trim: true}
 
 second_opinion:
   description: A part of ensemble. A query from another prompt.

@@ -8,7 +8,7 @@ SUFFIXES = (".duckdb", ".sqlite", ".db")
 
 
 def load(data: Path) -> DataSet:
-    """Defog's questions, on database files named for `db_name` anywhere below the folder."""
+    """Defog's questions, on the server that --db names, or on files named for `db_name` below the folder."""
     file = first_file(data, ["questions_gen_postgres.csv", "questions_gen_*.csv"])
     questions = [
         Question(

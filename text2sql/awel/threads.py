@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+SECONDS_TO_STOP = 1.0
 
 # asyncio's own pool has six threads on two cores, which would queue branches that only wait.
 _pool = ThreadPoolExecutor(64, "awel")
@@ -21,10 +22,14 @@ async def in_thread(work: Callable[..., T], *args: Any) -> T:
 async def in_thread_until_cancelled(work: Callable[[threading.Event], T]) -> T:
     """Runs `work` with an event that is set once nobody waits for its result."""
     cancelled = threading.Event()
+    task = asyncio.ensure_future(in_thread(work, cancelled))
     try:
-        return await in_thread(work, cancelled)
-    finally:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
         cancelled.set()
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+        await asyncio.wait([task], timeout=SECONDS_TO_STOP)  # The process may end next, and a server must be told.
+        raise
 
 
 def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:

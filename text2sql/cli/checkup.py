@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from text2sql.db.connect import short_name
 from text2sql.entries import Entry
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.events import ignore
@@ -17,9 +18,10 @@ from text2sql.llm.local.model import NOT_INSTALLED, LocalModel, is_installed
 from text2sql.llm.model import Message, Model, Request
 from text2sql.plans.config import Config, find_config
 from text2sql.plans.models import Models
-from text2sql.plans.namespaces import namespace_files, open_named
+from text2sql.plans.namespaces import namespace_locations, open_named
 from text2sql.plans.scope import Scope
 from text2sql.plans.setup import check_all, root_scope
+from text2sql.sql.describe import dialect_name
 
 SECONDS_TO_REPLY = 30
 
@@ -44,7 +46,7 @@ def checkup(db: str | None, path: Path | None, model: str | None, base_url: str 
     yield Check("ok", "configuration", f"{config.file or 'none found'}; plans: {', '.join(plans)}")
     yield from (Check("warning", "configuration", warning) for warning in config.warnings)
     for name in [db] if db else config.namespaces:
-        yield _tried(f"database {name}", partial(_database, name, config))
+        yield from _database(name, config)
     default = scope.model_of("")
     for name in dict.fromkeys([str(default.value), *([] if model else scope.models)]):
         check = _tried(f"model {name}", partial(_model, default if name == default.value else Entry(name), scope, call))
@@ -58,11 +60,23 @@ def _tried(subject: str, check: Callable[[], str]) -> Check:
         return Check("problem", subject, str(error))
 
 
-def _database(name: str, config: Config) -> str:
-    members = [f"{name}/{member}" for member in namespace_files(name, config)] if name in config.namespaces else [name]
-    catalogs = [open_named(member, config).catalog for member in members]
-    kind = f"{len(catalogs)} databases" if len(catalogs) > 1 else catalogs[0].dialect
-    return f"{kind}, {sum(map(len, catalogs))} tables, opened read-only"
+def _database(name: str, config: Config) -> Iterator[Check]:
+    subject = f"database {name if name in config.namespaces or '://' not in name else short_name(name)}"
+    try:
+        members = (
+            [f"{name}/{one}" for one in namespace_locations(name, config)] if name in config.namespaces else [name]
+        )
+        databases = [open_named(member, config) for member in members]
+        catalogs = [database.catalog for database in databases]
+        held = [what for database in databases for what in database.write_privileges()]
+    except Text2SQLError as error:
+        yield Check("problem", subject, str(error))
+        return
+    kind = f"{len(catalogs)} databases" if len(catalogs) > 1 else dialect_name(catalogs[0].dialect)
+    yield Check("ok", subject, f"{kind}, {sum(map(len, catalogs))} tables")
+    yield from (Check("warning", subject, warning) for catalog in catalogs for warning in catalog.warnings)
+    if held:
+        yield Check("warning", subject, f"The account {', and '.join(held)}. Use one that cannot write.")
 
 
 def _model(name: Entry, scope: Scope, call: bool) -> str:

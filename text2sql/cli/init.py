@@ -10,6 +10,7 @@ from typer import Option
 
 from text2sql.cli.options import BaseUrl, Db, ModelName
 
+PASSWORD = "DB_PASSWORD"
 TEMPLATE = """\
 # yaml-language-server: $schema={schema}
 version: 1
@@ -22,8 +23,8 @@ models:
 
 namespace:
   {name}:
-    type: {engine}
     uri: {uri}
+    notes: {notes}   # describe tables, columns, joins and standing rules there
     examples: {inside}examples.yml   # written by `text2sql examples add`
     {off}metrics: {inside}metrics.yml
     {off}docs: {inside}docs
@@ -50,7 +51,8 @@ def init(
     import shutil
 
     from text2sql.cli.terminal import say
-    from text2sql.db.connect import open_database
+    from text2sql.db.connect import locate, open_database, short_name
+    from text2sql.db.notes import draft_notes
     from text2sql.demo import KNOWLEDGE, demo_database
     from text2sql.errors import ConfigError
     from text2sql.files import make_dir, write_text
@@ -70,9 +72,11 @@ def init(
         shutil.copyfile(demo_database(), make_dir(folder) / "shop.db")
         for path in KNOWLEDGE.values():
             (shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / path.name)
-    database = open_database(folder / "shop.db" if copies_demo else str(db))
-    folder = config.parent
-    inside = database.path.is_relative_to(folder.resolve())
+    location = locate(folder / "shop.db" if copies_demo else str(db))
+    catalog = open_database(location).catalog
+    name = re.sub(r"\W+", "_", short_name(location))
+    if not (notes := config.with_name(f"{name}.notes.yml")).exists():
+        write_text(notes, draft_notes(catalog))
     schema = config.with_name(f"{config.stem}.schema.json")
     write_text(schema, json.dumps(json_schema(), indent=2) + "\n")
     text = TEMPLATE.format(
@@ -81,12 +85,18 @@ def init(
         inside="demo/" * copies_demo,
         plan="metric_to_sql" if copies_demo else "reflection",
         model="\n".join(f"    {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
-        name=re.sub(r"\W+", "_", database.path.stem),
-        engine=database.dialect,
-        uri=json.dumps(
-            os.path.relpath(database.path, folder.resolve()) if inside else str(database.path), ensure_ascii=False
-        ),
+        name=name,
+        notes=notes.name,
+        uri=json.dumps(uri := _uri(location, config.parent.resolve()), ensure_ascii=False),
     )
     write_text(config, text)
     flag = "" if config == Path("agent.yml") else f" --config {config}"
-    say(f'Wrote {config}, and {schema} for your editor. Next: text2sql ask{flag} "your question"')
+    if PASSWORD in uri:
+        say(f"The password was not saved. Put it in the environment variable {PASSWORD}, encoded as in a URL.")
+    say(f'Wrote {config}, {notes}, and {schema} for your editor. Next: text2sql ask{flag} "your question"')
+
+
+def _uri(location: Path | str, folder: Path) -> str:
+    if isinstance(location, str):
+        return re.sub(r"(://[^:/@]*:)[^@]+(?=@)|([?&]password=)[^&]+", rf"\1\2${{{PASSWORD}}}", location)
+    return os.path.relpath(location, folder) if location.is_relative_to(folder) else str(location)

@@ -9,14 +9,14 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from text2sql.cli import ask, check, dates, doctor, examples, init, plans
+from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans
 from text2sql.errors import ConfigError, Text2SQLError
 
 
 def build_app() -> Typer:
     app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
-    for command in (ask.ask, ask.sql, check.check, dates.dates, init.init, doctor.doctor):
+    for command in (ask.ask, ask.sql, check.check, link.link, link.index, dates.dates, init.init, doctor.doctor):
         app.command()(command)
     app.add_typer(plans.app, name="plans")
     app.add_typer(examples.app, name="examples")

@@ -4,45 +4,81 @@ import re
 from pathlib import Path
 
 from text2sql.db.database import Database, Descriptions
+from text2sql.db.options import Options
 from text2sql.db.sqlite import SQLiteDatabase
+from text2sql.db.tabular import SUFFIXES
 from text2sql.errors import ConfigError, nearest
 
-ENGINES = ("sqlite", "duckdb")
+FILE_ENGINES = ("sqlite", "duckdb")
 URL = re.compile(r"(?P<engine>[a-zA-Z]\w+)(\+\w+)?://(?P<rest>.*)", re.DOTALL)
 
-
-def require_engine(engine: str) -> None:
-    if engine.lower() not in ENGINES:
-        raise ConfigError(f"{engine} databases are not supported. Use a SQLite or DuckDB file.")
+Location = Path | str
+"""A file or a folder, or a server's URL."""
 
 
-def database_path(location: str | Path, relative_to: Path = Path()) -> Path:
+def locate(location: str | Path, relative_to: Path = Path()) -> Location:
     """URLs are SQLAlchemy's: three slashes before a relative path, four before an absolute one."""
     text = str(location)
     if url := URL.fullmatch(text):
-        require_engine(url["engine"])
+        if url["engine"].lower() not in FILE_ENGINES:
+            return text
         text = url["rest"].removeprefix("/").partition("?")[0]
     if text in ("", ":memory:"):
         raise ConfigError("An in-memory database would be empty. Name a database file.")
     return (relative_to / Path(text).expanduser()).resolve()
 
 
-def open_database(location: str | Path, descriptions: Descriptions | None = None) -> Database:
-    """The file's first bytes decide the engine, since `.db` is used for both."""
-    path = database_path(location)
+def short_name(location: Location) -> str:
+    return location.stem if isinstance(location, Path) else re.split("[/@]", location.partition("?")[0].rstrip("/"))[-1]
+
+
+def without_secrets(location: Location) -> str:
+    if isinstance(location, Path) or not URL.match(location):
+        return str(location)
+    from text2sql.db.servers.urls import read_url, shown
+
+    return shown(read_url(location))
+
+
+def open_database(
+    location: str | Path, descriptions: Descriptions | None = None, options: Options | None = None
+) -> Database:
+    """A file's first bytes decide the engine, since `.db` is used for both."""
+    path = locate(location)
+    if isinstance(path, str):
+        return _open_server(path, descriptions, options)
+    if options and options.max_estimate:
+        raise ConfigError("`max_estimate` is for servers. A query on a file is bounded by its timeout.")
+    header = b"" if path.is_dir() else _header(path)
+    if header == b"SQLite format 3\0":
+        return SQLiteDatabase(path, descriptions, options)
+    if header[8:12] == b"DUCK":
+        from text2sql.db.duckdb import DuckDBDatabase
+
+        return DuckDBDatabase(path, descriptions, options)
+    if path.is_dir() or (header and path.suffix.lower() in SUFFIXES):
+        from text2sql.db.tabular.database import TabularDatabase
+
+        return TabularDatabase(path, descriptions, options)
+    kinds = f"not a SQLite or DuckDB database, nor a data file ({', '.join(SUFFIXES)})"
+    raise ConfigError(f"{path} is {kinds if header else 'an empty file'}.")
+
+
+def _header(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            header = file.read(16)
+            return file.read(16)
     except FileNotFoundError as error:
         close = nearest(path.name, (file.name for file in path.parent.glob("*")))
         hint = f" Did you mean {close[0]}?" if close else ""
         raise ConfigError(f"The database {path} does not exist.{hint}") from error
     except OSError as error:
         raise ConfigError(f"Cannot open the database {path}: {error.strerror}.") from error
-    if header == b"SQLite format 3\0":
-        return SQLiteDatabase(path, descriptions)
-    if header[8:12] == b"DUCK":
-        from text2sql.db.duckdb import DuckDBDatabase
 
-        return DuckDBDatabase(path, descriptions)
-    raise ConfigError(f"{path} is {'not a SQLite or DuckDB database' if header else 'an empty file'}.")
+
+def _open_server(text: str, descriptions: Descriptions | None, options: Options | None) -> Database:
+    from text2sql.db.servers import mysql, postgres, server, trino, urls
+
+    url = urls.read_url(text)
+    kinds = {"postgresql": postgres.PostgresDatabase, "mysql": mysql.MySQLDatabase, "trino": trino.TrinoDatabase}
+    return kinds.get(url.get_backend_name(), server.ServerDatabase)(url, descriptions, options)

@@ -1,21 +1,30 @@
 """The path that every query takes: the guard, then a locked connection, under a deadline."""
 
+import re
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, Protocol
+
+from sqlglot import exp
 
 from text2sql.awel.threads import in_thread_until_cancelled
+from text2sql.db.notes import with_notes
+from text2sql.db.options import Options
 from text2sql.db.result import Result, Row
-from text2sql.errors import ConfigError, QueryError, QueryTimeout
+from text2sql.errors import ConfigError, QueryError, QueryTimeout, Text2SQLError
+from text2sql.files import stamp
+from text2sql.sql.access import Access
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.guard import guard
 
 DEFAULT_TIMEOUT = 30.0
 DEFAULT_MAX_ROWS = 1000
+CATALOG_TIMEOUT = 120.0
+INTERRUPTED = re.compile(r"(?i)interrupt|cancel|time")
 
 Descriptions = Mapping[tuple[str, str], str]
 """Comments from outside the database, by table and column in lower case."""
@@ -33,16 +42,19 @@ class Cursor(Protocol):
 
 
 class Database(ABC):
-    """A database file, read-only. Each query has its own connection, so no state or lock outlives it."""
+    """Read-only. Each query has a connection to itself, and no state or lock outlives the query."""
 
-    dialect: ClassVar[str]
-    driver_errors: ClassVar[tuple[type[Exception], ...]]
+    dialect: str
+    driver_errors: tuple[type[Exception], ...]
+    default_schema = "main"
 
-    def __init__(self, path: Path, descriptions: Descriptions | None = None) -> None:
-        self.path = path
+    def __init__(self, name: str, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
+        self.name = name
+        """For messages. It holds no password."""
+        self.options = options or Options()
         self._descriptions = descriptions or {}
-        self._catalog: tuple[object, Catalog] | None = None
-        self._catalog_lock = threading.Lock()
+        self._known: tuple[object, Catalog, Access | None] | None = None
+        self._catalog_lock = threading.RLock()
 
     def query(
         self,
@@ -70,14 +82,15 @@ class Database(ABC):
         self, sql: str, timeout: float, cancelled: threading.Event | None = None
     ) -> Iterator[tuple[tuple[str, ...], Callable[[int], list[Row]]]]:
         """Yields the column names, and a function that fetches the next so many rows."""
-        self.guard(sql)
+        sql = self.guard(sql)
         with self._connection(timeout, cancelled) as connection:
+            self._admit(connection, sql)
             cursor = self._execute(connection, sql)
             yield tuple(column[0] for column in cursor.description or ()), cursor.fetchmany
 
     def prepare(self, sql: str, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Has the engine compile a query without running it. Raises QueryError."""
-        self.guard(sql)
+        sql = self.guard(sql)
         with self._connection(timeout, None) as connection:
             self._prepare(connection, sql)
 
@@ -89,42 +102,55 @@ class Database(ABC):
             with closing(self._connect(timeout)) as connection, _watchdog(connection, started + timeout, cancelled):
                 yield connection
         except errors as error:
-            if time.monotonic() - started >= timeout and "interrupt" in str(error).lower():
+            if isinstance(error, Text2SQLError):
+                raise
+            if time.monotonic() - started >= timeout and INTERRUPTED.search(str(error)):
                 raise QueryTimeout(f"The query was stopped at its time limit of {timeout:g} s.") from error
-            raise QueryError(str(error).strip() or type(error).__name__) from error
+            raise QueryError(self._explain(error)) from error
 
-    def guard(self, sql: str) -> None:
-        guard(sql, self.dialect, lambda name, schema: self.catalog.table(name, schema) is not None)
+    def guard(self, sql: str) -> str:
+        """The query as it is to be run. Raises QueryError."""
+        tree = guard(sql, self.dialect, lambda name, schema: self.catalog.table(name, schema) is not None)
+        self._vet(tree)
+        access = self._current()[1] if self.options.allow or self.options.hide else None
+        return access.confined(sql, tree) if access else sql
 
     @property
     def catalog(self) -> Catalog:
-        """Read again once the file has changed."""
-        with self._catalog_lock:
-            version = self._version()
-            if self._catalog is None or self._catalog[0] != version:
-                warnings: list[str] = []
-                try:
-                    with self.kept_open():
-                        tables = [self._described(table) for table in self._read_tables(warnings)]
-                except QueryError as error:
-                    raise ConfigError(f"Cannot read the database {self.path}: {error}") from error
-                self._catalog = version, Catalog(tables, self.dialect, warnings)
-            return self._catalog[1]
+        """What may be seen. It is read again once the database or its notes have changed."""
+        return self._current()[0]
+
+    def write_privileges(self) -> list[str]:
+        """What the account could do if both defences failed."""
+        return []
 
     def kept_open(self) -> AbstractContextManager[object]:
         """Makes many small queries cheap, on an engine that is slow to open."""
         return nullcontext()
 
-    def _version(self) -> object:
-        stamps = []
-        for suffix in ("", "-wal", ".wal"):
+    def _current(self) -> tuple[Catalog, Access | None]:
+        options = self.options
+        with self._catalog_lock:
             try:
-                found = Path(f"{self.path}{suffix}").stat()
-            except OSError:
-                continue
-            if found.st_size:
-                stamps.append((found.st_mtime_ns, found.st_size))
-        return stamps
+                version = self._version(), options.notes and stamp(options.notes)
+                if self._known is None or self._known[0] != version:
+                    with self.kept_open():
+                        self._known = version, *self._read_catalog()
+            except QueryError as error:
+                raise ConfigError(f"Cannot read the database {self.name}: {error}") from None
+            return self._known[1:]
+
+    def _read_catalog(self) -> tuple[Catalog, Access | None]:
+        options = self.options
+        warnings: list[str] = []
+        tables = [self._described(table) if self._descriptions else table for table in self._read_tables(warnings)]
+        catalog = Catalog(tables, self.dialect, warnings, self.default_schema)
+        if options.notes:
+            catalog = with_notes(catalog, options.notes)
+        if not (options.allow or options.hide):
+            return catalog, None
+        access = Access(catalog, options.allow, options.hide, self._own_functions())
+        return access.catalog, access
 
     def _described(self, table: Table) -> Table:
         columns = tuple(
@@ -136,7 +162,27 @@ class Database(ABC):
         return table.replace(columns=columns)
 
     def _rows(self, sql: str) -> tuple[Row, ...]:
-        return self.query(sql, max_rows=None).rows
+        """For our own fixed queries on the system catalogs, which see past what is hidden."""
+        with self._connection(CATALOG_TIMEOUT, None) as connection:
+            cursor = self._execute(connection, sql)
+            return tuple(row for batch in iter(lambda: cursor.fetchmany(10_000), []) for row in batch)
+
+    def _vet(self, tree: exp.Expr) -> None:  # noqa: B027
+        """Raises QueryRefused for what only this database can tell to be harmful."""
+
+    def _admit(self, connection: Any, sql: str) -> None:  # noqa: B027
+        """Raises QueryRefused if the query would cost too much."""
+
+    def _own_functions(self) -> list[str]:
+        """Those that users of the database have defined."""
+        return []
+
+    def _explain(self, error: Exception) -> str:
+        return str(error).strip() or type(error).__name__
+
+    @abstractmethod
+    def _version(self) -> object:
+        """Changes when the catalog may have."""
 
     @abstractmethod
     def _connect(self, timeout: float) -> Any:
@@ -150,6 +196,15 @@ class Database(ABC):
 
     @abstractmethod
     def _read_tables(self, warnings: list[str]) -> list[Table]: ...
+
+
+class FileDatabase(Database):
+    def __init__(self, path: Path, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
+        super().__init__(str(path), descriptions, options)
+        self.path = path
+
+    def _version(self) -> object:
+        return [stamp(Path(f"{self.path}{suffix}")) for suffix in ("", "-wal", ".wal")]
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from text2sql.db.database import Cursor, Database
+from text2sql.db.database import Cursor, FileDatabase
 from text2sql.errors import QueryError, QueryRefused
 from text2sql.sql.catalog import Column, ForeignKey, Table
 
@@ -24,7 +24,7 @@ LOCKED: dict[str, str | bool | int | float | list[str]] = {
 OURS = "database_name = current_database()"
 
 
-class DuckDBDatabase(Database):
+class DuckDBDatabase(FileDatabase):
     dialect = "duckdb"
     driver_errors = (duckdb.Error,)
 
@@ -60,6 +60,9 @@ class DuckDBDatabase(Database):
         if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
             raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
         return statements[0]
+
+    def _own_functions(self) -> list[str]:
+        return [name for (name,) in self._rows("SELECT function_name FROM duckdb_functions() WHERE NOT internal")]
 
     def _read_tables(self, warnings: list[str]) -> list[Table]:
         columns = defaultdict(list)

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from text2sql.db.database import Database
 from text2sql.errors import QueryError, QueryRefused, QueryTimeout
 from text2sql.sql.catalog import Catalog, Column, Table
-from text2sql.sql.describe import quote, quote_table
+from text2sql.sql.describe import exact, standard
 from text2sql.sql.probe import Rows, loosely
 
 SECONDS_A_QUERY = 1.0
@@ -59,9 +59,10 @@ class DatabaseProbe:
         kept, key = _values.setdefault(self.catalog, {}), (table.full_name, column.name)
         with suppress(KeyError):
             return kept[key]
-        name, source = quote(column.name, self._db.dialect), quote_table(table, self._db.dialect)
+        name, source = exact(column), exact(table)
         text = f"CAST({name} AS TEXT)"
-        rows = self.rows(f"SELECT DISTINCT {text} FROM {source} WHERE length({text}) <= {MAX_LENGTH}", MAX_VALUES)
+        sql = f"SELECT DISTINCT {text} FROM {source} WHERE length({text}) <= {MAX_LENGTH} LIMIT {MAX_VALUES}"
+        rows = self.rows(standard(sql, self._db.dialect), MAX_VALUES)
         if rows is None:
             return None
         found: dict[str, list[str]] = defaultdict(list)

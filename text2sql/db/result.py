@@ -18,9 +18,13 @@ class Result(Frozen):
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
     truncated: bool = False
+    is_withheld: bool = False
+    """A prompt is told its size, and none of its cells."""
 
     def preview(self, rows: int = 10, width: int = 80) -> str:
         """For a prompt: a few rows, short cells, no binary data."""
+        if self.is_withheld:  # A pivot's columns are named for cells.
+            return f"({self.size} of {len(self.columns)} columns, not shown)"
         lines = [" | ".join(self.columns)]
         lines += [" | ".join(short_text(cell, width) for cell in row) for row in self.rows[:rows]]
         return "\n".join([*lines, f"({self.size}{f', the first {rows} shown' if len(self.rows) > rows else ''})"])

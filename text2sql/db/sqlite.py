@@ -2,7 +2,7 @@ import re
 import sqlite3
 from itertools import groupby
 
-from text2sql.db.database import Cursor, Database
+from text2sql.db.database import Cursor, FileDatabase
 from text2sql.errors import QueryError
 from text2sql.sql.catalog import Column, ForeignKey, Table
 from text2sql.sql.describe import literal
@@ -14,7 +14,7 @@ MAX_VALUE_BYTES = 256 * 2**20
 SHADOW_SUFFIXES = "data idx content docsize config segments segdir stat node parent rowid".split()
 
 
-class SQLiteDatabase(Database):
+class SQLiteDatabase(FileDatabase):
     dialect = "sqlite"
     driver_errors = (sqlite3.Error, sqlite3.Warning)
 

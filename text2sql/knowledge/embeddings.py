@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ REPO = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model.onnx")
 MAX_TOKENS = 256
 BATCH = 32
+MAX_REMEMBERED = 10_000
 
 _loading = threading.Lock()
 _loaded: dict[Path, "Embedder | str"] = {}
@@ -32,7 +32,7 @@ class Embedder:
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # A local model needs the cores next.
         self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-        self._remembered = lru_cache(16)(self.embed)
+        self._remembered: dict[str, Any] = {}
 
     def embed(self, texts: Sequence[str]) -> Any:
         """An array with a row of length 1 for each text."""
@@ -50,7 +50,12 @@ class Embedder:
         return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
 
     def similarities(self, text: str, others: Sequence[str]) -> list[float]:
-        return list((self._remembered(tuple(others)) @ self.embed([text])[0]).tolist())
+        """The vectors of `others` are kept for later calls."""
+        known = self._remembered = self._remembered if len(self._remembered) < MAX_REMEMBERED else {}
+        if new := sorted(set(others) - known.keys(), key=len):
+            known.update(zip(new, self.embed(new), strict=True))
+        vector = self.embed([text])[0]
+        return [float(known[other] @ vector) for other in others]
 
 
 def load_embedder(listener: Listener) -> Embedder:

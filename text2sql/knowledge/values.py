@@ -4,14 +4,15 @@ import re
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 from text2sql.db.database import Database
 from text2sql.errors import QueryError, QueryTimeout
 from text2sql.frozen import Frozen
 from text2sql.sql.catalog import Catalog, Column, Table
-from text2sql.sql.describe import quote, quote_table
+from text2sql.sql.describe import exact, standard
 from text2sql.words import IS_UNSPACED, STOPWORDS, stem, terms, words
 
 MAX_ROWS = 200_000
@@ -20,6 +21,7 @@ MAX_LENGTH = 100
 SECONDS_A_COLUMN = 1.0
 SECONDS_A_QUESTION = 4.0
 
+MAX_TABLES_NAMED = 200
 FEW_VALUES = 8
 DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}")
 
@@ -39,7 +41,10 @@ class ValueIndex:
         self._read: set[tuple[str, str]] = set()
         self._lock = threading.Lock()
         self._schema_terms = {
-            term for table in catalog for item in (table.name, *(c.name for c in table.columns)) for term in terms(item)
+            term
+            for table in islice(catalog, MAX_TABLES_NAMED)
+            for item in (table.name, *(column.name for column in table.columns))
+            for term in terms(item)
         }
 
     def fill(self, db: Database, tables: Iterable[Table]) -> None:
@@ -58,7 +63,9 @@ class ValueIndex:
         """All of a column's values if they are few and repeat; one, for the format, if they are dates."""
         return self._examples.get((table.full_name, column.name), ())
 
-    def search(self, text: str, limit: int, loose: bool = False) -> list[StoredValue]:
+    def search(
+        self, text: str, limit: int, loose: bool = False, among: Container[str] | None = None
+    ) -> list[StoredValue]:
         """The values that `text` holds whole, then those that share rare words with it."""
         asked = words(text)
         phrases = [f" {' '.join(asked)} ", f" {' '.join(map(stem, asked))} "]
@@ -68,6 +75,8 @@ class ValueIndex:
         for word, entries in postings.items():
             for entry in entries:
                 table, column, value, folded = entry
+                if among is not None and table not in among:
+                    continue
                 if any(f" {folded} " in phrase for phrase in phrases):
                     if self._is_meant(value, folded, text):
                         whole[entry] = len(folded)
@@ -157,13 +166,13 @@ def _holds_text(column: Column, dialect: str) -> bool:
     kind = column.type.upper()
     if dialect == "sqlite":  # Any column may hold text, and dates usually are text.
         return not re.search("INT|REAL|FLOA|DOUB|NUM|DEC|BLOB", kind)
-    return kind.startswith(("VARCHAR", "ENUM")) and not kind.endswith("]")
+    return column.is_text
 
 
 def _distinct(table: Table, column: Column, dialect: str) -> str:
-    name = quote(column.name, dialect)
-    value, is_text = (name, "typeof(v) = 'text'") if dialect == "sqlite" else (f"CAST({name} AS TEXT)", "true")
-    return (
-        f"SELECT v, count(*) FROM (SELECT {value} AS v FROM {quote_table(table, dialect)} LIMIT {MAX_ROWS}) AS t "
-        f"WHERE {is_text} AND length(v) <= {MAX_LENGTH} GROUP BY v"
+    name = exact(column)
+    value, is_text = (name, "typeof(v) = 'text'") if dialect == "sqlite" else (f"CAST({name} AS TEXT)", "1 = 1")
+    rows = f"SELECT {value} AS v FROM {exact(table)} LIMIT {MAX_ROWS}"
+    return standard(
+        f"SELECT v, count(*) FROM ({rows}) AS t WHERE {is_text} AND length(v) <= {MAX_LENGTH} GROUP BY v", dialect
     )

@@ -2,14 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
 from metricflow.protocols.sql_client import SqlEngine
 from metricflow.sql.render.duckdb_renderer import DuckDbSqlExpressionRenderer, DuckDbSqlPlanRenderer
 from metricflow.sql.render.expr_renderer import SqlExpressionRenderResult
 
+from text2sql.errors import ConfigError
+from text2sql.metrics import mysql
 from text2sql.metrics.terms import MetricError
+from text2sql.sql.describe import dialect_name
 from text2sql.sql.sqlite_dates import PARTS, TRUNCATED, moved
+
+RENDERERS = {
+    "duckdb": ("duckdb_renderer", "DuckDbSqlPlanRenderer"),
+    "postgres": ("postgres", "PostgresSQLSqlPlanRenderer"),
+    "trino": ("trino", "TrinoSqlPlanRenderer"),
+    "snowflake": ("snowflake", "SnowflakeSqlPlanRenderer"),
+    "bigquery": ("big_query", "BigQuerySqlPlanRenderer"),
+    "redshift": ("redshift", "RedshiftSqlPlanRenderer"),
+    "databricks": ("databricks", "DatabricksSqlPlanRenderer"),
+}
 
 
 def _truncated(time: str, grain: str) -> str:
@@ -55,12 +69,17 @@ class _SQLitePlans(DuckDbSqlPlanRenderer):
 class Client:
     """It only names an engine and a renderer. MetricFlow never gets a connection."""
 
-    sql_plan_renderer: DuckDbSqlPlanRenderer
+    sql_plan_renderer: Any
     sql_engine_type: SqlEngine = SqlEngine.DUCKDB
 
 
 def client_for(dialect: str) -> Client:
-    return Client(_SQLitePlans() if dialect == "sqlite" else DuckDbSqlPlanRenderer())
+    if dialect in RENDERERS:
+        module, name = RENDERERS[dialect]
+        return Client(getattr(import_module(f"metricflow.sql.render.{module}"), name)(), SqlEngine[dialect.upper()])
+    if dialect not in ("sqlite", "mysql"):
+        raise ConfigError(f"Metrics cannot be compiled for {dialect_name(dialect)}.")
+    return Client(_SQLitePlans() if dialect == "sqlite" else mysql.MySQLPlans())
 
 
 def as_day(time: str, dialect: str) -> str:
@@ -82,6 +101,12 @@ def spine(name: str, times: Sequence[tuple[str, str]], days: Sequence[object], g
             f"FROM {seen}\n"
             f"  UNION ALL SELECT date(date_day, '+1 day'), stop FROM {name} WHERE date_day < stop\n)"
         )
-    last = f"date_trunc('{grain}', max(d)) + INTERVAL 1 {grain} - INTERVAL 1 day"
-    series = f"generate_series(CAST(date_trunc('{grain}', min(d)) AS TIMESTAMP), {last}, INTERVAL 1 day)"
-    return f"{name} AS (\n  SELECT unnest({series}) AS date_day FROM {seen}\n)"
+    if dialect == "mysql":
+        return mysql.spine(name, seen, grain)
+    step = "3 month" if grain == "quarter" else f"1 {grain}"
+    last = f"date_trunc('{grain}', max(d)) + INTERVAL '{step}' - INTERVAL '1 day'"
+    first = f"date_trunc('{grain}', min(d))"
+    series = f"generate_series(CAST({first} AS TIMESTAMP), CAST({last} AS TIMESTAMP), INTERVAL '1 day')"
+    if dialect not in ("duckdb", "postgres"):
+        raise MetricError(f"On {dialect_name(dialect)}, this metric needs a time spine table.")
+    return f"{name} AS (\n  SELECT {f'unnest({series})' if dialect == 'duckdb' else series} AS date_day FROM {seen}\n)"

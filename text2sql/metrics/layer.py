@@ -23,9 +23,10 @@ from text2sql.metrics.datus import HIDDEN, modernize
 from text2sql.metrics.files import definition_files, read_definitions
 from text2sql.metrics.kinds import describe_metrics, phrases_of
 from text2sql.metrics.manifest import GENERATED_SPINE, SCHEMA, build_manifest
+from text2sql.metrics.mysql import without_full_joins
 from text2sql.metrics.terms import GRAINS, Dimension, MetricError, MetricQuery
 from text2sql.sql.catalog import Catalog
-from text2sql.sql.describe import literal, quote
+from text2sql.sql.describe import quote
 
 MAX_VALUES = 5000
 SECONDS_A_DIMENSION = 2.0
@@ -114,8 +115,10 @@ class MetricLayer:
         body = self._explain(query.metrics, [*groups.values(), *unshown], conditions)
         grain = next((name for name in reversed(GRAINS) if name in groups), "day")
         days = [day for day in (dates.start, dates.end and min(dates.end - DAY, today)) if day] if dates else []
-        ctes, body = self._with_sources(body, query.metrics, grain, days)
-        body = re.sub(r"'text_(\d+)_'", lambda found: literal(texts[int(found[1])]), body)
+        ctes, body = self._with_sources(
+            without_full_joins(body) if dialect == "mysql" else body, query.metrics, grain, days
+        )
+        body = re.sub(r"'text_(\d+)_'", lambda found: exp.Literal.string(texts[int(found[1])]).sql(dialect), body)
 
         def shown(name: str, path: str) -> str:
             column = dialects.as_day(path, dialect) if name in GRAINS else path
@@ -124,7 +127,8 @@ class MetricLayer:
         columns = [*(shown(name, path) for name, path in groups.items()), *query.metrics]
         order = [quote(name, dialect) for name in groups]
         if query.descending is not None:
-            order.insert(0, f"{query.metrics[0]} {'DESC' if query.descending else 'ASC'} NULLS LAST")
+            by = f"{query.metrics[0]} {'DESC' if query.descending else 'ASC'}"
+            order.insert(0, f"{query.metrics[0]} IS NULL, {by}" if dialect == "mysql" else f"{by} NULLS LAST")
         lines = [ctes, f"SELECT {', '.join(columns)}\nFROM (\n{body}\n) AS computed"]
         lines += [f"ORDER BY {', '.join(order)}" if order else "", f"LIMIT {query.limit}" if query.limit else ""]
         return "\n".join(filter(None, lines))
@@ -185,7 +189,7 @@ class MetricLayer:
             return source.name
 
         body = re.sub(rf"\b{SCHEMA}\.(\w+)", lambda found: name_of(found[1]), body)
-        keyword = "WITH RECURSIVE" if GENERATED_SPINE in ctes and self.db.dialect == "sqlite" else "WITH"
+        keyword = "WITH RECURSIVE" if GENERATED_SPINE in ctes and self.db.dialect in ("sqlite", "mysql") else "WITH"
         return f"{keyword} {', '.join(ctes.values())}" if ctes else "", body
 
 

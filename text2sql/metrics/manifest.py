@@ -17,7 +17,7 @@ from text2sql.errors import ConfigError, suggest
 from text2sql.metrics.files import Definition, Definitions
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.describe import quote_table
-from text2sql.sql.division import exact_division
+from text2sql.sql.division import drops_remainders, exact_division
 
 Json = dict[str, Any]
 
@@ -49,7 +49,7 @@ def build_manifest(found: Definitions, catalog: Catalog) -> Manifest:
     models = [_parsed(PydanticSemanticModel, model) for model in found.models]
     metrics = [_parsed(PydanticMetric, metric) for metric in found.metrics]
     _check_inputs(found, models, metrics)
-    if catalog.dialect == "sqlite":
+    if drops_remainders(catalog.dialect):
         for holder in [*(measure for model in models for measure in model.measures), *(m.type_params for m in metrics)]:
             holder.expr = holder.expr and exact_division(holder.expr, catalog.dialect)
     content = PydanticSemanticManifest.parse_obj(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from text2sql.db.options import Options
 from text2sql.entries import Entry, read_yaml
 from text2sql.errors import ConfigError, suggest
 from text2sql.files import data_dir
@@ -25,7 +26,9 @@ KNOWLEDGE = {
     "examples": ("schema_linking", "examples"),
 }
 """Short ways, in a namespace or as flags, to set these settings of nodes."""
-NAMESPACE_KEYS = ("type", "uri", "name", "dbs", "path_pattern", "plan", "model", "nodes", *KNOWLEDGE)
+SERVER_KEYS = ("host", "port", "username", "password", "account", "database", "schema", "warehouse", "catalog", "extra")
+PLACE_KEYS = ("type", "uri", "name", "dbs", "path_pattern", *SERVER_KEYS)
+NAMESPACE_KEYS = (*PLACE_KEYS, "plan", "model", "nodes", *KNOWLEDGE, *Options.model_fields)
 
 Fields = dict[str, Entry]
 
@@ -100,7 +103,7 @@ class Config:
         for name, entry in section("models").items():
             self.models[name] = self._known(entry, f"models.{name}", ModelSettings.model_fields, datus.MODEL)
         for name, entry in section("namespace").items():
-            fields = entry.mapping(f"namespace.{name}", NAMESPACE_KEYS + datus.SERVER)
+            fields = self._known(entry, f"namespace.{name}", NAMESPACE_KEYS, datus.SERVER).value
             if "nodes" in fields:
                 fields["nodes"] = Entry(self.read_nodes(fields["nodes"]))
             self.namespaces[name] = Entry(fields, entry.file, entry.line)

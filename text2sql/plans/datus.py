@@ -21,22 +21,4 @@ NODE = (
     "language",
 )
 """Unless the node has a setting of that name."""
-SERVER = (
-    "host",
-    "port",
-    "username",
-    "password",
-    "account",
-    "database",
-    "schema",
-    "warehouse",
-    "catalog",
-    "service",
-    "instance",
-    "workspace",
-    "vcluster",
-    "secure",
-    "hints",
-    "extra",
-)
-"""In a namespace. They describe a server, and a file has no use for them."""
+SERVER = ("service", "instance", "workspace", "vcluster", "secure", "hints")

@@ -4,11 +4,12 @@ import glob
 from pathlib import Path
 
 from text2sql import demo
-from text2sql.db.connect import URL, database_path, open_database, require_engine
+from text2sql.db.connect import FILE_ENGINES, URL, Location, locate, open_database, short_name
 from text2sql.db.database import Database
-from text2sql.entries import Entry
+from text2sql.db.options import FileSettings, Options
+from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError, nearest, suggest
-from text2sql.plans.config import Config, knowledge_layer
+from text2sql.plans.config import SERVER_KEYS, Config, knowledge_layer
 
 DEMO = "demo"
 
@@ -51,26 +52,35 @@ def open_named(db: str | Path | None, config: Config) -> Database:
         if is_bare and nearest(str(db), names := [*config.namespaces, DEMO]):
             raise ConfigError(f"There is no namespace or file '{db}'. {suggest(str(db), names)}")
         return open_database(db)
-    files = namespace_files(name, config)
+    files = namespace_locations(name, config)
     if not member and len(files) > 1:
         raise ConfigError(f"The namespace {name} has {len(files)} databases. Name one, as in {name}/{min(files)}.")
     if member and member not in files:
         raise ConfigError(f"The namespace {name} has no database '{member}'. {suggest(member, files)}")
+    options = namespace_options(name, config)
     try:
-        return open_database(files[member or min(files)])
+        return open_database(files[member or min(files)], options=options)
     except ConfigError as error:
         raise config.namespaces[name].error(str(error)) from error
 
 
-def namespace_files(name: str, config: Config) -> dict[str, Path]:
+def namespace_options(name: str | None, config: Config) -> Options:
+    if name not in config.namespaces:
+        return Options()
+    entry, what = config.namespaces[str(name)], f"namespace.{name}"
+    fields = {
+        key: value for key, value in entry.value.items() if key in Options.model_fields and value.value is not None
+    }
+    files = fields.pop("files", Entry(None))
+    for key in fields.keys() & {"allow", "hide", "schemas"}:
+        fields[key] = Entry(_listed(fields[key]), fields[key].file, fields[key].line)
+    settings = validated(FileSettings, files.mapping("files"), f"{what}.files", files)
+    return validated(Options, fields, what, entry).replace(files=settings)
+
+
+def namespace_locations(name: str, config: Config) -> dict[str, Location]:
     entry = config.namespaces[name]
     fields: dict[str, Entry] = entry.value
-    if kind := fields.get("type"):
-        engine = kind.text("type")
-        try:
-            require_engine(engine)
-        except ConfigError as error:
-            raise kind.error(str(error)) from error
     if pattern := fields.get("path_pattern"):
         text = str(Path(pattern.text("path_pattern")).expanduser())
         found = [pattern.folder / path for path in glob.glob(text, root_dir=pattern.folder, recursive=True)]  # noqa: PTH207
@@ -78,16 +88,28 @@ def namespace_files(name: str, config: Config) -> dict[str, Path]:
             raise pattern.error(f"no file matches {text}.")
         return {path.stem: path for path in sorted(found)}
     items = fields["dbs"].sequence("dbs") if "dbs" in fields else [entry]
-    return dict(_named_file(item, name, None if item is entry else ("name", "uri", "type")) for item in items)
+    return dict(_named(item, name, None if item is entry else ("name", "uri", "type")) for item in items)
 
 
-def _named_file(item: Entry, namespace: str, keys: tuple[str, ...] | None) -> tuple[str, Path]:
+def _named(item: Entry, namespace: str, keys: tuple[str, ...] | None) -> tuple[str, Location]:
     fields = item.mapping(f"namespace.{namespace}", keys)
-    if "uri" not in fields:
-        raise item.error(f"the namespace {namespace} needs a `uri`, `dbs` or a `path_pattern`.")
-    location = fields["uri"].text("uri")
+    engine = fields["type"].text("type").lower() if "type" in fields else ""
+    if "uri" not in fields and engine in ("", *FILE_ENGINES):
+        raise item.error(
+            f"the namespace {namespace} needs a `uri`, `dbs`, a `path_pattern`, or a server's `type` and `host`."
+        )
+    text = fields["uri"].text("uri") if "uri" in fields else ""
+    parts = {key: fields[key].plain() for key in SERVER_KEYS if key in fields and not text}
     try:
-        path = database_path(location, item.folder)
+        if not text:
+            from text2sql.db.servers.urls import url_from
+
+            text = url_from(engine, parts)
+        location = locate(text, item.folder)
     except ConfigError as error:
-        raise fields["uri"].error(str(error)) from error
-    return fields["name"].text("name") if "name" in fields else path.stem, path
+        raise fields.get("uri", item).error(str(error)) from error
+    return fields["name"].text("name") if "name" in fields else short_name(location), location
+
+
+def _listed(entry: Entry) -> list[Entry]:
+    return entry.value if isinstance(entry.value, list) else [entry]

@@ -66,7 +66,7 @@ class Pipeline:
         if not has_step and not state.attempts and self.scope.layers[-1].nodes.get("search_metrics"):
             state = state.with_warning(f"The plan {plan.name} uses no metrics. Add --plan metric_to_sql.")
         if not len(catalog) and not state.attempts:
-            state = state.failed(f"The database {self.db.path} has no tables.")
+            state = state.failed(f"The database {self.db.name} has no tables.")
         run = Run(Budget(self._limits), listener, folder, self._cache)
         token = current_run.set(run)
         try:

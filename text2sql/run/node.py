@@ -23,7 +23,7 @@ from text2sql.run.execution import run_attempt
 from text2sql.run.prompt import Prompt
 from text2sql.run.state import Attempt, Failure, State
 from text2sql.run.trace import Run, Step, current_run, current_step
-from text2sql.sql.describe import DIALECT_NAMES
+from text2sql.sql.describe import dialect_name
 from text2sql.sql.extract import extract_sql, unanswerable_reason
 from text2sql.tokens import estimate_tokens
 
@@ -135,6 +135,10 @@ class Node(MapOperator[State, State]):
                     raise
                 request = smaller
 
+    def for_prompt(self, attempt: Attempt) -> Attempt:
+        """Without cell values, if the namespace keeps those from the model."""
+        return attempt if self.db.options.share_values else attempt.without_values()
+
     def attempt_from(self, reply: Reply) -> Attempt | None:
         """The query in a reply, if it has one."""
         sql = extract_sql(reply.text, self.db.catalog)
@@ -220,13 +224,13 @@ class Node(MapOperator[State, State]):
         linked = state.linked
         shared = {
             **vars(state.task),
-            "dialect": DIALECT_NAMES[self.db.dialect],
+            "dialect": dialect_name(self.db.dialect),
             "schema": linked.text(self.db.catalog) if linked else "",
             "raw_schema": linked.replace(raw=True).text(self.db.catalog) if linked else "",
             "values": linked.values if linked else (),
             **{name: getattr(state, name) for name in FROM_STATE},
             "is_small": self.model.is_local,
-            "attempts": [attempt for attempt in state.attempts if attempt.has_run],
+            "attempts": [self.for_prompt(attempt) for attempt in state.attempts if attempt.has_run],
         }
         return self._resources.prompt.render(shared | variables)
 

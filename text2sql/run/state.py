@@ -1,6 +1,7 @@
 """The frozen state that flows from node to node."""
 
 import datetime as dt
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
@@ -16,6 +17,13 @@ from text2sql.sql.parse import fingerprint
 from text2sql.sql.query import Finding
 
 MAX_QUESTION = 100_000
+FREE_OF_VALUES = (
+    "unknown_table unknown_column fan_out unused_join not_in_null bare_column integer_division last_day".split()
+)
+SAFE_ERROR = re.compile(
+    r"(?i)\A(no such |ambiguous|misuse of|near \"|syntax error|the query (does not parse|was stopped)|unknown column"
+    r"|(binder|parser|catalog) error|(column|relation|function|operator|missing from-clause|aggregate functions?) )"
+)
 EXAMPLE = "example"
 """The origin of an attempt that a verified example gave."""
 
@@ -88,6 +96,19 @@ class Attempt(Frozen):
         if self.result is None:
             return "\n".join([*parts, self.error or "not run"])
         return "\n".join([*parts, self.result.size, *(finding.message for finding in self.findings)])
+
+    def without_values(self) -> "Attempt":
+        """For a prompt that may hold no cell. A repair, a finding and an engine's error can each quote one."""
+        is_about_text = self.refused or SAFE_ERROR.search(self.error or "")
+        return self.replace(
+            sql=self.written,
+            repairs=(),
+            result=self.result and self.result.replace(is_withheld=True),
+            error=self.error
+            if is_about_text or not self.error
+            else "The query failed. The error is withheld, since it may quote data.",
+            findings=tuple(one for one in self.findings if one.rule in FREE_OF_VALUES),
+        )
 
     def repeats(self, earlier: Iterable["Attempt"], dialect: str) -> bool:
         known = {fingerprint(sql, dialect) for attempt in earlier for sql in {attempt.sql, attempt.written}}

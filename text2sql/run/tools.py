@@ -59,14 +59,16 @@ def database_tools(db: Database, execute: Callable[[Attempt], Awaitable[Attempt]
         )
 
     async def run_query(sql: str) -> str:
-        return observation(await execute(Attempt(sql=sql.strip().rstrip(";"), origin=origin)))
+        attempt = await execute(Attempt(sql=sql.strip().rstrip(";"), origin=origin))
+        return observation(attempt if db.options.share_values else attempt.without_values())
 
-    return [
+    tools = [
         Tool("list_tables", "words", "Lists the tables, those with these words first.", list_tables, is_optional=True),
         Tool("describe_table", "table", "Shows a table's columns, keys and comments.", describe_table),
         Tool("search_values", "text", "Finds stored values like this text, and their columns.", search_values),
         Tool("run_query", "sql", "Runs a SELECT and shows its first rows.", run_query),
     ]
+    return [tool for tool in tools if db.options.share_values or tool.name != "search_values"]
 
 
 def observation(attempt: Attempt) -> str:

@@ -14,12 +14,12 @@ class Group:
 
     @property
     def best(self) -> Attempt:
-        return max(self.members, key=lambda member: member.standing)
+        return max(self.members, key=lambda member: (member.standing, -len(member.findings)))
 
     @property
     def strength(self) -> tuple[object, ...]:
         """Evidence comes before numbers: a clean result beats any number of doubtful ones."""
-        return (self.best.standing, len(self.members))
+        return (self.best.standing, len(self.members), -len(self.best.findings))
 
 
 def tally(attempts: Iterable[Attempt], dialect: str) -> list[Group]:

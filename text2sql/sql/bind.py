@@ -16,7 +16,17 @@ from text2sql.sql.describe import identifier
 from text2sql.sql.parse import parse_query
 
 ROW_IDS = ("rowid", "oid", "_rowid_")
-SYSTEM_TABLES = ("sqlite_", "duckdb_", "pragma_", "pg_", "information_schema.")
+SYSTEM_TABLES = (
+    "sqlite_",
+    "duckdb_",
+    "pragma_",
+    "pg_",
+    "information_schema.",
+    "mysql.",
+    "sys.",
+    "system.",
+    "performance_schema.",
+)
 
 
 @dataclass(eq=False)

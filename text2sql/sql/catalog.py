@@ -31,6 +31,7 @@ class ForeignKey(Frozen):
     table: str
     """The full name of the table that is referred to."""
     references: tuple[str, ...]
+    is_inferred: bool = False
 
 
 class Table(Frozen):
@@ -43,11 +44,22 @@ class Table(Frozen):
     comment: str = ""
     is_view: bool = False
     ddl: str = ""
+    definition: str = ""
+    """A server's text of a view."""
     columns_left_out: int = 0
 
     @property
     def full_name(self) -> str:
         return f"{self.schema_name}.{self.name}" if self.schema_name else self.name
+
+    @property
+    def short_name(self) -> str:
+        """Loaders that put many sources in one schema name their tables `source__table`."""
+        return self.name.partition("__")[2] or self.name
+
+    @property
+    def group(self) -> str:
+        return ".".join(filter(None, [self.schema_name, self.name.removesuffix(self.short_name).rstrip("_")]))
 
     def column(self, name: str) -> Column | None:
         folded = name.lower()
@@ -57,10 +69,20 @@ class Table(Frozen):
 class Catalog:
     """Tables by full name, whatever the case."""
 
-    def __init__(self, tables: Iterable[Table], dialect: str, warnings: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        tables: Iterable[Table],
+        dialect: str,
+        warnings: Iterable[str] = (),
+        default_schema: str = "main",
+        rules: Iterable[str] = (),
+    ) -> None:
         self._tables = {table.full_name.lower(): table for table in tables}
         self.dialect = dialect
         self.warnings = tuple(warnings)
+        self.default_schema = default_schema
+        self.rules = tuple(rules)
+        """What the team wants of every query."""
 
     def __iter__(self) -> Iterator[Table]:
         return iter(self._tables.values())
@@ -69,5 +91,12 @@ class Catalog:
         return len(self._tables)
 
     def table(self, name: str, schema: str = "") -> Table | None:
-        full_name = f"{schema}.{name}" if schema and schema.lower() != "main" else name
-        return self._tables.get(full_name.lower())
+        is_default = schema.lower() in ("", self.default_schema.lower())
+        return self._tables.get((name if is_default else f"{schema}.{name}").lower())
+
+    def with_tables(
+        self, tables: Iterable[Table], warnings: Iterable[str] = (), rules: Iterable[str] = (), only: bool = False
+    ) -> "Catalog":
+        """With `only`, the earlier warnings go, since they may name the tables that are left out."""
+        kept = () if only else self.warnings
+        return Catalog(tables, self.dialect, (*kept, *warnings), self.default_schema, (*self.rules, *rules))

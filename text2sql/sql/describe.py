@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from sqlglot import Dialect, exp
+from sqlglot import Dialect, exp, transpile
 
 from text2sql.sql.catalog import Catalog, Column, ForeignKey, Table
 
@@ -16,14 +16,32 @@ RESERVED = frozenset(
     trailing transaction true union unique unpivot update user using values when where window with""".split()
 )
 
-DIALECT_NAMES = {"sqlite": "SQLite", "duckdb": "DuckDB"}
+DIALECT_NAMES = {
+    "sqlite": "SQLite",
+    "duckdb": "DuckDB",
+    "postgres": "PostgreSQL",
+    "mysql": "MySQL",
+    "tsql": "SQL Server",
+    "bigquery": "BigQuery",
+    "clickhouse": "ClickHouse",
+    "starrocks": "StarRocks",
+    "": "standard SQL",
+}
+CASE_MATTERS = ("postgres", "redshift", "snowflake", "oracle")
 MAX_COMMENT = 400
 
 
 @cache
 def quote(name: str, dialect: str) -> str:
     """Quotes a name only if it needs that: a model copies what it sees, and SQLite misreads a wrong quoted name."""
-    return identifier(name).sql(Dialect.get_or_raise(dialect))
+    written, rules = identifier(name), Dialect.get_or_raise(dialect)
+    if dialect in CASE_MATTERS and rules.case_sensitive(name):
+        written.set("quoted", True)
+    return written.sql(rules)
+
+
+def dialect_name(dialect: str) -> str:
+    return DIALECT_NAMES.get(dialect, dialect.title())
 
 
 def identifier(name: str) -> exp.Identifier:
@@ -68,7 +86,7 @@ def _column(column: Column, table: Table, catalog: Catalog) -> str:
 def _references(key: ForeignKey, catalog: Catalog) -> str:
     target = catalog.table(key.table)
     name = quote_table(target, catalog.dialect) if target else key.table
-    return f"REFERENCES {name}({_names(key.references, catalog.dialect)})"
+    return f"REFERENCES {name}({_names(key.references, catalog.dialect)}){' /* inferred */' * key.is_inferred}"
 
 
 def _remark(column: Column) -> str:
@@ -87,3 +105,13 @@ def _commented(code: str, remark: str) -> str:
 def _one_line(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= MAX_COMMENT else line[:MAX_COMMENT] + "…"
+
+
+def standard(sql: str, dialect: str) -> str:
+    """One of our own queries, written as for DuckDB with `exact` names, in `dialect`."""
+    return sql if dialect in ("sqlite", "duckdb") else transpile(sql, "duckdb", dialect)[0]
+
+
+def exact(item: Table | Column) -> str:
+    parts = (item.schema_name, item.name) if isinstance(item, Table) else (item.name,)
+    return ".".join('"' + part.replace('"', '""') + '"' for part in parts if part)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 from text2sql.sql.catalog import Catalog, Table
-from text2sql.words import terms
+from text2sql.sql.spelling import squashed
 
 MAX_HOPS = 4
 MAX_PATHS = 12
@@ -122,21 +122,26 @@ def _declared(catalog: Catalog) -> Iterator[Link]:
 
 
 def _inferred(catalog: Catalog) -> Iterator[Link]:
-    """`customer_id` refers to `customers.id`, or to `customers.customer_id`."""
-    named: dict[str, list[tuple[Table, str]]] = defaultdict(list)
+    """`customer_id` refers to `customers.id`, or to `customers.customer_id`. A table of its own group comes first."""
+    named: dict[tuple[str | None, str], list[tuple[Table, str]]] = defaultdict(list)
     for table in catalog:
-        own = "".join(terms(table.name))
-        for name in table.primary_key if table.primary_key else (column.name for column in table.columns):
-            word = "".join(terms(name))
-            if len(table.primary_key) < 2 and word.removeprefix(own) in KEY_WORDS[: None if table.primary_key else 1]:
-                named[own + word.removeprefix(own)].append((table, name))
-            elif len(table.primary_key) == 1 and word.endswith(("id", "key")) and word not in KEY_WORDS:
-                named[f"?{word}"].append((table, name))
+        own = squashed(table.short_name)
+        names = table.primary_key or [column.name for column in table.columns]
+        for name in names if len(table.primary_key) < 2 else ():
+            word = squashed(name)
+            if word.removeprefix(own) in (KEY_WORDS if table.primary_key else ("id",)):
+                word = own + word.removeprefix(own)
+            elif table.primary_key and word.endswith(("id", "key")):
+                word = f"?{word}"
+            else:
+                continue
+            named[table.group, word].append((table, name))
+            named[None, word] += [(table, name)] * (table.short_name == table.name)
     for table in catalog:
         declared = {name.lower() for key in table.foreign_keys for name in key.columns}
+        group = table.group
         for column in table.columns:
-            word = "".join(terms(column.name))
-            found = named.get(word) or named.get(f"?{word}", [])
-            found = [one for one in found if one[0].schema_name == table.schema_name] or found
+            word = squashed(column.name)
+            found = named.get((group, word)) or named.get((group, f"?{word}")) or named.get((None, word), [])
             if len(found) == 1 and found[0][0] is not table and column.name.lower() not in declared:
                 yield Link(table, found[0][0], ((column.name, found[0][1]),), True, is_inferred=True)

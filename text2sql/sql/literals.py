@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from text2sql.sql.bind import Reference, Source
 from text2sql.sql.catalog import Column, Table
-from text2sql.sql.describe import literal, quote, quote_table
+from text2sql.sql.describe import exact, literal
 from text2sql.sql.probe import loosely
 from text2sql.sql.query import Query
 
@@ -61,10 +61,11 @@ def unmatched(query: Query) -> Iterator[TextFilter]:
 
 def holds(query: Query, table: Table, column: Column, text: str) -> bool | None:
     """The engine compares, so a collation or a number written as text counts."""
-    name, source = quote(column.name, query.dialect), quote_table(table, query.dialect)
-    if column.is_number and any(map(str.isalpha, text)):  # A strict engine would fail to convert the text.
+    name, source = exact(column), exact(table)
+    # A strict engine would fail to convert the text.
+    if column.type.upper().startswith("ENUM") or (column.is_number and any(map(str.isalpha, text))):
         name = f"CAST({name} AS TEXT)"
-    rows = query.probe.rows(f"SELECT 1 FROM {source} WHERE {name} = {literal(text)} LIMIT 1")
+    rows = query.look(f"SELECT 1 FROM {source} WHERE {name} = {literal(text)} LIMIT 1")
     return None if rows is None else bool(rows)
 
 
@@ -72,9 +73,9 @@ def spellings(query: Query, table: Table, column: Column, text: str) -> Sequence
     """The stored values that differ from `text` in case, accents or spacing, if at all."""
     if (values := query.probe.values(table, column)) is not None:
         return values.get(loosely(text), ())
-    name, source = f"CAST({quote(column.name, query.dialect)} AS TEXT)", quote_table(table, query.dialect)
+    name, source = f"CAST({exact(column)} AS TEXT)", exact(table)
     alike = f"replace(lower({name}), ' ', '') = replace(lower({literal(text)}), ' ', '')"
-    return [row[0] for row in query.probe.rows(f"SELECT DISTINCT {name} FROM {source} WHERE {alike}", 10) or ()]
+    return [row[0] for row in query.look(f"SELECT DISTINCT {name} FROM {source} WHERE {alike}", 10) or ()]
 
 
 def holders(query: Query, table: Table, text: str) -> list[Column]:

@@ -8,6 +8,7 @@ from sqlglot import exp
 
 from text2sql.frozen import Frozen
 from text2sql.sql.bind import Binding, Reference, Source, is_quoted_text
+from text2sql.sql.describe import standard
 from text2sql.sql.keys import keys_of
 from text2sql.sql.probe import Probe, Rows
 from text2sql.sql.render import render
@@ -84,6 +85,10 @@ class Query:
 
     def show(self, node: exp.Expr) -> str:
         return render(node, self.dialect, comments=False)
+
+    def look(self, sql: str, limit: int = 1) -> Rows | None:
+        """Runs a rule's own query, which is written as for `standard`."""
+        return self.probe.rows(standard(sql, self.dialect), limit)
 
     def rows(self, select: exp.Query, limit: int = 1) -> Rows | None:
         """Runs a query made from parts of this one, which may need its CTEs."""

@@ -1,6 +1,7 @@
 """Whether a name that does not exist is another way to write one that does."""
 
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
@@ -11,6 +12,7 @@ FILLER = frozenset("data detail info list master table tbl".split())
 LABELS = ("name", "title")
 
 
+@lru_cache(2**16)
 def squashed(name: str) -> str:
     """Without case, separators and plurals."""
     return "".join(terms(name))
@@ -18,7 +20,7 @@ def squashed(name: str) -> str:
 
 def same_column(written: str, table: Table) -> list[str]:
     """The columns that differ from `written` in separators, a plural, or the table's name in front."""
-    own, wanted = squashed(table.name), squashed(written)
+    own, wanted = squashed(table.short_name), squashed(written)
     return _first_match(
         [column.name for column in table.columns],
         lambda name: squashed(name) == wanted or name.lower().replace("_", "") == written.lower().replace("_", ""),

@@ -1,4 +1,4 @@
-"""A column beside an aggregate that is not grouped by. SQLite then shows it from an arbitrary row."""
+"""A column beside an aggregate that is not grouped by. SQLite and MySQL then show it from an arbitrary row."""
 
 from collections.abc import Iterator
 
@@ -9,10 +9,11 @@ from text2sql.sql.query import Finding, Query
 
 
 def bare_column(query: Query) -> Iterator[Finding]:
-    for select, sources in query.selects if query.dialect == "sqlite" else ():
+    for select, sources in query.selects if query.dialect in ("sqlite", "mysql") else ():
         totals, keys = aggregates(select), groups(select)
         # Beside a single min() or max(), SQLite takes the other columns from that very row.
-        if not totals or (len(set(totals)) == 1 and isinstance(totals[0], exp.Min | exp.Max)):
+        is_defined = query.dialect == "sqlite" and len(set(totals)) == 1 and isinstance(totals[0], exp.Min | exp.Max)
+        if not totals or is_defined:
             continue
         grouped = {query.show(key).lower() for key in keys}
         for item in select.expressions:

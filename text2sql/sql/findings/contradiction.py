@@ -8,7 +8,8 @@ from typing import Any
 
 from sqlglot import exp
 
-from text2sql.sql.clauses import filters
+from text2sql.sql.clauses import aggregates, filters
+from text2sql.sql.keys import is_unique
 from text2sql.sql.query import Finding, Query
 
 TESTS: dict[type, Callable[[Any, Any], bool]] = {
@@ -32,11 +33,19 @@ def contradiction(query: Query) -> Iterator[Finding]:
         for same in bounds.values():
             if clash := next((pair for pair in combinations(same, 2) if _exclude(*pair)), None):
                 shown = " AND ".join(dict.fromkeys(query.show(test) for _, _, test in clash))
-                yield Finding(
-                    rule="contradiction",
-                    message=f"No row can meet {shown}. For either one use OR; "
-                    "for things that have a row of each kind, use INTERSECT.",
-                )
+                message = f"No row can meet {shown}. {_cure(query, select, clash[0][2])}"
+                yield Finding(rule="contradiction", message=message)
+
+
+def _cure(query: Query, select: exp.Select, test: exp.Expr) -> str:
+    """One order cannot be from two cities. One customer can have an order from each."""
+    tested = query.reference(test.this)
+    table = tested.table if tested else None
+    shown = [one for item in select.expressions for one in query.references(item) if one.table is table]
+    names = [one.node.name for one in shown]
+    if not table or select.is_star or aggregates(select) or is_unique(table, names) or test.this.name in names:
+        return "If either one is meant, use OR."
+    return "To find what has both, write a SELECT for each condition, with INTERSECT between them. Or is either meant?"
 
 
 def _bounds(query: Query, test: exp.Expr) -> list[Bound]:

@@ -41,7 +41,8 @@ def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool
     """Whether the data has a row of `sources` that one group holds more than once."""
     if not all(source.table and not source.table.is_view for source in sources):
         return False
-    rows = [source.column(name) for source in sources if source.table for name in source.table.primary_key or ["rowid"]]
+    row_id = "ctid" if query.dialect == "postgres" else "rowid"
+    rows = [source.column(name) for source in sources if source.table for name in source.table.primary_key or [row_id]]
     probe = rows_of(select).where(exp.not_(rows[0].is_(exp.null())))
     probe = probe.group_by(*rows, *(key.copy() for key in groups(select))).having("count(*) > 1")
     return bool(query.rows(probe.limit(1)))

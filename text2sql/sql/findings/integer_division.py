@@ -1,14 +1,15 @@
-"""A division of two integers, whose remainder SQLite drops."""
+"""A division of two integers, whose remainder SQLite, PostgreSQL and others drop."""
 
 from collections.abc import Iterator
 
 from sqlglot import exp
 
+from text2sql.sql.division import drops_remainders
 from text2sql.sql.query import Finding, Query
 
 
 def integer_division(query: Query) -> Iterator[Finding]:
-    for division in query.tree.find_all(exp.Div) if query.dialect == "sqlite" else ():
+    for division in query.tree.find_all(exp.Div) if drops_remainders(query.dialect) else ():
         if _is_integer(query, division.this) and _is_integer(query, division.expression) and not _is_meant(division):
             yield Finding(
                 rule="integer_division",

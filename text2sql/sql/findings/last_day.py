@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from text2sql.sql.describe import quote, quote_table
+from text2sql.sql.describe import exact
 from text2sql.sql.query import Finding, Query
 
 
@@ -17,10 +17,10 @@ def last_day(query: Query) -> Iterator[Finding]:
         found, day = query.stored(column), _day(query.text(end.this if isinstance(end, exp.Cast) else end))
         if not (found and found.table and found.column and day):
             continue
-        name, table = quote(found.column.name, query.dialect), quote_table(found.table, query.dialect)
+        name, table = exact(found.column), exact(found.table)
         after = day + dt.timedelta(days=1)
-        loses_rows = query.probe.rows(f"SELECT 1 FROM {table} WHERE {name} > '{day}' AND {name} < '{after}' LIMIT 1")
-        first = query.probe.rows(f"SELECT CAST({name} AS TEXT) FROM {table} WHERE {name} IS NOT NULL LIMIT 1")
+        loses_rows = query.look(f"SELECT 1 FROM {table} WHERE {name} > '{day}' AND {name} < '{after}' LIMIT 1")
+        first = query.look(f"SELECT CAST({name} AS TEXT) FROM {table} WHERE {name} IS NOT NULL LIMIT 1")
         if loses_rows or (first and ":" in first[0][0]):
             start = f">= '{day}' AND {query.show(column)} " if isinstance(test, exp.EQ) else ""
             yield Finding(

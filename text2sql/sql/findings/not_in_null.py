@@ -14,8 +14,8 @@ def not_in_null(query: Query) -> Iterator[Finding]:
             continue
         has_null = any(isinstance(item, exp.Null) for item in test.expressions)
         if inner := test.args.get("query"):
-            probe = exp.select("1").where(exp.Exists(this=exp.select("1").from_("listed").where("item IS NULL")))
-            listed = probe.with_("listed(item)", as_=inner.unnest().copy())
+            listed = exp.select("1 AS one").from_("listed").where("item IS NULL").limit(1)
+            listed = listed.with_("listed(item)", as_=inner.unnest().copy())
             has_null = bool(query.rows(exp.select("1").from_(listed.subquery("found"))))
         if has_null:
             yield Finding(

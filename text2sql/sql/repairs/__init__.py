@@ -17,6 +17,7 @@ from text2sql.sql.repairs.missing_group import missing_group
 from text2sql.sql.repairs.missing_join import missing_join
 from text2sql.sql.repairs.missing_on import missing_on
 from text2sql.sql.repairs.misspelt_column import misspelt_column
+from text2sql.sql.repairs.name_case import name_case
 from text2sql.sql.repairs.neighbour_column import neighbour_column
 from text2sql.sql.repairs.nested_aggregate import nested_aggregate
 from text2sql.sql.repairs.other_dialect import other_dialect
@@ -37,6 +38,7 @@ TEXT_REPAIRS: tuple[TextRule, ...] = (unquoted_name, punctuation, other_dialect)
 # Tables before columns, columns before values, and the smaller change before the larger.
 TREE_REPAIRS: tuple[TreeRule, ...] = (
     table_name,
+    name_case,
     missing_from,
     join_key,
     wrong_alias,

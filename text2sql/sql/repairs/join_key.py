@@ -5,8 +5,9 @@ from functools import partial
 from sqlglot import exp
 
 from text2sql.sql.bind import Source
+from text2sql.sql.catalog import Column
 from text2sql.sql.clauses import conjuncts, equalities, joins
-from text2sql.sql.describe import quote, quote_table
+from text2sql.sql.describe import exact
 from text2sql.sql.joining import along, condition, join_path
 from text2sql.sql.keys import Path
 from text2sql.sql.query import Faults, Query, Reading
@@ -66,10 +67,10 @@ def _is_wrong(query: Query, *sides: Side) -> bool:
     if all(domains):
         return not (squashed(second.table.name) in squashed(own) or squashed(first.table.name) in squashed(other))
     # A key beside a plain column may be an undeclared one. Not if they have no value in common.
-    names = [(quote(name, query.dialect), quote_table(s.table, query.dialect)) for s, name in sides if s.table]
+    names = [(exact(Column(name=name)), exact(s.table)) for s, name in sides if s.table]
     lists = [f"SELECT CAST({name} AS TEXT) FROM {table} WHERE {name} IS NOT NULL" for name, table in names]
-    has_rows = all(query.probe.rows(f"{one} LIMIT 1") for one in lists)
-    return has_rows and query.probe.rows(f"{lists[0]} INTERSECT {lists[1]} LIMIT 1") == ()
+    has_rows = all(query.look(f"{one} LIMIT 1") for one in lists)
+    return has_rows and query.look(f"{lists[0]} INTERSECT {lists[1]} LIMIT 1") == ()
 
 
 def _ways(

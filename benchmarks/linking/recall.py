@@ -1,0 +1,103 @@
+"""How often linking keeps everything that the gold query needs."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from text2sql.events import ignore
+from text2sql.knowledge.schema.columns import column_scores
+from text2sql.knowledge.schema.families import Family
+from text2sql.knowledge.schema.index import build_index
+from text2sql.knowledge.schema.ranking import WEIGHTS
+from text2sql.sql.catalog import Catalog
+from text2sql.sql.keys import keys_of
+from text2sql.words import search_terms
+
+from .schemas import Case
+
+TOP_TABLES = 10
+TOP_COLUMNS = 30
+
+Sets = Iterable[tuple[Catalog, list[Case]]]
+
+
+def table_recall(sets: Sets) -> dict[str, int]:
+    """A family of tables counts as one, for BM25 too."""
+    counts: Counter[str] = Counter()
+    for catalog, cases in (one for one in sets if one[1]):
+        indexes = {
+            "linking": build_index(catalog, None, ignore),
+            "keywords alone": build_index(catalog, None, ignore, by_meaning=False),
+        }
+        baseline = _BM25(indexes["linking"].ranking.families)
+        for case in cases:
+            found = {
+                name: [one.family for one in index.search(case.text, TOP_TABLES)[0]] for name, index in indexes.items()
+            }
+            for name, families in (found | {"BM25": baseline.top(case.text)}).items():
+                counts[name] += case.tables <= {table.full_name for family in families for table in family.members}
+        counts["questions"] += len(cases)
+    return dict(counts)
+
+
+def column_recall(sets: Sets) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for catalog, cases in (one for one in sets if one[1]):
+        index = build_index(catalog, None, ignore)
+        for case in cases:
+            ranked, matches = index.search(case.text, 2 * TOP_TABLES)
+            scores = column_scores(ranked, case.text, matches, keys_of(catalog), (), index.embedder)
+            counts["linking"] += case.columns <= set(sorted(scores, key=lambda place: -scores[place])[:TOP_COLUMNS])
+        counts["questions"] += len(cases)
+    return dict(counts)
+
+
+def fit(catalog: Catalog, cases: Sequence[Case], steps: int = 200) -> dict[str, float]:
+    """The weights under which each gold table is likeliest against the wrong ones."""
+    index = build_index(catalog, None, ignore)
+    ranking, rows, labels = index.ranking, [], []
+    for case in cases:
+        features = ranking.features(case.text, ranking.vocabulary.matches(case.text, index.embedder), index.embedder)
+        rows.append(np.stack([features[name] for name in WEIGHTS], axis=1))
+        labels.append([any(table.full_name in case.tables for table in one.members) for one in ranking.families])
+    return dict(zip(WEIGHTS, _descend(np.array(rows, np.float32), np.array(labels), steps), strict=True))
+
+
+def _descend(values: Any, is_gold: Any, steps: int) -> list[float]:
+    weights, speed, spread = (np.zeros(values.shape[2], np.float32) for _ in range(3))
+    for _ in range(steps):
+        scores = values @ weights
+        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        wrong = (odds * ~is_gold).sum(axis=1, keepdims=True) + 1e-20
+        missed = is_gold * wrong / (odds + wrong)
+        pull = missed - ~is_gold * odds / wrong * missed.sum(axis=1, keepdims=True)
+        slope = pull.reshape(-1) @ values.reshape(-1, len(weights)) / len(values) - 0.002 * weights
+        speed, spread = 0.9 * speed + 0.1 * slope, 0.99 * spread + 0.01 * slope**2
+        weights += 0.15 * speed / (np.sqrt(spread) + 1e-6)
+    return [round(float(weight), 2) for weight in weights]
+
+
+class _BM25:
+    def __init__(self, families: Sequence[Family]) -> None:
+        self._families = families
+        heads = (family.head for family in families)
+        self._texts = [
+            Counter(search_terms(" ".join([t.full_name, *(f"{c.name} {c.comment}" for c in t.columns)]))) for t in heads
+        ]
+        self._counts = Counter(word for text in self._texts for word in text)
+        mean = sum(text.total() for text in self._texts) / len(families)
+        self._lengths = [1.2 * (0.25 + 0.75 * text.total() / mean) for text in self._texts]
+
+    def top(self, question: str) -> list[Family]:
+        size = len(self._texts)
+        rarity = {
+            w: math.log(1 + (size - self._counts[w] + 0.5) / (self._counts[w] + 0.5)) for w in search_terms(question)
+        }
+        scores = [
+            sum(rarity[word] * text[word] / (text[word] + length) for word in rarity if word in text)
+            for text, length in zip(self._texts, self._lengths, strict=True)
+        ]
+        return [self._families[at] for at in sorted(range(size), key=lambda at: -scores[at])[:TOP_TABLES]]

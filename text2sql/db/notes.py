@@ -1,0 +1,98 @@
+"""A team's notes on a database: descriptions, synonyms, joins and standing rules."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import yaml
+
+from text2sql.entries import Entry, read_yaml
+from text2sql.errors import suggest
+from text2sql.sql.catalog import Catalog, ForeignKey, Table
+from text2sql.sql.keys import keys_of
+
+FORMAT_VERSION = 1
+
+
+def with_notes(catalog: Catalog, path: Path) -> Catalog:
+    """Raises ConfigError for a malformed file. A name that the database has lost is only a warning."""
+    root = next(iter(read_yaml(path)), Entry(None)).mapping("the notes", ("version", "tables", "joins", "rules"))
+    if (version := root.get("version")) and version.value != FORMAT_VERSION:
+        raise version.error(f"this release reads version {FORMAT_VERSION} of the notes. Upgrade text2sql.")
+    tables = {table.full_name: table for table in catalog}
+    warnings: list[str] = []
+    for name, entry in root.get("tables", Entry(None)).mapping("tables").items():
+        if table := catalog.table(name):
+            tables[table.full_name] = _described(table, entry, warnings)
+        else:
+            warnings.append(entry.at(f"there is no table {name}. {suggest(name, tables)}"))
+    for entry in _items(root.get("joins")):
+        if joined := _join(entry, catalog, warnings):
+            table = tables[joined[0]]
+            tables[joined[0]] = table.replace(foreign_keys=tuple(dict.fromkeys((*table.foreign_keys, joined[1]))))
+    rules = [entry.text("A rule") for entry in _items(root.get("rules"))]
+    return catalog.with_tables(tables.values(), warnings, rules)
+
+
+def draft_notes(catalog: Catalog) -> str:
+    """A file to fill in. The joins that names imply are there to be confirmed."""
+    tables = {
+        table.full_name: {
+            "description": table.comment,
+            "synonyms": [],
+            "columns": {column.name: column.comment for column in table.columns},
+        }
+        for table in catalog
+    }
+    keys = keys_of(catalog)
+    inferred = (link for table in catalog for link in keys.links(table) if link.to_parent and link.is_inferred)
+    joins = [f"{one.start.full_name}.{one.pairs[0][0]} = {one.end.full_name}.{one.pairs[0][1]}" for one in inferred]
+    return "\n".join(
+        [
+            f"version: {FORMAT_VERSION}",
+            "rules:\n  # - Leave out test accounts, whose email ends in @example.com.",
+            "joins:",
+            *(f"  # - {' '.join(join.split())}" for join in joins or ["child.column = parent.column"]),
+            yaml.safe_dump({"tables": tables}, sort_keys=False, allow_unicode=True),
+        ]
+    )
+
+
+def _items(entry: Entry | None) -> list[Entry]:
+    if entry is None or entry.value in (None, ""):
+        return []
+    return entry.value if isinstance(entry.value, list) else [entry]
+
+
+def _described(table: Table, entry: Entry, warnings: list[str]) -> Table:
+    columns = {column.name: column for column in table.columns}
+    listed = entry.value.get("columns") if isinstance(entry.value, dict) else None
+    for name, own in listed.mapping("columns").items() if listed else ():
+        if column := table.column(name):
+            columns[column.name] = column.replace(comment=_comment(own, column.comment))
+        else:
+            warnings.append(own.at(f"{table.full_name} has no column {name}. {suggest(name, columns)}"))
+    return table.replace(comment=_comment(entry, table.comment, ["columns"]), columns=tuple(columns.values()))
+
+
+def _comment(entry: Entry, otherwise: str, more_keys: Iterable[str] = ()) -> str:
+    is_short = not isinstance(entry.value, dict)
+    fields = {"description": entry} if is_short else entry.mapping("a note", ["description", "synonyms", *more_keys])
+    text = " ".join(one.text("A description") for one in _items(fields.get("description"))) or otherwise
+    synonyms = ", ".join(one.text("A synonym") for one in _items(fields.get("synonyms")))
+    return f"Also called: {synonyms}. {text}".strip() if synonyms else text
+
+
+def _join(entry: Entry, catalog: Catalog, warnings: list[str]) -> tuple[str, ForeignKey] | None:
+    pairs = [part.split("=") for part in re.split(r"(?i)\s+and\s+", entry.text("A join"))]
+    if any(len(pair) != 2 or not all("." in side for side in pair) for pair in pairs):
+        raise entry.error("write a join as child.column = parent.column, with AND between the parts of a key.")
+    ends = []
+    for sides in zip(*pairs, strict=True):
+        table = catalog.table(sides[0].strip().rpartition(".")[0])
+        found = [table and table.column(side.strip().rpartition(".")[2]) for side in sides]
+        if not (table and all(found)):
+            warnings.append(entry.at(f"the join names {', '.join(map(str.strip, sides))}, which does not exist."))
+            return None
+        ends.append((table.full_name, tuple(column.name for column in found if column)))
+    return ends[0][0], ForeignKey(columns=ends[0][1], table=ends[1][0], references=ends[1][1])

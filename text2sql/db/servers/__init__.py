@@ -1,0 +1,1 @@
+"""Databases behind a server, through SQLAlchemy."""

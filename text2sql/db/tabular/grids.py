@@ -1,0 +1,128 @@
+"""Text files and sheets as rows of text, each with its line."""
+
+import codecs
+import csv
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from text2sql.db.options import FileSettings
+from text2sql.errors import ConfigError
+
+DELIMITERS = (",", ";", "\t", "|")
+LINES_SAMPLED = 200
+
+csv.field_size_limit(2**28)
+
+Rows = Iterator[tuple[int, list[str]]]
+
+
+@dataclass
+class Grid:
+    place: str
+    """For messages."""
+    rows: Rows
+    sheet: str = ""
+    decimal: str | None = None
+    """What the format implies where the numbers do not show it."""
+
+
+def text_grid(path: Path, settings: FileSettings) -> Grid:
+    encoding = settings.encoding or _encoding(path)
+    try:
+        with path.open(encoding=encoding, newline="") as file:
+            sample = list(islice(file, LINES_SAMPLED))
+    except (LookupError, UnicodeError):
+        raise _not_in(path, encoding) from None
+    declared = sample[0][4:5] if sample and sample[0].lower().startswith("sep=") else ""
+    default = "\t" if path.suffix.lower() == ".tsv" else ","
+    delimiter = settings.delimiter or declared or max([default, *DELIMITERS], key=lambda one: _fit(sample, one))
+
+    def rows() -> Rows:
+        with path.open(encoding=encoding, newline="") as file:
+            # Strictly, so that a quote that is never closed cannot swallow the rows after it.
+            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
+            line = 0
+            try:
+                for row in reader:
+                    if line or not declared:
+                        yield line + 1, row
+                    line = reader.line_num
+            except csv.Error as error:
+                raise ConfigError(f"{path}:{line + 1}: a quote is misplaced or not closed ({error}).") from None
+            except UnicodeError:
+                raise _not_in(path, encoding) from None
+
+    return Grid(str(path), rows(), decimal="." if delimiter == "," else None)
+
+
+def sheet_grids(path: Path, settings: FileSettings) -> list[Grid]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+    except (CalamineError, OSError) as error:
+        raise ConfigError(f"{path} cannot be read as a workbook: {error}.") from None
+    mark = settings.decimal or "."
+    return [
+        Grid(
+            f"{path}, sheet {name}",
+            iter([(n, [_text(c, mark) for c in row]) for n, row in enumerate(rows, 1)]),
+            name,
+            mark,
+        )
+        for name, rows in sheets.items()
+        if any(cell != "" for row in rows for cell in row)
+    ]
+
+
+def _text(cell: object, mark: str) -> str:
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell).replace(".", mark)
+    if isinstance(cell, dt.datetime) and cell.time() == dt.time():
+        return str(cell.date())
+    return str(cell)
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as file:
+        start = file.read(4096)
+        if start[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+            return "utf-16"
+        if b"\0" in start:
+            raise ConfigError(
+                f"{path} is not text. If it is UTF-16 without a mark, set `files: {{encoding: utf-16-le}}`."
+            )
+        decoder = codecs.getincrementaldecoder("utf-8")()
+        try:
+            while start:
+                decoder.decode(start)
+                start = file.read(2**20)
+            decoder.decode(b"", final=True)
+        except UnicodeDecodeError:
+            return "cp1252"
+    return "utf-8-sig"
+
+
+def _not_in(path: Path, encoding: str) -> ConfigError:
+    return ConfigError(
+        f"{path} cannot be read as {encoding}. Name its encoding in the namespace: `files: {{encoding: ...}}`."
+    )
+
+
+def _fit(sample: list[str], delimiter: str) -> tuple[int, bool]:
+    """How many rows have the usual width. Where commas fit as well as another sign, they are decimal commas."""
+    try:
+        widths = Counter(len(row) for row in csv.reader(sample, delimiter=delimiter) if "".join(row).strip())
+    except csv.Error:
+        return 0, False
+    first = next((row for row in csv.reader(sample, delimiter=delimiter) if len(row) > 1), [])
+    is_header = any(cell.strip() and not cell.strip().lstrip("-").replace(".", "").isdigit() for cell in first)
+    count = max((count for width, count in widths.items() if width > 1), default=0)
+    if 2 * count <= widths.total():
+        return 0, False
+    return count + is_header, delimiter != ","

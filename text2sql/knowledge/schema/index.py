@@ -1,0 +1,61 @@
+"""A catalog's index, made on first need and kept while the catalog stays the same."""
+
+import threading
+from contextlib import nullcontext
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from text2sql.db.database import Database
+from text2sql.errors import ModelError
+from text2sql.events import Listener
+from text2sql.knowledge.embeddings import Embedder, load_embedder
+from text2sql.knowledge.schema.building import Learnt, learn
+from text2sql.knowledge.schema.families import families
+from text2sql.knowledge.schema.ranking import Matches, Ranked, Ranking
+from text2sql.knowledge.schema.store import Store
+from text2sql.sql.catalog import Catalog
+
+MIN_STORED = 100
+"""Fewer tables are indexed faster than LanceDB is imported."""
+SECONDS_FOR_VALUES = 10.0
+
+
+@dataclass
+class SchemaIndex:
+    ranking: Ranking
+    learnt: Learnt
+    embedder: Embedder | None
+    warnings: tuple[str, ...] = ()
+
+    def search(self, text: str, top: int) -> tuple[list[Ranked], Matches]:
+        matches = self.ranking.vocabulary.matches(text, self.embedder)
+        return self.ranking.rank(text, matches, self.embedder, top), matches
+
+
+_indexes: WeakKeyDictionary[Catalog, dict[bool, SchemaIndex]] = WeakKeyDictionary()
+_building = threading.Lock()
+
+
+def schema_index(db: Database, listener: Listener, by_meaning: bool = True) -> SchemaIndex:
+    catalog = db.catalog
+    with _building:
+        known = _indexes.setdefault(catalog, {})
+        if by_meaning not in known:
+            known[by_meaning] = build_index(catalog, db, listener, SECONDS_FOR_VALUES, by_meaning)
+        return known[by_meaning]
+
+
+def build_index(
+    catalog: Catalog, db: Database | None, listener: Listener, seconds: float = 0, by_meaning: bool = True
+) -> SchemaIndex:
+    """Without `db`, no values are read and nothing is stored."""
+    embedder, warnings = None, ()
+    try:
+        embedder = load_embedder(listener) if by_meaning else None
+    except ModelError as error:
+        warnings = (str(error),)
+    found = families(catalog)
+    store = Store((db.name, db.options)) if db and len(found) >= MIN_STORED else None
+    with store.lock if store else nullcontext():
+        learnt = learn([family.head for family in found], db, embedder, store, seconds, listener)
+    return SchemaIndex(Ranking(catalog, found, learnt), learnt, embedder, warnings)

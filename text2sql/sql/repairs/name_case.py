@@ -1,0 +1,36 @@
+"""A name in the wrong case, or without the quotes that keep its case, on an engine where that matters."""
+
+from functools import partial
+
+from sqlglot import Dialect, exp
+
+from text2sql.sql.describe import CASE_MATTERS
+from text2sql.sql.query import Faults, Query, Reading
+
+
+def name_case(query: Query) -> Faults:
+    if not query.rejection or query.dialect in ("sqlite", "duckdb"):
+        return
+    rules = Dialect.get_or_raise(query.dialect)
+    meant: list[tuple[object, str]] = []
+    for source in query.binding.sources:
+        if source.table:
+            meant += [(source.node.this, source.table.name), (source.node.args.get("db"), source.table.schema_name)]
+    for found in query.binding.references:
+        if found.source and found.table and found.column:
+            meant += [(found.node.this, found.column.name)] * (query.dialect in CASE_MATTERS)
+            meant += [(found.node.args.get("table"), found.table.name)] * (not found.source.node.alias)
+    wrong = [
+        (node, name)
+        for node, name in meant
+        if isinstance(node, exp.Identifier) and name and rules.normalize_identifier(node.copy()).name != name
+        if query.dialect in CASE_MATTERS or (query.dialect in ("mysql", "clickhouse", "bigquery") and node.name != name)
+    ]
+    if wrong:
+        names = ", ".join(dict.fromkeys(name for _, name in wrong))
+        yield [Reading(f"These names must be written exactly: {names}.", partial(_rewrite, wrong))]
+
+
+def _rewrite(wrong: list[tuple[exp.Identifier, str]]) -> None:
+    for node, name in wrong:
+        node.replace(exp.Identifier(this=name, quoted=True))
