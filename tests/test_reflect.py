@@ -1,5 +1,6 @@
 import asyncio
 
+import pytest
 from conftest import fenced, make_db, nodes_of
 
 from text2sql import Text2SQL
@@ -69,7 +70,7 @@ def test_a_blob_never_enters_a_prompt(shop):
 
 
 def test_linking_looks_wider_with_what_failed():
-    tables = "".join(f"CREATE TABLE orders_{n} (id INT, placed TEXT);" for n in range(30))
+    tables = "".join(f"CREATE TABLE orders_{n} (id_{n} INT, placed TEXT);" for n in range(30))
     db = make_db("wide.db", f"{tables} CREATE TABLE parcels (parcel_weight REAL, carrier TEXT)")
     replies = fenced("SELECT gross_parcel_mass FROM orders_1"), fenced("SELECT parcel_weight FROM parcels")
     answer, model = ask(db, *replies, nodes={"schema_linking": {"max_tokens": 150}})
@@ -135,3 +136,12 @@ async def test_questions_at_once_share_nothing(shop):
 
 async def test_the_sync_call_works_inside_an_event_loop(shop):
     assert ask(shop, GOOD)[0].rows == [(3,)]
+
+
+@pytest.mark.parametrize("plan", ["reflection", "ensemble"])
+def test_a_small_model_that_invents_what_was_asked_for_is_not_asked_again(shop, plan):
+    model = ScriptedModel(lambda _: fenced("SELECT avg(salary) FROM customers"))
+    model.is_local = True
+    answer = Text2SQL(shop, model, plan=plan).ask("What is the average salary?")
+    assert (answer.status, answer.sql, answer.usage.calls) == ("unanswerable", None, 1 + (plan == "ensemble"))
+    assert "salary" in answer.error

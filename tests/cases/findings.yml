@@ -33,3 +33,6 @@ filter that empties: [empty_result, "SELECT id FROM orders WHERE city = 'Lyon' A
 filters that empty together: [empty_result, "SELECT count(*) FROM orders WHERE city = 'Oslo' AND total > 9", earlier filters has total > 9]
 unknown quoted column: [unknown_column, 'SELECT "amount" FROM orders', no column amount]
 two readings: [missing_join, "SELECT km FROM routes WHERE continent = 'Europe'", routes.destination]
+conditional count: [null, "SELECT sum(CASE WHEN c.is_active = 'Y' THEN 1 ELSE 0 END), sum(total) FROM orders o JOIN customers c ON c.id = o.customer_id", ""]
+buckets by alias: [null, "SELECT unit_price / 10 AS band, count(*) FROM products GROUP BY band", ""]
+several spellings on purpose: [null, "SELECT id FROM orders WHERE city IN ('Lyon', 'Lyons')", ""]

@@ -11,6 +11,7 @@ def absent_names(sql: str, question: str, catalog: Catalog) -> list[str]:
     if binding is None:
         return []
     made_up = [*(table.name for table in binding.unknown_tables), *(one.node.name for one in binding.unknown_columns)]
+    made_up += [one.node.name for one in binding.references if one.source and one.source.node in binding.unknown_tables]
     foreign = set(search_terms(question)) if made_up else set()
     for table in catalog if foreign else ():
         for name, comment in [(table.name, table.comment), *((one.name, one.comment) for one in table.columns)]:

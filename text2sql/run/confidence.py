@@ -32,7 +32,9 @@ def confidence_in(best: Attempt, state: State) -> Confidence | None:
         return "high" if best.is_trusted else "medium"
     agreeing = next((len(group) for group in state.votes if _holds(group, best)), 0)
     total = sum(map(len, state.votes))
-    if agreeing == total and (best.is_trusted or (total > 1 and not best.findings)):
+    # A model that needed mending on every try was unsure of the schema.
+    is_sound = not best.findings and any(set(rules) <= {"unasked_column"} for rules in _repairs(state))
+    if agreeing == total and (best.is_trusted or (total > 1 and is_sound)):
         return "high"
     return "medium" if 2 * agreeing > total else "low"
 
@@ -43,6 +45,10 @@ def rivals_of(best: Attempt, state: State) -> list[Rival]:
         for group in state.votes
         if group[0].result is not None and not _holds(group, best)
     ]
+
+
+def _repairs(state: State) -> list[list[str]]:
+    return [[repair.rule for repair in one.repairs] for group in state.votes for one in group]
 
 
 def _holds(group: tuple[Attempt, ...], best: Attempt) -> bool:

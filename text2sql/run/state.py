@@ -199,7 +199,7 @@ def merge(start: State, branches: Sequence[State]) -> State:
     if failures and not candidates and is_lost and not start.votes:
         return state.replace(failure=failures[0][1])
     declined = [failure for _, failure in failures if failure.status == "unanswerable"]
-    if len(declined) > len(candidates) + sum(map(len, start.votes)):
+    if len(declined) > sum(one.error is None for group in (candidates, *start.votes) for one in group):
         return state.replace(failure=declined[0])
     state = state.with_warning(*(f"The branch {name} failed: {failure.message}" for name, failure in failures))
     if not candidates:

@@ -4,6 +4,7 @@ sqlglot's `qualify` rewrites the tree and stops at the first name that it cannot
 every such name, in a tree that still reads as its author wrote it, so we use its scopes alone.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -104,10 +105,13 @@ class Binding:
 def bind(sql: str, catalog: Catalog) -> Binding | None:
     """None if `sql` is not a query that can be analysed."""
     tree = parse_query(sql, catalog.dialect)
-    return None if tree is None else bind_tree(tree, catalog)
-
-
-def bind_tree(tree: exp.Expr, catalog: Catalog) -> Binding | None:
+    if tree is None:
+        return None
+    if catalog.dialect == "sqlite" and re.search(
+        r"(?i)\bmod\s*\(", sql
+    ):  # sqlglot would write `%`, which is for integers.
+        for call in [one for one in tree.find_all(exp.Mod) if not re.search(r"[\w)]\s*%\s*[\w(]", sql)]:
+            call.replace(exp.Anonymous(this="mod", expressions=[call.this, call.expression]))
     binding = Binding(tree, catalog)
     try:
         scopes = traverse_scope(tree)

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-from sqlglot.errors import SqlglotError
-
 from text2sql.sql.findings import MEANING_FINDINGS, NAME_FINDINGS
 from text2sql.sql.mend import Mended
 from text2sql.sql.probe import Rows
@@ -16,6 +14,6 @@ def check(mended: Mended, result: Rows | None) -> tuple[Finding, ...]:
     if query := mended.query:
         query.result = result
         for rule in NAME_FINDINGS if query.rejection else (*NAME_FINDINGS, *MEANING_FINDINGS):
-            with suppress(SqlglotError, RecursionError):
+            with suppress(Exception):  # A query that defeats one rule must not cost the answer.
                 found += rule(query)
     return tuple(dict.fromkeys(found))

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from text2sql.sql.bind import Source
+from text2sql.sql.bind import Reference, Source
 from text2sql.sql.catalog import Table
-from text2sql.sql.clauses import equalities, joins
+from text2sql.sql.clauses import equalities, joins, other_side
 from text2sql.sql.describe import identifier
 from text2sql.sql.keys import Link, Path
 from text2sql.sql.query import Query
@@ -32,13 +32,19 @@ def along(path: Path) -> str:
 
 
 def join_path(
-    query: Query, select: exp.Select, start: Source, path: Path, alias: str = "", before: exp.Join | None = None
+    query: Query,
+    select: exp.Select,
+    start: Source,
+    path: Path,
+    alias: str = "",
+    before: exp.Join | None = None,
+    is_outer: bool = False,
 ) -> Source:
     """Joins each table of `path`, and returns the last. After an outer join the new ones are outer too."""
     sources = next(own for one, own in query.selects if one is select)
     around = [own for one, own in query.selects if any(node is select for node in one.find_all(exp.Select))]
     taken = {source.alias.lower() for own in around for source in own}
-    side = "LEFT" if isinstance(start.node.parent, exp.Join) and start.node.parent.side else None
+    side = "LEFT" if is_outer or (isinstance(start.node.parent, exp.Join) and start.node.parent.side) else None
     for link in path:
         name = alias if alias and link is path[-1] else link.end.name
         while name.lower() in taken and name != alias:
@@ -72,6 +78,20 @@ def _keep_meaning(query: Query, select: exp.Select, sources: Sequence[Source], a
             found.node.set("table", found.source.column("_").args.get("table"))
     items: list[exp.Expr] = []
     for item in select.expressions:
-        stars = (exp.Column(this=exp.Star(), table=source.column("_").args.get("table")) for source in sources)
+        stars = (
+            exp.Column(
+                this=item.copy() if len(sources) == 1 else exp.Star(), table=source.column("_").args.get("table")
+            )
+            for source in sources
+        )
         items += stars if isinstance(item, exp.Star) else [item]
     select.set("expressions", items)
+
+
+def would_repeat(query: Query, lost: Reference, source: Source, name: str) -> bool:
+    """Whether the column would then be selected twice, or compared with itself. Another table is meant."""
+    others = [other_side(lost.node)]
+    if lost.node.parent is lost.select or isinstance(lost.node.parent, exp.Alias):
+        others += [item.unalias() for item in lost.select.expressions]
+    found = (query.reference(node) for node in others)
+    return any(one and one.source is source and one.node.name.lower() == name.lower() for one in found)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-from sqlglot.errors import SqlglotError
-
 from text2sql.errors import QueryRefused
 from text2sql.frozen import Frozen
 from text2sql.sql.bind import bind
@@ -49,7 +47,7 @@ def mend(sql: str, probe: Probe) -> Mended:
         rejected = probe.rejection(sql)
         mended = _Mender(probe).finish(Mended(sql))
         return mended if not probe.rejection(mended.sql) or rejected else unmended(sql, probe)
-    except (QueryRefused, SqlglotError, RecursionError):
+    except Exception:  # A query that defeats a rule must still be run, or refused, as it is.
         return Mended(sql)
 
 
@@ -76,7 +74,7 @@ class _Mender:
             if any(after.sql == repair.before for repair in after.repairs):
                 break
             mended = after
-        return replace(mended, query=_read(mended.sql, self._probe))
+        return unmended(mended.repairs[0].before if mended.repairs else mended.sql, self._probe)  # It does not settle.
 
     def _mend_text(self, mended: Mended) -> Mended | None:
         error = self._probe.rejection(mended.sql) or ""

@@ -15,6 +15,9 @@ def render(node: exp.Expr, dialect: str, pretty: bool = False, comments: bool = 
         elif isinstance(test, exp.Is) and negation is not copy and not test.args.get("negate"):
             test.set("expression", exp.Not(this=test.expression))
             negation.replace(test)
+    for cast in copy.find_all(exp.Cast) if dialect == "sqlite" else ():  # sqlglot would write REAL.
+        if cast.to.is_type("decimal"):
+            cast.set("to", exp.DataType(this=exp.DType.USERDEFINED, kind="NUMERIC"))
     return _dialect(dialect).generate(
         copy, copy=False, pretty=pretty, comments=comments, unsupported_level=ErrorLevel.IGNORE
     )

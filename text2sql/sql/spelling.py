@@ -9,6 +9,7 @@ from text2sql.sql.catalog import Table
 from text2sql.words import terms
 
 FILLER = frozenset("data detail info list master table tbl".split())
+NEUTRAL = FILLER | frozenset("all dim fact fct full other ref t total unit".split())
 LABELS = ("name", "title")
 
 
@@ -34,7 +35,7 @@ def similar(written: str, names: Iterable[str]) -> list[str]:
     return _first_match(
         list(names),
         lambda name: squashed(name) == "".join(own),
-        lambda name: _is_slip(written.lower(), name.lower()) and len(terms(name)) == 1,
+        lambda name: len(terms(name)) == 1 and _is_slip(written.lower(), name.lower()),
         lambda name: _word_by_word(own, terms(name)),
         lambda name: _is_part(own, terms(name)),
     )
@@ -60,19 +61,21 @@ def _is_slip(written: str, real: str) -> bool:
 
 
 def _word_by_word(written: list[str], real: list[str]) -> bool:
-    if len(written) != len(real):
+    if len(written) != len(real) or len(real) < 2:
         return False
     differing = [(a, b) for a, b in zip(written, real, strict=True) if a != b]
     if len(differing) != 1:
         return False
     short, long = sorted(differing[0], key=len)
-    is_abbreviated = len(real) > 1 and len(short) >= 3 and short.isalpha() and long.startswith(short)
+    is_abbreviated = len(short) >= 3 and short.isalpha() and long.startswith(short)
     return is_abbreviated or _is_slip(*differing[0])
 
 
 def _is_part(written: list[str], real: list[str]) -> bool:
-    """The last word says what a thing is: `price` may be `unit_price`, and `payment` is no `payment_method`."""
+    """`price` may be `unit_price`. But `payment` is no `payment_method`, and `amount` no `discount_amount`."""
     while len(real) > 1 and real[-1] in FILLER and real[-1] not in written:
         real = real[:-1]
+    if not set(real) - set(written) <= NEUTRAL:
+        return False
     rest = iter(real)
     return bool(written) and written[-1:] == real[-1:] and written != ["id"] and all(word in rest for word in written)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from sqlglot import exp
+from sqlglot import Dialect, exp
 from sqlglot.errors import SqlglotError
 
 from text2sql.sql.parse import parse_query
@@ -33,6 +33,7 @@ EXTRACTED = PARTS | {
     "hour": "CAST(strftime('%H', {0}) AS INTEGER)",
     "minute": "CAST(strftime('%M', {0}) AS INTEGER)",
 }
+MODIFIER = re.compile(r"'(?:(?P<count>[-+]?\d+) (?P<unit>day|month|year|hour|minute)s?|start of \w+|weekday \d)'")
 WRAPPERS = (exp.TsOrDsToDate, exp.TsOrDsToTimestamp, exp.TimeStrToTime)
 NOW = {
     "now": exp.CurrentTimestamp,
@@ -43,46 +44,90 @@ NOW = {
 
 
 def translations(sql: str, dialect: str) -> Iterator[str]:
-    """The likeliest first."""
+    """The likeliest first. What has no sure translation is left out."""
     signed = [name for name, sign in SIGNS.items() if re.search(sign, sql, re.IGNORECASE)]
-    for source in dict.fromkeys([*signed, dialect, "duckdb", "mysql", "postgres"]):
-        if tree := parse_query(sql, source):
+    # Our own parser keeps our meaning of `/`, `||` and quotes. It misreads these two dialects without a word.
+    first = [name for name in signed if name in ("tsql", "sqlite")]
+    for source in dict.fromkeys([*first, dialect, *signed, "duckdb", "mysql", "postgres"]):
+        is_misread = source == "mysql" != dialect and re.search(r'\|\||"', sql)
+        if not is_misread and (tree := parse_query(sql, source)):
             try:
-                yield render(_translated(tree, source, dialect), dialect, pretty="\n" in sql.strip())
-            except (SqlglotError, KeyError, ValueError):
+                mended = render(_translated(tree, sql, source, dialect), dialect, pretty="\n" in sql.strip())
+            except ValueError:
+                return
+            except (SqlglotError, KeyError):
                 continue
+            yield mended
 
 
-def _translated(tree: exp.Expr, source: str, dialect: str) -> exp.Expr:
+def _translated(tree: exp.Expr, sql: str, source: str, dialect: str) -> exp.Expr:
     for node in reversed(list(tree.dfs())):  # Inner nodes first.
-        if isinstance(node, exp.Ordered):  # Each dialect's default place for NULLs is noise here.
-            node.set("nulls_first", dialect == "sqlite" and not node.args.get("desc"))
-        new = _for_any(node) or (_for_sqlite(node) if dialect == "sqlite" else _from_sqlite(node))
-        if new is not None and node is not tree:
+        if isinstance(node, exp.Ordered) and "nulls" not in sql.lower():  # The other dialect's default is noise.
+            is_first = ("nulls_are_large" if node.args.get("desc") else "nulls_are_small") == Dialect.get_or_raise(
+                dialect
+            ).NULL_ORDERING
+            node.set("nulls_first", is_first)
+        if (new := _for_any(node, source, dialect)) is not None:
+            node = node.replace(new)
+        if (
+            new := _for_sqlite(node) if dialect == "sqlite" else _from_sqlite(node, sql)
+        ) is not None and node is not tree:
             node.replace(new)
     return tree
 
 
-def _for_any(node: exp.Expr) -> exp.Expr | None:
+def _for_any(node: exp.Expr, source: str, dialect: str) -> exp.Expr | None:
     name = node.name.lower() if isinstance(node, exp.Anonymous) else ""
     if name in NOW and not node.expressions:
         return NOW[name]()
     if name == "isnull" and len(node.expressions) == 2:
         return exp.Coalesce(this=node.expressions[0], expressions=node.expressions[1:])
+    if name and (home := next((one for one in ("mysql", "postgres") if re.search(SIGNS[one], f"{name}(")), None)):
+        return exp.func(name, *node.expressions, dialect=home)
+    if isinstance(node, exp.ToChar) and (pattern := node.args.get("format")):
+        return exp.func("to_char", node.this, pattern, dialect="postgres")
+    if (
+        source == "tsql"
+        and isinstance(node, exp.Add)
+        and any(one.is_string or isinstance(one, exp.DPipe) for one in (node.left, node.right))
+    ):
+        return exp.DPipe(this=node.left, expression=node.right)
+    if isinstance(node, exp.Cast) and source != dialect == "sqlite" and node.to.is_type("decimal"):
+        return exp.cast(node.this, "DOUBLE")
     return None
 
 
-def _from_sqlite(node: exp.Expr) -> exp.Expr | None:
+def _from_sqlite(node: exp.Expr, sql: str) -> exp.Expr | None:
+    name = node.name.lower() if isinstance(node, exp.Anonymous) else ""
     if isinstance(node, exp.Literal) and node.name == "now" and isinstance(node.parent, exp.Func):
         return exp.cast(exp.CurrentTimestamp(), "TIMESTAMP")
-    if isinstance(node, exp.Anonymous) and node.name.lower() == "julianday" and len(node.expressions) == 1:
+    if name == "julianday" and len(node.expressions) == 1:
         return exp.Anonymous(this="julian", expressions=[exp.cast(node.expressions[0], "TIMESTAMP")])
+    if "interval" not in sql.lower() and (modifiers := MODIFIER.findall(sql)):
+        step = (
+            MODIFIER.fullmatch(node.expressions[-1].sql())
+            if name in ("date", "datetime") and len(node.expressions) == 2
+            else None
+        )
+        if step and step["count"]:
+            interval = exp.Interval(
+                this=exp.Literal.string(step["count"].lstrip("+")), unit=exp.var(step["unit"].upper())
+            )
+            return exp.cast(
+                exp.cast(node.expressions[0], "TIMESTAMP") + interval, "DATE" if name == "date" else "TIMESTAMP"
+            )
+        if node.parent is None and len(modifiers) != len(list(node.find_all(exp.Interval))):
+            raise ValueError("A modifier of a date was lost.")
     return None
 
 
 def _for_sqlite(node: exp.Expr) -> exp.Expr | None:
+    if isinstance(node, exp.TimeToStr) and re.search(r"[^\W\dT]|%", re.sub("%[YmdHMSjwWfs]", "", node.text("format"))):
+        raise ValueError("SQLite has no such format.")
     if text := _date_text(node):
-        return exp.Var(this=text)
+        written = exp.Var(this=text)
+        written.meta["is_day"] = isinstance(node, exp.Cast) and node.is_type("date")
+        return written
     if isinstance(node, exp.Left):
         return exp.Anonymous(this="substr", expressions=[node.this, exp.Literal.number(1), node.expression])
     if isinstance(node, exp.Right):
@@ -122,7 +167,17 @@ def _unquantified(test: exp.Binary, quantifier: exp.Expr) -> exp.Expr | None:
 def _date_text(node: exp.Expr) -> str | None:
     if type(node) in UNITS:
         return EXTRACTED[UNITS[type(node)]].format(_text(node.this))
+    if (
+        isinstance(node, exp.Sub)
+        and (_is_day(node.left) or _is_day(node.right))
+        and not isinstance(node.right, exp.Interval)
+    ):
+        if node.right.is_int:
+            return _moved(node.left, node.right, -1, "day")
+        return f"CAST(julianday({_text(node.left)}) - julianday({_text(node.right)}) AS INTEGER)"
     if isinstance(node, exp.Extract):
+        if isinstance(node.expression.unnest(), exp.Sub):
+            raise ValueError("SQLite has no intervals.")
         return EXTRACTED[node.name.lower()].format(_text(node.expression))
     if isinstance(node, exp.DateTrunc | exp.TimestampTrunc):
         return TRUNCATED[_unit(node)].format(_text(node.this))
@@ -141,14 +196,18 @@ def _date_text(node: exp.Expr) -> str | None:
     return None
 
 
+def _is_day(node: exp.Expr) -> bool:
+    return isinstance(node, exp.CurrentDate) or bool(node.meta.get("is_day"))
+
+
 def _moved(time: exp.Expr, count: exp.Expr, sign: int, unit: str) -> str:
-    written = count.name if count.is_string else _text(count)
-    if unit in MONTHS or not re.fullmatch(r"-?\d+", written):
-        return moved(_text(time), f"{sign} * ({written})", unit)
-    function = "date" if unit in DAYS and not isinstance(time, exp.CurrentTimestamp) else "datetime"
-    return (
-        f"{function}({_text(time)}, '{sign * int(written) * DAYS.get(unit, 1):+} {'day' if unit in DAYS else unit}s')"
-    )
+    written, start = count.name if count.is_string else _text(count), _text(time)
+    if unit in DAYS and re.fullmatch(r"-?\d+", written):
+        day = f"date({start}, '{sign * int(written) * DAYS[unit]:+} days')"
+    else:
+        day = moved(start, f"{sign} * ({written})", unit)
+    keeps_clock = (unit in DAYS or unit in MONTHS) and not _is_day(time)
+    return f"({day} || substr({start}, 11))" if keeps_clock else day
 
 
 def _unit(node: exp.Expr) -> str:

@@ -51,8 +51,12 @@ def _cure(query: Query, select: exp.Select, test: exp.Expr) -> str:
 def _bounds(query: Query, test: exp.Expr) -> list[Bound]:
     pairs = [(exp.GTE, test.args["low"]), (exp.LTE, test.args["high"])] if isinstance(test, exp.Between) else []
     found = []
+    tested = query.stored(test.this)
+    is_number = bool(tested and tested.column and tested.column.is_number)
     for kind, node in [(type(test), test.expression)] if type(test) in TESTS else pairs:
-        if (value := float(node.to_py()) if node.is_number else query.text(node)) is not None:
+        if (value := float(node.to_py()) if node.is_number else query.text(node)) is not None and not (
+            is_number and isinstance(value, str)
+        ):
             found.append((kind, value, test))
     return found
 

@@ -22,7 +22,7 @@ def fan_out(query: Query) -> Iterator[Finding]:
             measured = [source for source in sources if source in query.sources_in(total)]
             by = {source for key in groups(select) for source in query.sources_in(key)}
             # Counting a customer's id by customer is a common way to count the joined rows.
-            is_idiom = isinstance(total, exp.Count) and (by >= set(measured) or bool(total.find(exp.Case)))
+            is_idiom = (isinstance(total, exp.Count) and by >= set(measured)) or _is_conditional_count(total)
             if measured and len(measured) < len(sources) and not is_idiom and repeats(query, select, measured):
                 names = [source.table.name if source.table else source.alias for source in sources]
                 own = " and ".join(name for name, source in zip(names, sources, strict=True) if source in measured)
@@ -35,6 +35,11 @@ def fan_out(query: Query) -> Iterator[Finding]:
                     message=f"{query.show(total)} is inflated: the join with {others} repeats rows of {own}. "
                     f"{cure}, or filter with IN in place of the join.",
                 )
+
+
+def _is_conditional_count(total: exp.Func) -> bool:
+    """Its columns only decide whether a joined row counts."""
+    return all(column.find_ancestor(exp.Predicate, exp.AggFunc) is not total for column in total.find_all(exp.Column))
 
 
 def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
+from text2sql.sql.clauses import groups
 from text2sql.sql.division import drops_remainders
 from text2sql.sql.query import Finding, Query
 
@@ -28,7 +29,12 @@ def _is_meant(division: exp.Div) -> bool:
     is_cut = isinstance(outer, exp.Floor) or (
         isinstance(outer, exp.Cast) and outer.to.is_type(*exp.DataType.INTEGER_TYPES)
     )
-    is_bucket = division.find_ancestor(exp.Group, exp.Limit, exp.Offset) or division.find(exp.TimeToStr)
+    select = division.parent_select
+    is_bucket = (
+        (select and any(one == division for key in groups(select) for one in key.walk()))
+        or division.find_ancestor(exp.Group, exp.Limit, exp.Offset)
+        or division.find(exp.TimeToStr)
+    )
     return is_cut or bool(is_bucket and division.expression.is_int)
 
 

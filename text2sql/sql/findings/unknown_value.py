@@ -18,7 +18,10 @@ def unknown_value(query: Query) -> Iterator[Finding]:
         if not any(map(str.isalpha, one.text)):
             continue
         message = f"{one.name} does not hold {literal(one.text)}."
-        if close := _close(query, one):
+        close = _close(query, one)
+        if set(close) & {query.text(node) for node in one.texts}:
+            continue  # The list tries several spellings.
+        if close:
             hint = f"It holds {', '.join(map(literal, close))}."
         elif places := _elsewhere(query, one):
             hint = f"That value is in {', '.join(places)}."

@@ -27,6 +27,8 @@ def aggregate_in_where(query: Query) -> Faults:
         shown = query.show(tests[0])
         compares_rows = any(query.stored(column) for column in bare_columns(tests[0]))
         if compares_rows and not any(isinstance(one, exp.Count) for one in aggregates(tests[0])):
+            if select.args.get("group"):  # It may be meant for each group, or for all rows.
+                continue
             message = f"WHERE cannot hold the aggregate in {shown}, so a subquery computes it over"
             whole = Reading(f"{message} all rows.", partial(_to_subquery, select, tests[0], []))
             among = Reading(

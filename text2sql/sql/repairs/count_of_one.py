@@ -4,7 +4,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from text2sql.sql.clauses import aggregates, groups, other_side
+from text2sql.sql.clauses import aggregates, conjuncts, groups
 from text2sql.sql.joining import along, join_path
 from text2sql.sql.keys import is_unique
 from text2sql.sql.query import Faults, Query, Reading
@@ -16,7 +16,7 @@ def count_of_one(query: Query) -> Faults:
         if not table or query.lost or not is_unique(table, (key.name for key in groups(select))):
             continue
         counts = [one for one in aggregates(select) if isinstance(one, exp.Count) and isinstance(one.this, exp.Star)]
-        if not counts or len(counts) < len(aggregates(select)) or any(map(_seeks_duplicates, counts)):
+        if not counts or len(counts) < len(aggregates(select)) or not _ranks(select):
             continue
         yield [
             Reading(
@@ -29,6 +29,12 @@ def count_of_one(query: Query) -> Faults:
         ]
 
 
-def _seeks_duplicates(count: exp.Count) -> bool:
-    other = other_side(count)
-    return other is not None and other.name == "1" and isinstance(count.parent, exp.GT | exp.NEQ)
+def _ranks(select: exp.Select) -> bool:
+    """Whether the count orders or picks the groups. A test for more than one is a search for duplicates."""
+    tests = conjuncts(select.args.get("having"))
+    limits = [(type(test), test.text("expression")) for test in tests]
+    if any(limit in ((exp.GT, "1"), (exp.NEQ, "1"), (exp.GTE, "2")) for limit in limits):
+        return False
+    order, named = select.args.get("order"), {item.alias.lower() for item in select.expressions if aggregates(item)}
+    keys = [one.this for one in order.expressions] if order else []
+    return bool(tests) or any(aggregates(key) or key.name.lower() in named for key in keys)

@@ -23,7 +23,7 @@ def join_key(query: Query) -> Faults:
                 (one for one in joins(select) if any(test is c.unnest() for c in conjuncts(one.args.get("on")))), None
             )
             sides = _sides(query, test, join, sources)
-            if not sides or not _is_wrong(query, *sides):
+            if not sides or not _is_wrong(query, bool(join and join.side), *sides):
                 continue
             (first, _), (second, _) = sorted(sides, key=lambda side: sources.index(side[0]))
             # Beside another condition on the same two tables it is a filter, which need not be a key.
@@ -53,7 +53,7 @@ def _sides(query: Query, test: exp.EQ, join: exp.Join | None, sources: list[Sour
     return None if found[0][0].table is found[1][0].table else (found[0], found[1])
 
 
-def _is_wrong(query: Query, *sides: Side) -> bool:
+def _is_wrong(query: Query, is_outer: bool, *sides: Side) -> bool:
     if not all(source.has(name) for source, name in sides):
         return bool(query.rejection)
     (first, own), (second, other) = sides
@@ -66,6 +66,8 @@ def _is_wrong(query: Query, *sides: Side) -> bool:
         return False
     if all(domains):
         return not (squashed(second.table.name) in squashed(own) or squashed(first.table.name) in squashed(other))
+    if is_outer:  # It may well look for the rows without a match.
+        return False
     # A key beside a plain column may be an undeclared one. Not if they have no value in common.
     names = [(exact(Column(name=name)), exact(s.table)) for s, name in sides if s.table]
     lists = [f"SELECT CAST({name} AS TEXT) FROM {table} WHERE {name} IS NOT NULL" for name, table in names]

@@ -35,6 +35,9 @@ def _ways(query: Query, lost: Reference) -> tuple[list[Path], Callable[[Table], 
     is_alias = any(source.alias.lower() == qualifier for source in lost.sources)
     named = None if is_alias else query.catalog.table(qualifier)
 
+    if not named and not is_alias and any(table.column(name) for table in tables):
+        return [], str  # It may be a second copy of one of the query's own tables.
+
     def exactly(table: Table) -> str:
         return name if table.column(name) else ""
 
@@ -84,14 +87,17 @@ def _join(query: Query, lost: Reference, path: Path, name: str) -> None:
     qualifier = lost.node.table
     is_free = all(source.alias.lower() != qualifier.lower() for source in query.binding.sources)
     join = lost.node.find_ancestor(exp.Join, exp.Select)
-    end = join_path(
-        query, lost.select, start, path, qualifier if is_free else "", join if isinstance(join, exp.Join) else None
+    before = join if isinstance(join, exp.Join) else None
+    # A row without a parent may still meet the other side of an OR.
+    is_outer = isinstance(lost.node.find_ancestor(exp.Or, exp.Select), exp.Or) and not any(
+        link.multiplies for link in path
     )
+    end = join_path(query, lost.select, start, path, qualifier if is_free else "", before, is_outer)
     lost.node.replace(end.column(name))
 
 
 def _filter_by_subquery(query: Query, lost: Reference, start: Source, path: Path, name: str) -> bool:
-    """A join to many rows would inflate a sum, and would turn "has no such row" into "has some other row"."""
+    """A join to many rows would inflate a total, and would turn "has no such row" into "has some other row"."""
     test = next((one for one in filters(lost.select) if any(node is lost.node for node in one.walk())), None)
     others = [
         one
@@ -105,7 +111,7 @@ def _filter_by_subquery(query: Query, lost: Reference, start: Source, path: Path
     if any(link.end.column(one.node.name) for one in others for link in path):
         return False
     is_negative = _is_negative(test)
-    if not is_negative and not any(isinstance(one, exp.Sum | exp.Avg) for one in aggregates(lost.select)):
+    if not is_negative and not any(isinstance(one, exp.Sum | exp.Avg | exp.Count) for one in aggregates(lost.select)):
         return False
     sources = [new_source(link.end) for link in path]
     own, other = path[0].pairs[0]

@@ -1,5 +1,6 @@
 """A table that is joined with no condition at all, although a key ties it to the others."""
 
+import re
 from functools import partial
 
 from sqlglot import exp
@@ -10,15 +11,20 @@ from text2sql.sql.joining import along, condition, join_path, source_of
 from text2sql.sql.keys import Path
 from text2sql.sql.query import Faults, Query, Reading
 
+PRODUCT = re.compile(r"(?i)\bcross\b|\bon\s+\(?(true|1)\b")
+
 
 def missing_on(query: Query) -> Faults:
     # sqlglot reads a comma as CROSS JOIN, so only the text can tell that a product was asked for.
-    if "cross" in query.sql.lower() or query.lost:
+    if PRODUCT.search(query.sql) or query.lost:
         return
     for select, sources in query.selects:
-        if len(sources) < 2 or any(join.method or join.args.get("using") or join.side for join in joins(select)):
+        if len(sources) != len(joins(select)) + 1 or len(sources) < 2:
+            continue
+        if any(join.method or join.args.get("using") or join.side for join in joins(select)):
             continue
         tests = [*filters(select), *(one for join in joins(select) for one in conjuncts(join.args.get("on")))]
+        tests += [test for item in select.expressions for test in item.find_all(exp.Predicate)]
         ties = [query.sources_in(test) for test in tests]
         reached = {sources[0]}
         for _ in ties:

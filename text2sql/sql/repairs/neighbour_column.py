@@ -3,6 +3,8 @@
 import re
 from functools import partial
 
+from sqlglot import exp
+
 from text2sql.sql.catalog import Column
 from text2sql.sql.describe import literal
 from text2sql.sql.literals import TextFilter, holders, holds, unmatched
@@ -14,8 +16,11 @@ REMARK = re.compile(r"note|comment|remark|memo|message|review|body|tag")
 
 def neighbour_column(query: Query) -> Faults:
     for one in unmatched(query):
-        if not any(map(str.isalpha, one.text)) or len(one.text) < 3:
+        if not any(map(str.isalpha, one.text)) or len(one.text) < 3 or isinstance(one.test, exp.NEQ):
             continue
+        if not isinstance(clause := one.test.find_ancestor(exp.Where, exp.Not, exp.Case, exp.Select), exp.Where):
+            continue
+        tested = {found.column for found in query.references(clause)}
         if any(holds(query, one.table, one.column, query.text(node) or "") is not False for node in one.texts):
             continue
         link = query.keys.parent_link(one.table, one.column.name)
@@ -28,7 +33,9 @@ def neighbour_column(query: Query) -> Faults:
                 partial(one.reference.node.replace, one.source.column(column.name)),
             )
             for column in columns
-            if not REMARK.search(column.name.lower()) and not _are_counterparts(query, one, column)
+            if column not in tested
+            and not REMARK.search(column.name.lower())
+            and not _are_counterparts(query, one, column)
         ]
 
 

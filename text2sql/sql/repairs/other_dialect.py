@@ -19,7 +19,9 @@ ABOUT_NAMES = re.compile(
 def other_dialect(sql: str, error: str, probe: Probe) -> Iterator[tuple[str, str]]:
     """A wrong name is for the other rules, so a translation that fails on names alone is a step forward."""
     dialect = probe.catalog.dialect
-    is_about_names = ABOUT_NAMES.search(error) and not re.search(r"(?i)\b(top|day|month|year|sysdate)\b", error)
+    is_about_names = ABOUT_NAMES.search(error) and not re.search(
+        r"(?i)\b(top|interval|day|month|year|sysdate)\b", error
+    )
     for mended in () if is_about_names else translations(sql, dialect):
         after = probe.rejection(mended)
         is_better = after is None or (ABOUT_NAMES.search(after) and not ABOUT_NAMES.search(error))

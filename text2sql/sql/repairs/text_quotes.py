@@ -23,8 +23,10 @@ def text_quotes(query: Query) -> Faults:
     for select, sources in query.selects:
         order = select.args.get("order")
         places = [one.this for one in aggregates(select) if isinstance(one, exp.Sum | exp.Avg | exp.Min | exp.Max)]
-        for place in [*places, *groups(select), *(one.this for one in (order.expressions if order else ()))]:
-            if isinstance(place, exp.Literal) and place.is_string and not isinstance(place.parent, exp.Alias):
+        places += [one.this for one in (order.expressions if order else ())]
+        for place in [*places, *(key for key in groups(select) if isinstance(key.parent, exp.Group))]:
+            is_label = any(place == item.unalias() for item in select.expressions)
+            if isinstance(place, exp.Literal) and place.is_string and not is_label:
                 yield [
                     Reading(
                         f"{query.show(place)} is text; the column is meant.",

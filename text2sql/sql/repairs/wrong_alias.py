@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from text2sql.sql.clauses import other_side
-from text2sql.sql.joining import are_equal
+from text2sql.sql.joining import are_equal, would_repeat
 from text2sql.sql.query import Faults, Query, Reading
 
 
@@ -14,8 +13,7 @@ def wrong_alias(query: Query) -> Faults:
         is_alias = any(source.alias.lower() == qualifier for source in lost.sources)
         if not is_alias and (named := query.catalog.table(qualifier)) and named.column(name):
             owners = [source for source in owners if source.table is named]
-        if (other := query.reference(other_side(lost.node))) and other.node.name.lower() == name.lower():
-            owners = [source for source in owners if source is not other.source]  # It would equal itself.
+        owners = [source for source in owners if not would_repeat(query, lost, source, name)]
         if not qualifier or not owners:
             continue
         yield [
