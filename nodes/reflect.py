@@ -75,7 +75,7 @@ class Reflect(Node):
             return self._go(state, "schema_linking", "no new query came")
         if self._may_read(state) and not state.passages:
             return self._go(state, "doc_search", "no new query came")
-        if "reasoning" not in state.strategies:
+        if "reasoning" not in state.strategies and not self.model.is_local:  # It would explore for minutes, in vain.
             return self._go(state, "reasoning", "no new query came")
         return self._end(state, "stopped, because the query repeats")
 

@@ -11,6 +11,7 @@ from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.awel.threads import in_thread
 from text2sql.dates.calendar import DateRange
 from text2sql.dates.reader import read_dates
+from text2sql.llm.model import Message
 from text2sql.metrics.search import rank_metrics
 from text2sql.metrics.terms import MetricError, MetricQuery
 from text2sql.sql.bind import binds
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from text2sql.metrics.matching import Match
 
 FEW_VALUES = 8
+AGAIN = "Write it again, and take each metric with SUM()."
 MAX_DEFINITIONS = 3
 
 
@@ -69,7 +71,11 @@ class SearchMetrics(Node):
                 f"A model wrote the query, since the metric could not be compiled for it. {error}"
             )
         for name, sql in (await in_thread(_definitions, layer, match, state)).items():
-            state = state.with_note(f"The metric {name} ({layer.metrics[name].description}) is defined as:\n{sql}")
+            # A small model copies a compiled definition until it runs out of tokens.
+            definition = "." if self.model.is_local else f", and is defined as:\n{sql}"
+            state = state.with_note(
+                f"The metric {name} means: {layer.metrics[name].description.rstrip('.')}{definition}"
+            )
         return state
 
     async def _choose(
@@ -79,28 +85,35 @@ class SearchMetrics(Node):
 
         shown = [metric for name, metric in layer.metrics.items() if name in ranked[: self.settings.top_n]]
         question = " ".join(state.task.question.split())
-        reply = await self.ask(
-            state,
-            wants_sql=True,
-            table=table_name(layer),
-            metrics=shown,
-            dimensions=await in_thread(_dimensions, layer, [metric.name for metric in shown]),
-            definitions=await in_thread(_definitions, layer, match, state),
-            match=match if self.db.options.share_values else replace(match, values={}),
-            ranges=ranges,
-            undated_question=re.sub(
-                rf" ?(\b(in|for|during) )?(the )?{re.escape(match.dates.text)}", "", question, count=1
-            )
-            if match.dates
-            else question,
-        )
-        attempt = self.attempt_from(reply)
-        if attempt and (expanded := await in_thread(expand, attempt.sql, layer, match, state.task.today)):
-            self.report(f"the model chose: {attempt.sql}")
-            return self._prepared(state, *expanded, ranges)
-        if attempt and not self.model.is_local and binds(attempt.sql, self.db.catalog):
-            self.report("the model wrote SQL on the tables")
-            return self._prepared(state, attempt.sql, (), ranges)
+        if match.dates:
+            question = re.sub(rf" ?(\b(in|for|during) )?(the )?{re.escape(match.dates.text)}", "", question, count=1)
+        variables: dict[str, Any] = {
+            "table": table_name(layer),
+            "metrics": shown,
+            "dimensions": await in_thread(_dimensions, layer, [metric.name for metric in shown]),
+            "definitions": await in_thread(_definitions, layer, match, state),
+            "match": match if self.db.options.share_values else replace(match, values={}),
+            "ranges": ranges,
+            "undated_question": question,
+        }
+        history: list[Message] = []
+        while attempt := self.attempt_from(
+            reply := await self.ask(state, wants_sql=True, history=history, **variables)
+        ):
+            try:
+                expanded = await in_thread(expand, attempt.sql, layer, match, state.task.today, self.model.is_local)
+            except MetricError as error:
+                if history:
+                    raise
+                history = [reply.as_message(), Message(role="user", content=f"{error} {AGAIN}")]
+                continue
+            if expanded:
+                self.report(f"the model chose: {attempt.sql}")
+                return self._prepared(state, *expanded, ranges)
+            if not self.model.is_local and binds(attempt.sql, self.db.catalog):
+                self.report("the model wrote SQL on the tables")
+                return self._prepared(state, attempt.sql, (), ranges)
+            break
         return None
 
     def _prepared(self, state: State, sql: str, metrics: tuple[str, ...], ranges: list[DateRange]) -> State:

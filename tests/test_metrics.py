@@ -183,3 +183,11 @@ def test_servers_give_the_rows_that_duckdb_gives(any_server):
     questions = ["top two cities by revenue", "revenue by week", "growth by month", "deal size and revenue by city"]
     for question in [*questions, "revenue in O'Hare {{ 1 / 0 }}", "running as of 2025-03-05"]:
         assert same_rows(rows(ask(url, question)[0]), rows(ask(duck, question)[0]), ordered=True), question
+
+
+def test_the_question_corrects_the_models_metric_query(sales):
+    forgetful = "SELECT SUM(revenue) FROM metrics WHERE city <> 'Oslo'"
+    assert rows(ask(sales, "revenue by city, except Oslo", forgetful)[0])[0] == ["Lyon", 31]
+    answer, model = ask(sales, "deal size, except Oslo", forgetful, forgetful.replace("revenue", "deal_size"))
+    assert answer.metrics == ["deal_size"]
+    assert "names the metric deal_size" in model.prompts[1]

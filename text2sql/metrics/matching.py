@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from sqlglot import exp
 
@@ -60,6 +61,10 @@ class Match:
     metrics: list[str] = field(default_factory=list)
     groups: list[str] = field(default_factory=list)
     """The dimensions and grains that the question names, other than to say where a value is from."""
+    split_by: list[str] = field(default_factory=list)
+    """Those of them that follow "by"."""
+    named: list[str] = field(default_factory=list)
+    """The metrics whose whole name, of several words, is in the question."""
     values: dict[str, list[str]] = field(default_factory=dict)
     dates: DateRange | None = None
     """The one range that holds for the whole question, if there is one."""
@@ -88,6 +93,10 @@ def match_question(question: str, ranges: Sequence[DateRange], layer: MetricLaye
     tokens = _without_labels(_tokens(pieces, lexicon))
     match.metrics = _names(tokens, "metric")
     match.groups = _names(tokens, "dimension", "every")
+    match.split_by = [
+        token.name for before, token in pairwise(tokens) if before.kind == "by" and token.kind == "dimension"
+    ]
+    match.named = [name for name in match.metrics if "_" in name and name.replace("_", " ") in text.lower()]
     for token in tokens:
         if token.kind == "value":
             match.values.setdefault(token.name, []).append(token.value)

@@ -9,6 +9,7 @@ from sqlglot import exp
 from text2sql.metrics.layer import MetricLayer
 from text2sql.metrics.matching import Match
 from text2sql.metrics.terms import GRAINS, MetricError, MetricQuery
+from text2sql.sql.clauses import filters, set_filters
 from text2sql.sql.division import exact_division
 from text2sql.sql.parse import parse_query
 
@@ -17,8 +18,13 @@ def table_name(layer: MetricLayer) -> str:
     return "all_metrics" if layer.db.catalog.table("metrics") else "metrics"
 
 
-def expand(sql: str, layer: MetricLayer, match: Match, today: dt.date) -> tuple[str, tuple[str, ...]] | None:
-    """Real SQL and the metrics in it, or None if `sql` does not read the table. Raises MetricError."""
+def expand(
+    sql: str, layer: MetricLayer, match: Match, today: dt.date, is_undated: bool = False
+) -> tuple[str, tuple[str, ...]] | None:
+    """Real SQL and the metrics in it, or None if `sql` does not read the table. Raises MetricError.
+
+    `is_undated` says that the model was not shown the question's dates, so its own filters on them are made up.
+    """
     dialect = layer.db.dialect
     tree = parse_query(exact_division(sql, dialect) if parse_query(sql, dialect) else "", dialect)
     tables = [one for one in tree.find_all(exp.Table) if one.name.lower() == table_name(layer)] if tree else []
@@ -29,8 +35,14 @@ def expand(sql: str, layer: MetricLayer, match: Match, today: dt.date) -> tuple[
         select = table.parent_select
         if select is None or select.args.get("joins"):
             raise MetricError(f"{table.name} cannot be joined.")
+        if is_undated and match.dates:
+            set_filters(
+                select, (one for one in filters(select) if not any(c.name in GRAINS for c in one.find_all(exp.Column)))
+            )
         queries.append(_take_query(select, layer, match))
         table.replace(exp.alias_(exp.to_table(f"compiled_{number}_"), table.alias_or_name, table=True))
+    if match.named and not any(name in query.metrics for query in queries for name in match.named):
+        raise MetricError(f"The question names the metric {' and '.join(match.named)}, and the query does not use it.")
     compiled = [layer.compile(query, today) for query in queries]
     text = re.sub(r"\bcompiled_(\d+)_", lambda found: f"(\n{compiled[int(found[1])]}\n)", tree.sql(dialect))
     return text, tuple(dict.fromkeys(name for query in queries for name in query.metrics))
@@ -40,16 +52,13 @@ def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQ
     """Takes out of `select` what the metric query does: its filters, and its grouping where that is all there is."""
     if any(item.is_star for item in select.expressions):
         raise MetricError("SELECT * names no metric.")
-    where = select.args.get("where")
-    filters: list[exp.Expr] = []
+    taken: list[exp.Expr] = []
     kept: list[exp.Expr] = []
-    for part in _conjuncts(where.this) if where else ():
-        is_filter = not part.find(exp.Select) and not any(
-            one.name in layer.metrics for one in part.find_all(exp.Column)
-        )
-        (filters if is_filter else kept).append(part.copy())
-    select.set("where", exp.Where(this=exp.and_(*kept)) if kept else None)
-    _check_dates(filters)
+    for part in (one.unnest() for one in filters(select)):
+        has_metric = any(one.name in layer.metrics for one in part.find_all(exp.Column))
+        (kept if has_metric or part.find(exp.Select) else taken).append(part.copy())
+    set_filters(select, kept)
+    _check_dates(taken)
 
     aliases = {item.alias: item.this for item in select.expressions if isinstance(item, exp.Alias)}
     columns = [one for one in select.find_all(exp.Column) if one.parent_select is select]
@@ -70,6 +79,9 @@ def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQ
     if not over_groups and (
         keys is None or {key.name if isinstance(key, exp.Column) else "" for key in keys} == set(groups)
     ):
+        if not groups and select.parent is None:  # The model forgot the question's "by region".
+            groups = [name for name in unstated if name in match.split_by]
+            select.set("expressions", [*map(exp.column, groups), *select.expressions])
         for aggregate in aggregates:
             aggregate.replace(aggregate.this)
         having = select.args.get("having")
@@ -89,21 +101,12 @@ def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQ
         groups += unstated  # As in "average monthly revenue".
     else:
         raise MetricError("The query aggregates a metric again, and does not say over which groups.")
-    return MetricQuery(tuple(metrics), tuple(groups), tuple(filters), match.dates)
+    return MetricQuery(tuple(metrics), tuple(groups), tuple(taken), match.dates)
 
 
-def _conjuncts(condition: exp.Expr) -> list[exp.Expr]:
-    condition = condition.unnest()
-    return (
-        [part for side in condition.flatten() for part in _conjuncts(side)]
-        if isinstance(condition, exp.And)
-        else [condition]
-    )
-
-
-def _check_dates(filters: list[exp.Expr]) -> None:
+def _check_dates(conditions: list[exp.Expr]) -> None:
     """`year = 2024` would run, and match nothing."""
-    for column in (column for part in filters for column in part.find_all(exp.Column) if column.name in GRAINS):
+    for column in (column for part in conditions for column in part.find_all(exp.Column) if column.name in GRAINS):
         if isinstance(column.parent, exp.Predicate) and not isinstance(column.parent, exp.Like):
             for value in column.parent.iter_expressions():
                 if isinstance(value, exp.Literal) and not re.fullmatch(r"\d{4}-\d\d-\d\d", value.name):

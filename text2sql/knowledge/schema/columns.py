@@ -56,9 +56,8 @@ def column_scores(
     for table in tables:
         for link in keys.links(table):
             worth = 0.3 + 2 * min(need[table.full_name], need.get(link.end.full_name, 0))
-            for name, _ in link.pairs if link.end is not table else ():
-                if (column_found := table.column(name)) and (place := (table.full_name, column_found.name)):
-                    scores[place] = max(scores[place], worth)
+            for key in filter(None, (table.column(name) for name, _ in link.pairs if link.end is not table)):
+                scores[table.full_name, key.name] = max(scores[table.full_name, key.name], worth)
     return scores
 
 
@@ -73,7 +72,6 @@ def _by_words(column: Column, sure: Mapping[str, float], rarity: Mapping[str, fl
     best = max((sure.get(word, 0) * rarity[word] for word in name), default=0)
     in_comment = sorted((sure.get(word, 0) * rarity[word] for word in described if word not in name), reverse=True)
     is_spelt = f" {' '.join(terms(column.name))} " in spelt
-    is_quoted = (is_spelt and not column.name.islower() | column.name.isalpha()) or bool(
-        is_spelt and re.search(f"{re.escape(column.name)}\\W*[=<>]", text)
-    )
+    # As a hint names it: `unit_price`, or `price > 5`.
+    is_quoted = is_spelt and (len(name) > 1 or bool(re.search(rf"{re.escape(column.name)}\W*[=<>]", text)))
     return 0.9 * share + 0.5 * best + 0.4 * sum(in_comment[:3]) + 0.3 * is_spelt + 0.5 * is_quoted

@@ -69,8 +69,8 @@ class Ranking:
         self._vectors = self._meanings(learnt)
 
     def rank(self, text: str, matches: Matches, embedder: Embedder | None, top: int) -> list[Ranked]:
-        scores = sum(WEIGHTS[name] * values for name, values in self.features(text, matches, embedder).items())
-        return [Ranked(self.families[at], float(scores[at])) for at in np.argsort(-scores, kind="stable")[:top]]  # type: ignore[index]
+        scores: Any = sum(WEIGHTS[name] * values for name, values in self.features(text, matches, embedder).items())
+        return [Ranked(self.families[at], float(scores[at])) for at in np.argsort(-scores, kind="stable")[:top]]
 
     def features(self, text: str, matches: Matches, embedder: Embedder | None) -> dict[str, Any]:
         """Each has a number for every family."""

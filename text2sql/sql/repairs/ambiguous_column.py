@@ -5,7 +5,7 @@ from functools import partial
 from sqlglot import exp
 
 from text2sql.sql.bind import Reference, Source
-from text2sql.sql.clauses import joins, other_side
+from text2sql.sql.clauses import groups, joins, other_side
 from text2sql.sql.joining import are_equal
 from text2sql.sql.literals import spellings
 from text2sql.sql.query import Faults, Query, Reading
@@ -49,23 +49,13 @@ def _likeliest(query: Query, found: Reference, owners: list[Source]) -> list[Sou
     if text := query.text(other):
         holding = [o for o in owners if o.table and (c := o.table.column(name)) and spellings(query, o.table, c, text)]
         owners = holding or owners
-    said = query.sources_in(found.select.args["group"]) if found.select.args.get("group") else set()
-    named = {
-        one.source
-        for one in query.binding.references
-        if one.select is found.select
-        and one.node.table
-        and one.node.name.lower() == name.lower()
-        and one.node.parent is found.select
-    }
-    if found.node.find_ancestor(exp.Group, exp.Order) and (shown := [owner for owner in owners if owner in named]):
-        return shown
-    if (
-        found.node.parent is found.select
-        and len(said) == 1
-        and any(c.table for c in found.select.args["group"].find_all(exp.Column))
-    ):
-        owners = [owner for owner in owners if owner in said] or owners
+    if found.node.find_ancestor(exp.Group, exp.Order):
+        selected = (query.reference(item) for item in found.select.expressions)
+        meant = {one.source for one in selected if one and one.node.table and one.node.name.lower() == name.lower()}
+    else:
+        keys = [query.reference(key) for key in groups(found.select) if found.node.parent is found.select]
+        meant = {one.source for one in keys if one and one.node.table}
+    owners = [owner for owner in owners if owner in meant] or owners
     # Of a key and the name that it leads to, people mean the name.
     links = {owner: owner.table and query.keys.parent_link(owner.table, name) for owner in owners}
     return [o for o in owners if not ((link := links[o]) and any(link.end is one.table for one in owners))] or owners
