@@ -10,6 +10,7 @@ from typing import Any
 
 import yaml
 
+from text2sql.db.connect import locate, without_secrets
 from text2sql.entries import read_yaml
 from text2sql.errors import ConfigError
 from text2sql.files import make_dir, replacing
@@ -90,7 +91,9 @@ def write_winner(path: Path, winner: Contender, benchmark: Benchmark, config: Co
     spaces = root["namespace"] = root.get("namespace") or {}
     name = choose_namespace(benchmark.db, config)[0] if benchmark.db else None
     if name is None or name not in spaces:
-        files = [{"name": db, "uri": str(file.resolve())} for db, file in benchmark.dataset.databases.items()]
+        files = [
+            {"name": db, "uri": without_secrets(locate(where))} for db, where in benchmark.dataset.databases.items()
+        ]
         name = files[0]["name"] if len(files) == 1 else benchmark.name
         spaces[name] = {"uri": files[0]["uri"]} if len(files) == 1 else {"dbs": files}
     chosen: dict[str, Any] = {"plan": winner.plan}

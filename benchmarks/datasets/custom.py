@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
+from text2sql.db.connect import Location
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError
 from text2sql.files import read_text
@@ -47,7 +48,7 @@ USUAL = {
 }
 
 
-def load(data: Path, layout: Layout, databases: Mapping[str, Path]) -> DataSet:
+def load(data: Path, layout: Layout, databases: Mapping[str, Location]) -> DataSet:
     """`databases` come from --db. Without any, they are looked for beside the questions."""
     file = first_file(data, [layout.question_file] if layout.question_file else FILES)
     folder = data if data.is_dir() else file.parent

@@ -32,6 +32,12 @@ def fit(data: Path) -> None:
     print(recall.fit(catalog, cases[::6]))
 
 
+@app.command()
+def fit_columns(data: Path) -> None:
+    """Fit the columns' weights to every second of BIRD's questions."""
+    print(recall.fit_columns(schemas.bird(data)))
+
+
 @app.command("scale")
 def at_scale(tables: int) -> None:
     """Time and memory for so many tables of 20 columns."""

@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from text2sql.events import ignore
-from text2sql.knowledge.schema.columns import column_scores
+from text2sql.knowledge.schema import columns
 from text2sql.knowledge.schema.families import Family
 from text2sql.knowledge.schema.index import build_index
 from text2sql.knowledge.schema.ranking import WEIGHTS
@@ -20,6 +20,7 @@ from .schemas import Case
 
 TOP_TABLES = 10
 TOP_COLUMNS = 30
+STEPS = 200
 
 Sets = Iterable[tuple[Catalog, list[Case]]]
 
@@ -44,18 +45,36 @@ def table_recall(sets: Sets) -> dict[str, int]:
 
 
 def column_recall(sets: Sets) -> dict[str, int]:
+    """The weights were fitted on the even questions."""
     counts: Counter[str] = Counter()
-    for catalog, cases in (one for one in sets if one[1]):
-        index = build_index(catalog, None, ignore)
-        for case in cases:
-            ranked, matches = index.search(case.text, 2 * TOP_TABLES)
-            scores = column_scores(ranked, case.text, matches, keys_of(catalog), (), index.embedder)
-            counts["linking"] += case.columns <= set(sorted(scores, key=lambda place: -scores[place])[:TOP_COLUMNS])
-        counts["questions"] += len(cases)
+    for position, (case, features) in enumerate(_with_columns(sets)):
+        scores = columns.column_scores(features)
+        is_whole = case.columns <= set(sorted(scores, key=lambda place: -scores[place])[:TOP_COLUMNS])
+        counts.update(
+            {"questions": 1, "linking": int(is_whole), "odd": position % 2, "odd, linking": position % 2 * is_whole}
+        )
     return dict(counts)
 
 
-def fit(catalog: Catalog, cases: Sequence[Case], steps: int = 200) -> dict[str, float]:
+def fit_columns(sets: Sets) -> dict[str, float]:
+    cases = list(_with_columns(sets))[::2]
+    values = np.zeros((len(cases), max(len(found) for _, found in cases), len(columns.WEIGHTS)), np.float32)
+    is_gold, is_real = np.zeros((2, *values.shape[:2]), bool)
+    for row, (case, found) in enumerate(cases):
+        values[row, : len(found)] = [[own.get(name, 0) for name in columns.WEIGHTS] for own in found.values()]
+        is_gold[row, : len(found)], is_real[row, : len(found)] = [place in case.columns for place in found], True
+    return dict(zip(columns.WEIGHTS, _descend(values, is_gold, is_real), strict=True))
+
+
+def _with_columns(sets: Sets) -> Iterator[tuple[Case, dict[columns.Place, columns.Features]]]:
+    for catalog, cases in (one for one in sets if one[1]):
+        index = build_index(catalog, None, ignore)
+        for case in cases:
+            ranked, matches = index.search(case.text, TOP_TABLES)
+            yield case, columns.column_features(ranked, case.text, matches, keys_of(catalog), index.embedder)
+
+
+def fit(catalog: Catalog, cases: Sequence[Case]) -> dict[str, float]:
     """The weights under which each gold table is likeliest against the wrong ones."""
     index = build_index(catalog, None, ignore)
     ranking, rows, labels = index.ranking, [], []
@@ -63,14 +82,14 @@ def fit(catalog: Catalog, cases: Sequence[Case], steps: int = 200) -> dict[str, 
         features = ranking.features(case.text, ranking.vocabulary.matches(case.text, index.embedder), index.embedder)
         rows.append(np.stack([features[name] for name in WEIGHTS], axis=1))
         labels.append([any(table.full_name in case.tables for table in one.members) for one in ranking.families])
-    return dict(zip(WEIGHTS, _descend(np.array(rows, np.float32), np.array(labels), steps), strict=True))
+    return dict(zip(WEIGHTS, _descend(np.array(rows, np.float32), np.array(labels), True), strict=True))
 
 
-def _descend(values: Any, is_gold: Any, steps: int) -> list[float]:
+def _descend(values: Any, is_gold: Any, is_real: Any) -> list[float]:
     weights, speed, spread = (np.zeros(values.shape[2], np.float32) for _ in range(3))
-    for _ in range(steps):
+    for _ in range(STEPS):
         scores = values @ weights
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+        odds = is_real * np.exp(scores - scores.max(axis=1, keepdims=True))
         wrong = (odds * ~is_gold).sum(axis=1, keepdims=True) + 1e-20
         missed = is_gold * wrong / (odds + wrong)
         pull = missed - ~is_gold * odds / wrong * missed.sum(axis=1, keepdims=True)

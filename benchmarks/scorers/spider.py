@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from text2sql.db.compare import equal_in_some_column_order
 from text2sql.db.result import Result, Row
 from text2sql.db.sqlite import SQLiteDatabase
+from text2sql.errors import QueryError
 from text2sql.sql.parse import one_line
 
 from .base import Scorer
@@ -21,6 +22,8 @@ class _IgnoringBadText(SQLiteDatabase):
 
 class SpiderScorer(Scorer):
     def _gold(self) -> Result:
+        if not isinstance(self.db, SQLiteDatabase):
+            raise QueryError("Spider is scored on its own SQLite files.")
         others = sorted(set(self.db.path.parent.glob("*.sqlite")) - {self.db.path})
         sql = _prepared(self.question.gold_sql)
         self._ordered = "order by" in sql.lower()

@@ -23,7 +23,7 @@ def with_inferred_keys(tables: Sequence[Table], db: Database) -> list[Table]:
     verdicts = _verdicts.setdefault(probe.catalog, {})
     found = []
     for table in tables:
-        keys = {}
+        keys: dict[str, ForeignKey] = {}
         for column, parent, target, is_named in _guesses(table, tables, probe.catalog):
             place = (table.full_name, column.name, parent.full_name)
             if (

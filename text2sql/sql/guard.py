@@ -5,6 +5,8 @@ The second is the engine's own lock, in `text2sql.db`. Neither relies on the oth
 
 import re
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
@@ -141,7 +143,12 @@ def _objection(node: exp.Expr, dialect: str, is_table: Callable[[str, str], bool
 
 
 def function_name(node: exp.Func) -> str:
-    return (node.name if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc) else node.sql_name()).lower()
+    return (node.name if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc) else _name_of(node.__class__)).lower()
+
+
+@cache
+def _name_of(kind: Any) -> str:
+    return str(kind.sql_name())
 
 
 def is_source(node: exp.Expr) -> bool:

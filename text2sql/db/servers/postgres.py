@@ -102,4 +102,4 @@ class PostgresDatabase(ServerDatabase):
 
 def _called(tree: exp.Expr) -> Iterator[str]:
     for node in tree.find_all(exp.Func, exp.Dot):
-        yield node.name.lower() if isinstance(node, exp.Dot) else function_name(node)
+        yield function_name(node) if isinstance(node, exp.Func) else node.name.lower()

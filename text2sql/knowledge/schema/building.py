@@ -19,6 +19,8 @@ from text2sql.words import search_terms
 
 BATCH = 2000
 MAX_WORDS = 15_000
+MAX_PHRASES = 2000
+"""Of more tables, a name's vector is the mean of its words'."""
 ROWS_SAMPLED = 500
 WORDS_A_TABLE = 400
 MAX_VALUE = 60
@@ -64,7 +66,7 @@ def learn(
 
     by_name = {table.full_name: table for table in tables}
     if embedder:
-        texts = {name: _phrase(table) for name, table in by_name.items()}
+        texts = {name: _phrase(table) for name, table in by_name.items() if len(tables) <= MAX_PHRASES}
         words = keep("words", dict.fromkeys(_words(tables), ""), lambda some: _embedded(embedder, some, some))
         own = keep("tables", texts, lambda some: _embedded(embedder, some, [texts[name] for name in some]))
         learnt.word_vectors, learnt.table_vectors = (
@@ -89,7 +91,11 @@ def _phrase(table: Table) -> str:
 
 
 def _words(tables: Sequence[Table]) -> list[str]:
-    names = Counter(name for table in tables for name in (table.full_name, *(column.name for column in table.columns)))
+    names = Counter(
+        name
+        for table in tables
+        for name in (table.full_name, table.comment, *(column.name for column in table.columns))
+    )
     counts = Counter(word for name in names for word in name_terms(name) if word.isalpha() and len(word) > 2)
     return [word for word, _ in counts.most_common(MAX_WORDS)]
 

@@ -8,7 +8,7 @@ from typing import Any
 from text2sql.db.database import Database
 from text2sql.errors import ConfigError
 from text2sql.events import Listener
-from text2sql.knowledge.schema.columns import Place, column_scores
+from text2sql.knowledge.schema.columns import Place, column_features, column_scores
 from text2sql.knowledge.schema.families import Family
 from text2sql.knowledge.schema.index import schema_index
 from text2sql.knowledge.schema.ranking import Ranked
@@ -18,9 +18,8 @@ from text2sql.sql.keys import Keys, keys_of
 
 FORMAT_VERSION = 1
 RUNNERS_UP = 40
-SMALL = 100
+SMALL = 30
 """A schema of so few columns is ranked by words alone."""
-WIDE = 30
 LEADERS = 3
 TABLES_WITH_VALUES = 10
 COLUMNS_SHOWN = 30
@@ -67,10 +66,12 @@ def choose(db: Database, text: str, top: int, listener: Listener, max_values: in
     values = []
     if max_values and db.options.share_values:
         names = {table.full_name for table in tables}
-        values = value_index(db, tables[:TABLES_WITH_VALUES]).search(text, max_values, among=names)
-    # Embedding columns takes longer than all the rest, and pays only where many are left out.
-    embedder = index.embedder if any(len(table.columns) > WIDE for table in tables) else None
-    columns = column_scores(best, text, matches, keys, {(value.table, value.column) for value in values}, embedder)
+        stored = (index.learnt.value_words.get(one.family.head.full_name) for one in best[:TABLES_WITH_VALUES])
+        may_match = [words is None or not matches.keys().isdisjoint(words.split()) for words in stored]
+        worth_reading = [t for at, t in enumerate(tables[:TABLES_WITH_VALUES]) if at < LEADERS or may_match[at]]
+        values = value_index(db, worth_reading).search(text, max_values, among=names)
+    features = column_features(best, text, matches, keys, index.embedder)
+    columns = column_scores(features, {(value.table, value.column) for value in values})
     chosen = []
     for one, table in zip(best, tables, strict=True):
         reasons = [*bridges.get(one.family.head.full_name, ()), *index.ranking.reasons(one.family, matches)]

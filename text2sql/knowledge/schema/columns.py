@@ -14,51 +14,71 @@ from text2sql.sql.spelling import label_of
 from text2sql.words import terms
 
 MAX_EMBEDDED = 150
+WIDE = 30
+STORED_VALUE = 3.0
+
+# Fitted on every second of BIRD's questions, by `python -m text2sql.benchmarks.linking fit-columns`.
+WEIGHTS = {
+    "share": -0.61,
+    "best": 2.47,
+    "in_comment": 0.6,
+    "spelt": 2.37,
+    "tested": 0.86,
+    "meaning": 1.08,
+    "need": 2.88,
+    "evidence": 0.43,
+    "label": 0.79,
+    "primary": -0.45,
+    "early": 1.8,
+    "key": -1.57,
+    "joins": 5.74,
+    "bridges": -0.51,
+    "width": -0.16,
+    "shared": -0.38,
+}
 
 Place = tuple[str, str]
+Features = dict[str, float]
 
 
-def column_scores(
-    ranked: Sequence[Ranked],
-    text: str,
-    matches: Matches,
-    keys: Keys,
-    with_values: Collection[Place],
-    embedder: Embedder | None,
-) -> dict[Place, float]:
-    """A key is worth as much as the weaker of the two tables that it joins."""
-    tables = [one.family.member_for(text) for one in ranked]
-    sure = {word: max(other.get(word, 0) for other in matches.values()) for own in matches.values() for word in own}
-    columns = {(table.full_name, column.name): column for table in tables for column in table.columns}
-    counts = Counter(
-        word for column in columns.values() for word in {*name_terms(column.name), *name_terms(column.comment)}
-    )
-    rarity = {word: math.log(1 + len(columns) / count) / math.log(1 + len(columns)) for word, count in counts.items()}
-    spelt = f" {' '.join(terms(text))} "
-    scores = {
-        place: _by_words(column, sure, rarity, spelt, text) + (place in with_values)
-        for place, column in columns.items()
+def column_scores(features: Mapping[Place, Features], with_values: Collection[Place] = ()) -> dict[Place, float]:
+    return {
+        place: sum(WEIGHTS[name] * value for name, value in own.items()) + STORED_VALUE * (place in with_values)
+        for place, own in features.items()
     }
-    if embedder:
-        some = sorted(scores, key=lambda place: -scores[place])[:MAX_EMBEDDED]
+
+
+def column_features(
+    ranked: Sequence[Ranked], text: str, matches: Matches, keys: Keys, embedder: Embedder | None
+) -> dict[Place, Features]:
+    tables = [one.family.member_for(text) for one in ranked]
+    columns = {(table.full_name, column.name): column for table in tables for column in table.columns}
+    found = _by_words(columns, text, matches)
+    # Embedding takes longer than all the rest. It is left out among many narrow tables, which are shown whole.
+    if embedder and (len(columns) <= MAX_EMBEDDED or any(len(table.columns) > WIDE for table in tables)):
+        some = sorted(found, key=lambda place: -sum(found[place].values()))[:MAX_EMBEDDED]
         phrases = [" ".join([*name_terms(columns[place].name), *columns[place].comment.split()[:12]]) for place in some]
         for place, similarity in zip(some, embedder.similarities(text, phrases), strict=True):
-            scores[place] += 1.5 * similarity
-    need = {}
+            found[place]["meaning"] = similarity
+    evidence, need = {}, {}
     for table, one in zip(tables, ranked, strict=True):
-        own = [scores[table.full_name, column.name] for column in table.columns]
-        need[table.full_name] = math.exp((one.score - ranked[0].score) / 4) + 0.25 * max(own, default=0)
+        own = [found[table.full_name, column.name] for column in table.columns]
+        evidence[table.full_name] = max(((c["share"] + c["tested"]) * (1 - c["shared"]) for c in own), default=0)
+        need[table.full_name] = math.exp((one.score - ranked[0].score) / 3)
+    wanted = {name: min(need[name] + evidence[name] / 2, 1) for name in need}
     for table in tables:
-        weight, label = need[table.full_name], label_of(table)
+        name, label = table.full_name, label_of(table)
         for position, column in enumerate(table.columns):
-            is_leading = column.name == label or column.name in table.primary_key
-            scores[table.full_name, column.name] += weight * (0.8 + 0.4 * is_leading + 0.2 / (1 + position))
-    for table in tables:
-        for link in keys.links(table):
-            worth = 0.3 + 2 * min(need[table.full_name], need.get(link.end.full_name, 0))
-            for key in filter(None, (table.column(name) for name, _ in link.pairs if link.end is not table)):
-                scores[table.full_name, key.name] = max(scores[table.full_name, key.name], worth)
-    return scores
+            found[name, column.name] |= {
+                "need": need[name],
+                "evidence": evidence[name],
+                "label": wanted[name] * (column.name == label),
+                "primary": wanted[name] * (column.name in table.primary_key),
+                "early": 1 / (1 + position / 3),
+                "width": math.log(len(table.columns)),
+            }
+        _by_keys(table, keys, wanted, found)
+    return found
 
 
 def narrowed(table: Table, kept: Collection[str]) -> Table:
@@ -66,12 +86,41 @@ def narrowed(table: Table, kept: Collection[str]) -> Table:
     return table.replace(columns=columns, columns_left_out=len(table.columns) - len(columns))
 
 
-def _by_words(column: Column, sure: Mapping[str, float], rarity: Mapping[str, float], spelt: str, text: str) -> float:
-    name, described = name_terms(column.name), name_terms(column.comment)
-    share = sum(sure.get(word, 0) * rarity[word] for word in name) / max(sum(rarity[word] for word in name), 1e-6)
-    best = max((sure.get(word, 0) * rarity[word] for word in name), default=0)
-    in_comment = sorted((sure.get(word, 0) * rarity[word] for word in described if word not in name), reverse=True)
-    is_spelt = f" {' '.join(terms(column.name))} " in spelt
-    # As a hint names it: `unit_price`, or `price > 5`.
-    is_quoted = is_spelt and (len(name) > 1 or bool(re.search(rf"{re.escape(column.name)}\W*[=<>]", text)))
-    return 0.9 * share + 0.5 * best + 0.4 * sum(in_comment[:3]) + 0.3 * is_spelt + 0.5 * is_quoted
+def _by_words(columns: Mapping[Place, Column], text: str, matches: Matches) -> dict[Place, Features]:
+    sure: dict[str, float] = {}
+    for word, sureness in (item for own in matches.values() for item in own.items()):
+        sure[word] = max(sure.get(word, 0), sureness)
+    counts = Counter(word for one in columns.values() for word in {*name_terms(one.name), *name_terms(one.comment)})
+    rarity = {word: math.log(1 + len(columns) / count) / math.log(1 + len(columns)) for word, count in counts.items()}
+    namesakes, spelt = Counter(column.name.lower() for column in columns.values()), f" {' '.join(terms(text))} "
+    found = {}
+    for place, column in columns.items():
+        name = name_terms(column.name)
+        hits = [sure.get(word, 0) * rarity[word] for word in name]
+        described = sorted(sure.get(word, 0) * rarity[word] for word in name_terms(column.comment) if word not in name)
+        is_spelt = any(hits) and f" {' '.join(terms(column.name))} " in spelt
+        found[place] = {
+            "share": sum(hits) / max(sum(rarity[word] for word in name), 1e-6),
+            "best": max(hits, default=0),
+            "in_comment": sum(described[-3:]),
+            "spelt": is_spelt,
+            # As a hint names it, in `price > 5` or `MAX(price)`.
+            "tested": is_spelt and bool(re.search(rf"(?i)\b{re.escape(column.name)}\W?\s*([=<>)]|like\b|is\b)", text)),
+            "shared": 1 - 1 / namesakes[column.name.lower()],
+        }
+    return found
+
+
+def _by_keys(table: Table, keys: Keys, wanted: Mapping[str, float], found: Mapping[Place, Features]) -> None:
+    """A key is worth as much as the weaker of the tables that it joins, directly or as a bridge."""
+    links = [link for link in keys.links(table) if link.end is not table and link.end.full_name in wanted]
+    for link in links:
+        own, other = wanted[table.full_name], wanted[link.end.full_name]
+        before = max((wanted[one.end.full_name] for one in links if one.end is not link.end), default=0)
+        beyond = max(
+            (wanted.get(one.end.full_name, 0) for one in keys.links(link.end) if one.end is not table), default=0
+        )
+        worth = {"key": 1.0, "joins": min(own, other), "bridges": max(min(before, other), min(own, beyond))}
+        for column in filter(None, (table.column(name) for name, _ in link.pairs)):
+            features = found[table.full_name, column.name]
+            features |= {name: max(value, features.get(name, 0)) for name, value in worth.items()}

@@ -49,7 +49,8 @@ def build_index(
     catalog: Catalog, db: Database | None, listener: Listener, seconds: float = 0, by_meaning: bool = True
 ) -> SchemaIndex:
     """Without `db`, no values are read and nothing is stored."""
-    embedder, warnings = None, ()
+    embedder = None
+    warnings: tuple[str, ...] = ()
     try:
         embedder = load_embedder(listener) if by_meaning else None
     except ModelError as error:

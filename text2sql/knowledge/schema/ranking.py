@@ -10,6 +10,7 @@ import numpy as np
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.schema.building import Learnt
 from text2sql.knowledge.schema.families import Family
+from text2sql.knowledge.schema.store import DIMENSIONS
 from text2sql.knowledge.schema.vocabulary import Vocabulary, name_terms
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.keys import keys_of
@@ -171,14 +172,16 @@ class Ranking:
 
     def _meanings(self, learnt: Learnt) -> Any:
         """Two vectors a table: that of its name, and the mean of its words', in which rare words count for more."""
-        if not learnt.table_vectors:
+        if not learnt.word_vectors:
             return None
-        own = np.array([learnt.table_vectors[family.head.full_name] for family in self.families], np.float32)
-        mean = np.zeros_like(own)
+        vectors = np.zeros((2, self._size, DIMENSIONS), np.float32)
         for word in sorted(learnt.word_vectors.keys() & self._postings.keys()):
-            tables, places = self._postings[word]
-            mean[tables] += (places * np.log(1 + self._size / len(tables)))[:, None] * learnt.word_vectors[word]
-        return np.stack([own, mean / np.maximum(np.linalg.norm(mean, axis=1, keepdims=True), 1e-6)])
+            (tables, places), vector = self._postings[word], learnt.word_vectors[word]
+            vectors[0, self._names.get(word, [])] += vector
+            vectors[1, tables] += (places * np.log(1 + self._size / len(tables)))[:, None] * vector
+        for at, family in enumerate(self.families):
+            vectors[0, at] = learnt.table_vectors.get(family.head.full_name, vectors[0, at])
+        return vectors / np.maximum(np.linalg.norm(vectors, axis=2, keepdims=True), 1e-6)
 
 
 def _name_words(family: Family) -> list[str]:

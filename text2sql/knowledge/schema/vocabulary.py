@@ -18,7 +18,7 @@ PART_OF_A_WORD = 0.75
 TELLING = frozenset("name first last total number order count average highest lowest maximum minimum top".split())
 
 
-@lru_cache(2**17)
+@lru_cache(2**18)
 def name_terms(name: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(terms(re.sub(r"(?<=\d)(?=[^\W\d])|(?<=[^\W\d])(?=\d)", " ", name))))
 
