@@ -34,6 +34,9 @@ class Embedder:
         vectors = np.array([np.random.default_rng(seed).normal(size=384) for seed in seeds], np.float32)
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
+    def similarities(self, text, others):
+        return list(self.embed(others) @ self.embed([text])[0])
+
 
 @pytest.fixture
 def large():

@@ -109,7 +109,7 @@ def test_the_model_chooses_and_the_definition_holds(sales):
     ],
 )
 def test_what_cannot_be_compiled_says_why_and_claims_no_metric(question, choice, reason):
-    answer, _ = ask(make_db("s.db", SALES), question, *filter(None, [choice, "SELECT 1"]))
+    answer, _ = ask(make_db("s.db", SALES), question, *filter(None, [choice, choice, "SELECT 1"]))
     assert (answer.metrics, reason in answer.warnings[-1]) == ([], True)
 
 
@@ -188,6 +188,7 @@ def test_servers_give_the_rows_that_duckdb_gives(any_server):
 def test_the_question_corrects_the_models_metric_query(sales):
     forgetful = "SELECT SUM(revenue) FROM metrics WHERE city <> 'Oslo'"
     assert rows(ask(sales, "revenue by city, except Oslo", forgetful)[0])[0] == ["Lyon", 31]
-    answer, model = ask(sales, "deal size, except Oslo", forgetful, forgetful.replace("revenue", "deal_size"))
-    assert answer.metrics == ["deal_size"]
-    assert "names the metric deal_size" in model.prompts[1]
+    replies = (f"SELECT SUM({name}) FROM metrics" for name in ("revenue", "this_months"))
+    answer, model = ask(sales, "roughly this months", *replies, metrics=DATUS)
+    assert answer.metrics == ["this_months"]
+    assert "names the metric this_months" in model.prompts[1]

@@ -75,7 +75,7 @@ def test_a_service_without_tools_gets_plain_text(agent, server):
 
 
 def test_a_prompt_that_is_too_long_is_shrunk(server):
-    db = make_db("wide.db", "".join(f"CREATE TABLE t{n} (first_column TEXT, second_column TEXT);" for n in range(80)))
+    db = make_db("wide.db", "".join(f"CREATE TABLE t{n} (first_of_{n} TEXT, second_of_{n} TEXT);" for n in range(80)))
     server.replies = [error(400, "maximum context length exceeded")] * 2 + [fenced("SELECT 1")]
     assert Text2SQL(db, "openai/stub", base_url=server.url).ask("?").rows == [(1,)]
     sizes = [len(str(request["messages"])) for request in server.requests]
