@@ -8,6 +8,7 @@ from text2sql.benchmarks.scoring import score_predictions
 
 from text2sql import ConfigError
 from text2sql.plans.config import find_config
+from text2sql.records import read_records
 
 COUNT = "SELECT count(*) FROM orders"
 
@@ -126,3 +127,8 @@ def test_every_gold_query_of_the_demo_gives_rows():
     benchmark = load_benchmark(None, None, None, find_config())
     outcomes = list(score_predictions(benchmark, {one.id: one.gold_sql for one in benchmark.dataset.questions}))
     assert [outcome.is_right and bool(outcome.gold.rows) for outcome in outcomes] == [True] * 40
+
+
+def test_a_title_above_the_header_of_a_file_of_questions():
+    path = write("titled.csv", "Our questions\n\nquestion;gold_sql\nHow many?;SELECT 1\n")
+    assert [record.text("question") for record in read_records(path)] == ["How many?"]

@@ -12,6 +12,8 @@ from text2sql.db.result import Result
 from text2sql.errors import ConfigError
 from text2sql.files import read_text
 
+TITLE_ROWS = 5
+
 csv.field_size_limit(2**28)
 
 
@@ -52,7 +54,9 @@ def read_json(path: Path) -> Any:
 
 def read_records(path: Path) -> list[Record]:
     if path.suffix.lower() in (".csv", ".tsv", ".txt"):
-        header, *rows = csv_rows(read_text(path, fallback="cp1252"), str(path)) or [(0, [])]
+        table = csv_rows(read_text(path, fallback="cp1252"), str(path)) or [(0, [])]
+        wide = (at for at, (_, row) in enumerate(table[:TITLE_ROWS]) if sum(map(bool, row)) > 1)
+        header, *rows = table[next(wide, 0) :]  # Above it there may be a title.
         for line, row in rows:
             if any(cell.strip() for cell in row[len(header[1]) :]):
                 raise ConfigError(
@@ -75,7 +79,8 @@ def read_records(path: Path) -> list[Record]:
 
 def csv_rows(text: str, place: str) -> list[tuple[int, list[str]]]:
     """From the header on, each with its line. The header shows which delimiter is used."""
-    first = next((line for line in text.splitlines() if line.strip()), "")
+    lines = [line for line in text.splitlines() if line.strip()][:TITLE_ROWS]
+    first = next((line for line in lines if line.lower().startswith("sep=") or set(line) & set(",;\t")), "")
     declared = first[4:5] if first.lower().startswith("sep=") else ""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=declared or max(",;\t", key=first.count))
     try:

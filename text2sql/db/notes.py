@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 def with_notes(catalog: Catalog, path: Path) -> Catalog:
     """Raises ConfigError for a malformed file. A name that the database has lost is only a warning."""
     root = next(iter(read_yaml(path)), Entry(None)).mapping("the notes", ("version", "tables", "joins", "rules"))
-    if (version := root.get("version")) and version.value != FORMAT_VERSION:
+    if (version := root.get("version")) and str(version.value) != str(FORMAT_VERSION):
         raise version.error(f"this release reads version {FORMAT_VERSION} of the notes. Upgrade text2sql.")
     tables = {table.full_name: table for table in catalog}
     warnings: list[str] = []

@@ -66,7 +66,7 @@ def read_examples(path: Path) -> list[Example]:
     found = {}
     for document in read_yaml(path):
         fields = document.mapping("an example")
-        if (version := fields.pop("version", None)) and version.value != FORMAT_VERSION:
+        if (version := fields.pop("version", None)) and str(version.value) != str(FORMAT_VERSION):
             raise version.error(f"this release reads version {FORMAT_VERSION} of the format. Upgrade text2sql.")
         if fields:
             example = validated(Example, fields, "an example", document, expand=False)

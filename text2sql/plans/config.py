@@ -88,7 +88,7 @@ class Config:
             for key, entry in wrapper.mapping("agent").items():
                 if top.setdefault(key, entry) is not entry:
                     raise entry.error(f"'{key}' is set both inside `agent:` and outside it.")
-        if (version := top.get("version")) and version.value != FORMAT_VERSION:
+        if (version := top.get("version")) and str(version.value) != str(FORMAT_VERSION):
             raise version.error(f"this release reads version {FORMAT_VERSION} of the format. Upgrade text2sql.")
         self.ignored += [key for key in datus.TOP if top.pop(key, None)]
 

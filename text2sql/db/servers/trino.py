@@ -16,6 +16,7 @@ class TrinoDatabase(ServerDatabase):
     def finish(self, session: Session) -> None:
         super().finish(session)
         session.run("ROLLBACK")
+        session.driver._client_session.transaction_id = "NONE"
 
     def _begin(self, session: Session, timeout: float) -> None:
         # The client sends a transaction's id only for transactions of its own making, which cannot be read-only.

@@ -18,7 +18,7 @@ Line = tuple[int, list[str]]
 
 def table_in(grid: Grid, header_row: int | None, warnings: list[str]) -> tuple[list[str], Iterator[Line]]:
     """The names of the columns, and the rows. Whatever is left out, but for empty rows, is named in `warnings`."""
-    filled = ((line, cells) for line, row in grid.rows if any(cells := [cell.strip() for cell in row]))
+    filled = ((line, cells) for line, row in grid.rows if set(cells := [cell.strip() for cell in row]) - {"", "-"})
     sample = list(islice(filled, max(ROWS_SAMPLED, (header_row or 0) + 1)))
     if not sample:
         raise ConfigError(f"{grid.place} has no rows.")
