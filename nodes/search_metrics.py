@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from text2sql.metrics.matching import Match
 
 FEW_VALUES = 8
-AGAIN = "Write it again, and take each metric with SUM()."
+AGAIN = "Write it again."
 MAX_DEFINITIONS = 3
 
 

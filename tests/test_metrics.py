@@ -188,7 +188,13 @@ def test_servers_give_the_rows_that_duckdb_gives(any_server):
 def test_the_question_corrects_the_models_metric_query(sales):
     forgetful = "SELECT SUM(revenue) FROM metrics WHERE city <> 'Oslo'"
     assert rows(ask(sales, "revenue by city, except Oslo", forgetful)[0])[0] == ["Lyon", 31]
+    assert rows(ask(sales, "revenue by city, except Oslo", f"{forgetful} GROUP BY city")[0])[0] == ["Lyon", 31]
     replies = (f"SELECT SUM({name}) FROM metrics" for name in ("revenue", "this_months"))
     answer, model = ask(sales, "roughly this months", *replies, metrics=DATUS)
     assert answer.metrics == ["this_months"]
     assert "names the metric this_months" in model.prompts[1]
+
+
+def test_the_definition_wins_over_the_models_own_formula(sales):
+    own = "SELECT city, COUNT(*) AS revenue FROM metrics GROUP BY city HAVING COUNT(*) > 35"
+    assert rows(ask(sales, "cities with revenue over 35", own)[0]) == [["Oslo", 40]]

@@ -9,7 +9,7 @@ from sqlglot import exp
 from text2sql.metrics.layer import MetricLayer
 from text2sql.metrics.matching import Match
 from text2sql.metrics.terms import GRAINS, MetricError, MetricQuery
-from text2sql.sql.clauses import filters, set_filters
+from text2sql.sql.clauses import filters, own, set_filters
 from text2sql.sql.division import exact_division
 from text2sql.sql.parse import parse_query
 
@@ -30,6 +30,16 @@ def expand(
     tables = [one for one in tree.find_all(exp.Table) if one.name.lower() == table_name(layer)] if tree else []
     if not tree or not tables or any(cte.alias.lower() == table_name(layer) for cte in tree.find_all(exp.CTE)):
         return None
+    for table in tables:
+        _use_definitions(table.parent_select, layer)
+    if match.named and not any(column.name in match.named for column in tree.find_all(exp.Column)):
+        raise MetricError(f"The question names the metric {match.named[0]}, so select SUM({match.named[0]}).")
+    if any(
+        (one.left.this if isinstance(one.left, exp.Cast) else one.left) == one.right for one in tree.find_all(exp.Div)
+    ):
+        raise MetricError(
+            "The query divides a metric by itself. For a share, use CASE WHEN in the first SUM, and no WHERE."
+        )
     queries = []
     for number, table in enumerate(tables):
         select = table.parent_select
@@ -41,11 +51,25 @@ def expand(
             )
         queries.append(_take_query(select, layer, match))
         table.replace(exp.alias_(exp.to_table(f"compiled_{number}_"), table.alias_or_name, table=True))
-    if match.named and not any(name in query.metrics for query in queries for name in match.named):
-        raise MetricError(f"The question names the metric {' and '.join(match.named)}, and the query does not use it.")
     compiled = [layer.compile(query, today) for query in queries]
     text = re.sub(r"\bcompiled_(\d+)_", lambda found: f"(\n{compiled[int(found[1])]}\n)", tree.sql(dialect))
     return text, tuple(dict.fromkeys(name for query in queries for name in query.metrics))
+
+
+def _use_definitions(select: exp.Select | None, layer: MetricLayer) -> None:
+    """A formula of the model's own under a metric's name is that metric, and so is a count of the metric."""
+    if select is None:
+        return
+    for count in own(select, exp.Count):
+        counted = [column.name for column in count.find_all(exp.Column)]
+        if len(counted) == 1 and counted[0] in layer.metrics and not count.find(exp.Case):
+            count.replace(exp.Sum(this=exp.column(counted[0])))
+    for item in select.expressions:
+        formula = item.unalias().copy()
+        is_other = all(column.name != item.alias for column in formula.find_all(exp.Column))
+        if item.alias in layer.metrics and is_other and formula.find(exp.AggFunc) and not formula.find(exp.Case):
+            for same in [node for node in own(select, type(formula)) if node == formula]:
+                same.replace(exp.Sum(this=exp.column(item.alias)))
 
 
 def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQuery:
@@ -79,9 +103,11 @@ def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQ
     if not over_groups and (
         keys is None or {key.name if isinstance(key, exp.Column) else "" for key in keys} == set(groups)
     ):
-        if not groups and select.parent is None:  # The model forgot the question's "by region".
-            groups = [name for name in unstated if name in match.split_by]
-            select.set("expressions", [*map(exp.column, groups), *select.expressions])
+        if select.parent is None:  # The model may forget the question's "by region", or forget to show it.
+            shown = {one.name for item in select.expressions for one in item.find_all(exp.Column)}
+            forgotten = [name for name in match.split_by if name not in shown and (name in groups or not groups)]
+            select.set("expressions", [*map(exp.column, forgotten), *select.expressions])
+            groups = groups or forgotten
         for aggregate in aggregates:
             aggregate.replace(aggregate.this)
         having = select.args.get("having")

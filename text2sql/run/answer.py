@@ -143,7 +143,7 @@ def answer_from(state: State, run: Run) -> Answer:
         citations=list(state.passages),
         from_example=bool(best and best.origin == EXAMPLE),
         repairs=list(best.repairs) if best else [],
-        confidence=confidence_in(best, state) if status == "answered" and best else None,
+        confidence=confidence_in(best, state, run.budget.usage.calls) if status == "answered" and best else None,
         rivals=rivals_of(best, state) if status == "answered" and best else [],
         attempts=[*state.attempts, *state.candidates],
         usage=run.budget.usage,

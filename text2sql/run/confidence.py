@@ -23,18 +23,20 @@ class Rival(Frozen):
         return {"sql": self.sql, "votes": self.votes, "columns": list(self.result.columns), "rows": rows}
 
 
-def confidence_in(best: Attempt, state: State) -> Confidence | None:
+def confidence_in(best: Attempt, state: State, calls: int) -> Confidence | None:
     if best.result is None or not best.origin:
         return None
     if not best.is_clean or best.rejected:
         return "low"
+    if best.is_trusted and not calls:
+        return "high"
     if not state.votes:
-        return "high" if best.is_trusted else "medium"
+        return "medium"
     agreeing = next((len(group) for group in state.votes if _holds(group, best)), 0)
     total = sum(map(len, state.votes))
     # A model that needed mending on every try was unsure of the schema.
     is_sound = not best.findings and any(set(rules) <= {"unasked_column"} for rules in _repairs(state))
-    if agreeing == total and (best.is_trusted or (total > 1 and is_sound)):
+    if agreeing == total and total > 1 and is_sound:
         return "high"
     return "medium" if 2 * agreeing > total else "low"
 

@@ -143,7 +143,8 @@ def _objection(node: exp.Expr, dialect: str, is_table: Callable[[str, str], bool
 
 
 def function_name(node: exp.Func) -> str:
-    return (node.name if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc) else _name_of(node.__class__)).lower()
+    kind: Any = type(node)
+    return (node.name if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc) else _name_of(kind)).lower()
 
 
 @cache
