@@ -33,6 +33,9 @@ def scorer_for(question: Question, kind: type[Scorer], databases: Mapping[str, D
 def judged(scorer: Scorer, sql: str | None, status: str | None = None, error: str | None = None) -> Outcome:
     """A run that did not end in an answer is wrong, whatever its query gives."""
     wrong = _outcome(scorer.question, "wrong").replace(sql=sql, status=status, gold=Sample.of(scorer.gold))
+    if scorer.question.is_unanswerable:
+        declined = wrong.replace(verdict="right", error=error)
+        return declined if status == "unanswerable" else wrong.replace(failure="not declined", error=error)
     if status not in (None, "answered") or not (sql and sql.strip()):
         kind = status if status in ("refused", "unanswerable") else _error_kind(error or "") if sql else "no query"
         return wrong.replace(failure=kind, error=error)

@@ -31,6 +31,8 @@ class Question:
     difficulty: str = ""
     gold_sql: str = ""
     gold_results: tuple[GoldResult, ...] = ()
+    is_unanswerable: bool = field(default=False, repr=False)  # Saved runs hold a hash of the repr.
+    """The right answer is to decline."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ from text2sql.records import first_file, read_records
 from ..question import DataSet, Question
 
 SUFFIXES = (".duckdb", ".sqlite", ".db")
+UNANSWERABLE = "idk"
+"""The stem of the file whose questions the data cannot answer. Its instructions would give that away."""
 
 
 def load(data: Path) -> DataSet:
@@ -15,9 +17,10 @@ def load(data: Path) -> DataSet:
             id=str(position),
             db=record.needed("db_name"),
             text=record.needed("question"),
-            evidence=record.text("instructions"),
+            evidence="" if file.stem == UNANSWERABLE else record.text("instructions"),
             difficulty=record.text("query_category"),
             gold_sql=record.needed("query"),
+            is_unanswerable=file.stem == UNANSWERABLE,
         )
         for position, record in enumerate(read_records(file))
     ]
