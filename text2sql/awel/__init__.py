@@ -17,8 +17,39 @@ from text2sql.awel.operators import (
     SimpleInputSource,
     is_empty_data,
 )
+from text2sql.awel.flow.body import HTTPBodyResource
+from text2sql.awel.flow.factory import FlowFactory
+from text2sql.awel.flow.panel import FlowPanel
+from text2sql.awel.metadata import OperatorCategory, OperatorType, register_resource, registered_operators
+from text2sql.awel.runner import DefaultWorkflowRunner, WorkflowRunner
+from text2sql.awel.stream_operators import FilterOperator, ReduceOperator, StreamifyAbsOperator, TransformStreamAbsOperator, UnstreamifyAbsOperator
+from text2sql.awel.triggers.event import EventTrigger
+from text2sql.awel.triggers.http import HttpTrigger
+from text2sql.awel.triggers.schedule import ScheduleTrigger
+from text2sql.awel.triggers.trigger import Trigger
+
+ReduceStreamOperator = ReduceOperator
 
 __all__ = [
+    "DefaultWorkflowRunner",
+    "WorkflowRunner",
+    "EventTrigger",
+    "FilterOperator",
+    "FlowFactory",
+    "FlowPanel",
+    "HTTPBodyResource",
+    "HttpTrigger",
+    "OperatorCategory",
+    "OperatorType",
+    "ReduceOperator",
+    "ReduceStreamOperator",
+    "ScheduleTrigger",
+    "StreamifyAbsOperator",
+    "TransformStreamAbsOperator",
+    "Trigger",
+    "UnstreamifyAbsOperator",
+    "register_resource",
+    "registered_operators",
     "DAG",
     "SKIP_DATA",
     "BaseOperator",

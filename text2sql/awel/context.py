@@ -1,8 +1,11 @@
 """What belongs to one call of a graph. The graph itself holds nothing of a call."""
 
+from collections.abc import Mapping
 from contextvars import ContextVar
 from enum import Enum
 from typing import Any
+
+Variables = Mapping[str, Any]
 
 
 class _Skip(Enum):
@@ -20,8 +23,11 @@ SKIP_DATA = _Skip.SKIP_DATA
 
 
 class DAGContext:
-    def __init__(self, call_data: Any = None) -> None:
+    def __init__(self, call_data: Any = None, variables: Variables | None = None, streaming_call: bool = False) -> None:
         self.call_data = call_data
+        self.variables = dict(variables or {})
+        """The DAG's, overridden by the call's."""
+        self.streaming_call = streaming_call
         self.output: Any = None
         """The last node's output. A DAG with several leaves gives a list, in the order they were made."""
         self._shared: dict[str, Any] = {}

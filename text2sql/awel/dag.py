@@ -3,8 +3,9 @@ from __future__ import annotations
 from contextvars import ContextVar, Token
 from typing import TYPE_CHECKING, Any, Self
 
-from text2sql.awel.context import DAGContext
-from text2sql.awel.runner import execute
+from text2sql.awel.context import DAGContext, Variables
+from text2sql.awel.metadata import OperatorCategory
+from text2sql.awel.runner import WorkflowRunner, execute
 from text2sql.awel.threads import run_sync
 
 if TYPE_CHECKING:
@@ -18,10 +19,25 @@ class DAGError(ValueError):
 
 
 class DAG:
-    """The operators made inside its `with` block, and their wiring."""
+    """The operators made inside its `with` block, and their wiring.
 
-    def __init__(self, dag_id: str) -> None:
+    `max_concurrency` bounds the operators that run at once in one call.
+    """
+
+    def __init__(
+        self,
+        dag_id: str,
+        *,
+        variables: Variables | None = None,
+        max_concurrency: int | None = None,
+        runner: WorkflowRunner | None = None,
+    ) -> None:
+        if max_concurrency is not None and max_concurrency < 1:
+            raise DAGError("`max_concurrency` must be at least 1.")
         self.dag_id = dag_id
+        self.variables = dict(variables or {})
+        self.max_concurrency = max_concurrency
+        self.runner = runner
         self.node_map: dict[str, BaseOperator[Any]] = {}
         self._names: set[str] = set()
         self._entered: list[Token[DAG | None]] = []
@@ -44,13 +60,22 @@ class DAG:
     def leaf_nodes(self) -> list[BaseOperator[Any]]:
         return [node for node in self.node_map.values() if not node.downstream]
 
-    async def run(self, initial_data: Any = None) -> DAGContext:
+    @property
+    def trigger_nodes(self) -> list[BaseOperator[Any]]:
+        return [node for node in self.node_map.values() if node._operator_category is OperatorCategory.TRIGGER]
+
+    async def run(self, initial_data: Any = None, dag_variables: Variables | None = None) -> DAGContext:
         """Runs every node. The roots get `initial_data`."""
         self._check()
-        return await execute(self.leaf_nodes, initial_data)
+        leaves = self.leaf_nodes
+        if len(leaves) == 1:
+            return await leaves[0]._execute(initial_data, False, None, dag_variables)
+        if self.runner:
+            raise DAGError(f"DAG '{self.dag_id}' has {len(leaves)} leaves; a runner takes one. Join them.")
+        return await execute(leaves, initial_data, dag_variables)
 
-    def run_sync(self, initial_data: Any = None) -> DAGContext:
-        return run_sync(self.run(initial_data))
+    def run_sync(self, initial_data: Any = None, dag_variables: Variables | None = None) -> DAGContext:
+        return run_sync(self.run(initial_data, dag_variables))
 
     def print_tree(self) -> None:
         print(self)
@@ -73,6 +98,11 @@ class DAG:
             self._names.add(node.node_name)
         node.dag = self
         self._checked = False
+
+    def _rename(self, node: BaseOperator[Any], name: str) -> None:
+        self._names.discard(node.node_name or "")
+        node.node_name = name
+        self._names.add(name)
 
     def _connect(self, parent: BaseOperator[Any], child: BaseOperator[Any]) -> None:
         for node in (parent, child):

@@ -1,15 +1,17 @@
 """The input, map, join and branch operators."""
 
-import inspect
+from inspect import iscoroutinefunction
 from abc import ABC, abstractmethod
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import Any, Generic, TypeVar, cast
 
 from text2sql.awel.context import SKIP_DATA, DAGContext
 from text2sql.awel.dag import DAGError
+from text2sql.awel.metadata import OperatorType
 from text2sql.awel.operator import BaseOperator
 from text2sql.awel.runner import current_step
-from text2sql.awel.threads import in_thread
+from text2sql.awel.streams import is_stream
+from text2sql.awel.threads import applied
 
 IN = TypeVar("IN")
 OUT = TypeVar("OUT")
@@ -44,42 +46,61 @@ class SimpleCallDataInputSource(InputSource[Any]):
 
 
 class InputOperator(BaseOperator[OUT]):
-    def __init__(self, input_source: InputSource[OUT], **kwargs: Any) -> None:
+    """Reads from a source, by default the call's data."""
+
+    _operator_type = OperatorType.INPUT
+
+    def __init__(self, input_source: InputSource[OUT] | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._source = input_source
+        self._source: InputSource[OUT] = input_source or SimpleCallDataInputSource()
 
     async def _run(self, inputs: list[Any]) -> OUT:
         return await self._source.read(self.current_dag_context)
 
 
-class MapOperator(BaseOperator[OUT], Generic[IN, OUT]):
-    """One input, one output. Give it a function, or override `map`."""
+class _OneParent(BaseOperator[OUT]):
+    def _check_wiring(self) -> None:
+        if len(self.upstream) > 1:
+            raise DAGError(f"'{self}' takes one input but has {len(self.upstream)} parents. Put a JoinOperator first.")
+
+
+class MapOperator(_OneParent[OUT], Generic[IN, OUT]):
+    """One input, one output; over a stream, item by item. Give it a function, or override `map`."""
 
     def __init__(self, map_function: Callable[[IN], OUT | Awaitable[OUT]] | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._map_function = map_function
+        own = map_function if type(self).map is MapOperator.map else self.map
+        is_plain = type(self)._run is MapOperator._run and not iscoroutinefunction(own)
+        self._plain = own if is_plain else None
 
     async def map(self, input_value: IN, /) -> OUT:
         if self._map_function is None:
             raise DAGError(f"'{self}' needs a function, or a `map` method of its own.")
-        return cast(OUT, await _apply(self._map_function, input_value))
+        return cast(OUT, await applied(self._map_function, input_value))
 
     async def _run(self, inputs: list[Any]) -> OUT:
-        return cast(OUT, await _apply(self.map, inputs[0]))
+        return cast(OUT, self._each(inputs[0]) if is_stream(inputs[0]) else await applied(self.map, inputs[0]))
 
-    def _check_wiring(self) -> None:
-        _check_one_parent(self)
+    async def _each(self, items: AsyncIterator[IN]) -> AsyncIterator[OUT]:
+        async for item in items:
+            yield await applied(self.map, item)
+
+    def _plain_function(self, inputs: list[Any]) -> Callable[..., Any] | None:
+        return None if is_stream(inputs[0]) else self._plain
 
 
 class JoinOperator(BaseOperator[OUT]):
     """Calls a function with its parents' outputs, by position. A skipped parent gives SKIP_DATA."""
+
+    _operator_type = OperatorType.JOIN
 
     def __init__(self, combine_function: Callable[..., OUT | Awaitable[OUT]], **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self._combine = combine_function
 
     async def _run(self, inputs: list[Any]) -> OUT:
-        return cast(OUT, await _apply(self._combine, *inputs))
+        return cast(OUT, await applied(self._combine, *inputs))
 
 
 class BranchJoinOperator(JoinOperator[OUT]):
@@ -89,8 +110,10 @@ class BranchJoinOperator(JoinOperator[OUT]):
         super().__init__(combine_function or _first_real, **kwargs)
 
 
-class BranchOperator(BaseOperator[OUT], Generic[IN, OUT]):
+class BranchOperator(_OneParent[OUT], Generic[IN, OUT]):
     """Passes its input to each child whose predicate holds, and to the children that have none."""
+
+    _operator_type = OperatorType.BRANCH
 
     def __init__(self, branches: Branches[IN] | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -105,7 +128,7 @@ class BranchOperator(BaseOperator[OUT], Generic[IN, OUT]):
         taken: dict[BaseOperator[Any], bool] = {}
         for predicate, target in (await self.branches()).items():
             child = self._child(target)
-            taken[child] = bool(await _apply(predicate, inputs[0])) or taken.get(child, False)
+            taken[child] = bool(await applied(predicate, inputs[0])) or taken.get(child, False)
         step = current_step.get()
         assert step
         step.left_out = {child for child, holds in taken.items() if not holds}
@@ -119,25 +142,10 @@ class BranchOperator(BaseOperator[OUT], Generic[IN, OUT]):
         raise DAGError(f"'{self}' branches to '{target}', which is not among its children: {children}.")
 
     def _check_wiring(self) -> None:
-        _check_one_parent(self)
+        super()._check_wiring()
         for target in (self._branches or {}).values():
             self._child(target)
 
 
 async def _first_real(*inputs: Any) -> Any:
     return next(value for value in inputs if value is not SKIP_DATA)
-
-
-async def _apply(function: Callable[..., Any], *args: Any) -> Any:
-    """A plain function may block, so it gets a thread whenever another branch could be running."""
-    step = current_step.get()
-    if step and step.forked and not inspect.iscoroutinefunction(function):
-        result = await in_thread(function, *args)
-    else:
-        result = function(*args)
-    return await result if inspect.isawaitable(result) else result
-
-
-def _check_one_parent(node: BaseOperator[Any]) -> None:
-    if len(node.upstream) > 1:
-        raise DAGError(f"'{node}' takes one input but has {len(node.upstream)} parents. Put a JoinOperator first.")

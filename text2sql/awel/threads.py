@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import inspect
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -16,7 +17,20 @@ _pool = ThreadPoolExecutor(64, "awel")
 
 async def in_thread(work: Callable[..., T], *args: Any) -> T:
     context = contextvars.copy_context()
-    return await asyncio.get_running_loop().run_in_executor(_pool, lambda: context.run(work, *args))
+
+    def run() -> T:
+        try:
+            return context.run(work, *args)
+        except StopIteration as error:  # A future cannot carry it, and its waiter would hang.
+            raise RuntimeError("A function raised StopIteration.") from error
+
+    return await asyncio.get_running_loop().run_in_executor(_pool, run)
+
+
+async def applied(function: Callable[..., Any], *args: Any) -> Any:
+    """The result of a function of either kind. A plain one may block, so it gets a thread."""
+    result = function(*args) if inspect.iscoroutinefunction(function) else await in_thread(function, *args)
+    return await result if inspect.isawaitable(result) else result
 
 
 async def in_thread_until_cancelled(work: Callable[[threading.Event], T]) -> T:

@@ -1,0 +1,50 @@
+import logging
+from typing import TYPE_CHECKING, Any
+
+from text2sql.awel.dag import DAG, DAGError
+from text2sql.awel.metadata import OperatorCategory, OperatorType
+from text2sql.awel.operator import BaseOperator
+from text2sql.awel.streams import is_stream
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+log = logging.getLogger("text2sql.awel")
+
+
+class Trigger(BaseOperator[Any]):
+    """The root of a DAG, which passes on the data that it was started with."""
+
+    _operator_type = OperatorType.INPUT
+    _operator_category = OperatorCategory.TRIGGER
+
+    async def trigger(self, data: Any = None) -> Any:
+        """Runs the DAG once. A stream at its end is read into a list."""
+        output = (await self._dag.run(data)).output
+        return [item async for item in output] if is_stream(output) else output
+
+    async def listen(self) -> None:
+        """Runs the DAG each time that it is due, until cancelled. Override it in a trigger that waits."""
+
+    def mount_to_router(self, router: "APIRouter", global_prefix: str | None = None) -> None:
+        """Override it in a trigger that has a route."""
+
+    @property
+    def _dag(self) -> DAG:
+        if self.dag is None:
+            raise DAGError(f"'{self}' is in no DAG. Make it inside `with DAG(...)`.")
+        return self.dag
+
+    async def _trigger_unattended(self, data: Any) -> None:
+        """One failed run must not end the later ones."""
+        try:
+            await self.trigger(data)
+        except Exception as error:
+            log.error("The flow %s failed: %s: %s", self._dag.dag_id, type(error).__name__, error)
+
+    async def _run(self, inputs: list[Any]) -> Any:
+        return inputs[0]
+
+    def _check_wiring(self) -> None:
+        if self.upstream:
+            raise DAGError(f"The trigger '{self}' starts a flow, and cannot have a parent.")
