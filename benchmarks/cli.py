@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from text2sql.cli.options import AsFormat, BaseUrl, ConfigFile, Format, ModelName, PlanName, Today
+from text2sql.cli.options import AsFormat, BaseUrl, Broker, ConfigFile, Format, ModelName, PlanName, RunnerName, Today
 from text2sql.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -53,6 +53,8 @@ def run(
     cache: Annotated[bool, Option(help="Reuse the replies of earlier runs.")] = True,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")] = None,
     min_accuracy: Gate = None,
+    runner: RunnerName = None,
+    broker: Broker = None,
     output: AsFormat = Format.text,
 ) -> None:
     """Ask a benchmark's questions and score the answers. With no flags, the demo shop's."""
@@ -61,13 +63,14 @@ def run(
 
     from .benchmark import load_benchmark
     from .carry_out import carry_out
+    from .remote import RemoteRunner
     from .runner import Contender, Runner
+    from text2sql.workers.choice import choose_runner
 
     file = find_config(config)
     chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, ids, database)
-    _, report = carry_out(
-        Runner(chosen, file, Contender(plan, model, base_url), cache), out, read_day(today), concurrency
-    )
+    what, elsewhere = (chosen, file, Contender(plan, model, base_url), cache), choose_runner(runner, file, broker)
+    _, report = carry_out(RemoteRunner(*what, elsewhere) if elsewhere else Runner(*what), out, read_day(today), concurrency)
     _finish(report, output, min_accuracy)
 
 

@@ -55,6 +55,8 @@ class Runner:
         self._settings = {"budget": scope.limits.model_dump(), **as_data(self._plan, models)}
         steps = [step for step in walk(self._plan) if isinstance(step, NodeStep) and step.prompt]
         self._models = list(dict.fromkeys(models.get(step.scope.model_of(step.name), step.scope) for step in steps))
+        # A local model serves one request at a time, and waiting for it would count as latency.
+        self.concurrency = 1 if any(model.is_local for model in self._models) else HOSTED_CONCURRENCY
         self._databases = benchmark.open_databases()
         replies = ReplyCache() if cache else None
         self._pipelines = {name: Pipeline(db, scope, models, replies) for name, db in self._databases.items()}
@@ -97,7 +99,7 @@ class Runner:
 
         async def work(questions: Iterator[Question]) -> None:
             for question in questions:
-                outcome, is_outage = await self._ask(question, today, listener)
+                outcome, is_outage = await self.ask(question, today, listener)
                 if not outcome.is_scored:
                     log.append(outcome)
                     on_outcome(outcome)
@@ -111,9 +113,7 @@ class Runner:
                         f"The run is kept in {log.folder}. The same command resumes it."
                     )
 
-        # A local model serves one request at a time, and waiting for it would count as latency.
-        concurrency = concurrency or (1 if any(model.is_local for model in self._models) else HOSTED_CONCURRENCY)
-        workers = [asyncio.create_task(work(todo)) for _ in range(concurrency)]
+        workers = [asyncio.create_task(work(todo)) for _ in range(concurrency or self.concurrency)]
         try:
             await asyncio.gather(*workers)
         finally:
@@ -121,12 +121,14 @@ class Runner:
                 worker.cancel()
         save()
 
-    async def _ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome, bool]:
+    async def ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome, bool]:
+        """With whether the model gave no reply at all."""
         scorer = await in_thread(scorer_for, question, self.benchmark.rules.scorer, self._databases)
         if isinstance(scorer, Outcome):
             return scorer, False
         task = Task(question=question.text, evidence=question.evidence, today=question.today or today, is_a_test=True)
-        answer = await self._pipelines[question.db].answer(task, listener=listener)
+        pipeline = self._pipelines[question.db]
+        answer = await pipeline.answer(task, run=pipeline.new_run(listener=listener))
         calls = [call for step in answer.trace for call in step.calls]
         is_outage = answer.status == "failed" and not answer.attempts and not any(call.reply for call in calls)
         return await in_thread(_outcome, answer, scorer), is_outage

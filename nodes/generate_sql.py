@@ -34,7 +34,7 @@ class GenerateSql(Node):
 
     async def _unless_absent(self, state: State) -> State:
         """A small model never declines. It names a column that is not there, and if told so takes any other."""
-        is_defined = state.notes or state.task.evidence or self.settings_of("doc_search").path
+        is_defined = state.notes or state.task.evidence or state.task.history or self.settings_of("doc_search").path
         if state.failure or is_defined or not self.model.is_local or not self.settings_of("execute_sql").check:
             return state
         if not absent_names(state.attempts[-1].sql, state.task.question, self.db.catalog):

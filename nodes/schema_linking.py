@@ -63,7 +63,7 @@ class SchemaLinking(Node):
     def _with_examples(self, state: State) -> State:
         task, catalog = state.task, self.db.catalog
         known = {example.key: example for example in read_examples(self.settings.examples)}
-        same = known.get(question_key(task.question, task.evidence))
+        same = known.get(question_key(task.in_full, task.evidence))
         usable = [
             one for one in known.values() if not (task.is_a_test and one.key[0] == question_key(task.question, "")[0])
         ]

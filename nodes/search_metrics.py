@@ -45,6 +45,12 @@ class SearchMetrics(Node):
 
         task, calendar = state.task, self.settings_of("date_parser")
         layer = await in_thread(metric_layer, self.settings.path, self.db)
+        if (whole := task.in_full) != task.question and task.history[-1].metrics:
+            alone = state.replace(task=task.replace(question=whole, history=()))
+            return (await self.map(alone)).replace(task=task)
+        if whole != task.question:
+            self.report("the question builds on a query that is no metric")
+            return state
         reading = read_dates(task.question, task.today, calendar)
         match = await in_thread(match_question, task.question, reading.ranges, layer)
         # MetricFlow's weeks start on Monday.

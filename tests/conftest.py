@@ -4,12 +4,15 @@ import sqlite3
 import subprocess
 import sys
 import threading
-from contextlib import closing
+import re
+import time
+from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from textwrap import dedent
 
 import duckdb
+import httpx
 import pytest
 import yaml
 from hypothesis import settings
@@ -143,7 +146,7 @@ class ModelServer(ThreadingHTTPServer):
     """Speaks OpenAI's protocol on loopback. A reply is text, a message, (status, body, headers), None to
     drop the connection, or a function of the request. The last reply repeats."""
 
-    daemon_threads = True
+    daemon_threads, request_queue_size = True, 256
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Completions)
@@ -187,3 +190,35 @@ def server():
         threading.Thread(target=serving.serve_forever, args=(0.01,), daemon=True).start()
         yield serving
         serving.shutdown()
+
+
+@contextmanager
+def serving(*arguments, **options):
+    """`text2sql serve` on a free port. Yields a client, which has the `process`."""
+    flags = () if "--port" in arguments else ("--port", 0)
+    with open("serve.log", "w+", encoding="utf-8") as log:
+        process = subprocess.Popen(command("serve", *flags, *arguments), stderr=log, **options)
+        try:
+            said = Path("serve.log").read_text
+            until(lambda: "http://" in said() or process.poll() is not None)
+            assert process.poll() is None, said()
+            with httpx.Client(base_url=re.search(r"http://[\d.:]+\d", said())[0], timeout=60) as client:
+                client.process = process
+                yield client
+        finally:
+            process.kill()
+            process.wait()
+    assert "Traceback" not in said(), said()
+
+
+def until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(0.02)
+    return found
+
+
+def asked_in(body):
+    """The question in a request to the model server."""
+    return body["messages"][-1]["content"].rpartition("Question: ")[2].partition("\n")[0]

@@ -4,7 +4,8 @@ import pytest
 from conftest import ROOT
 
 # Each folder of the library may import only from those after it.
-LAYERS = ["cli", "api", "plans", "demo", "run", "metrics", "knowledge", "dates", "llm", "db", "sql", "awel"]
+LAYERS = """cli server flows api asking workers plans store demo agents run present
+    metrics knowledge dates llm db sql awel""".split()
 OUTSIDE = {"nodes", "workflows", "benchmarks"}
 FORBIDDEN = {f"text2sql/{name}": {*LAYERS[:position], *OUTSIDE} for position, name in enumerate(LAYERS)} | {
     "benchmarks/datasets": {"scorers", "runner", "reports"},

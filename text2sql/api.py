@@ -5,14 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from text2sql.awel.threads import run_sync
+from text2sql.asking.answerer import Answerer
+from text2sql.asking.remote import answer_on, runner_named
+from text2sql.awel import WorkflowRunner
+from text2sql.awel.threads import in_thread, run_sync
+from text2sql.errors import ConfigError
 from text2sql.events import Listener, ignore
 from text2sql.knowledge.examples import add_examples, verified
 from text2sql.llm.model import Model
-from text2sql.plans.setup import open_pipeline
+from text2sql.plans.setup import open_store
 from text2sql.run.answer import Answer
 from text2sql.run.checked import Checked, check_query
 from text2sql.run.state import new_task
+from text2sql.store.records import RUNNING, SavedRun, this_process
 
 if TYPE_CHECKING:
     from text2sql.knowledge.schema.choice import Choice
@@ -38,9 +43,14 @@ class Text2SQL:
         examples: str | Path | None = None,
         nodes: Mapping[str, Mapping[str, Any]] | None = None,
         models: Mapping[str, Model] | None = None,
+        runner: str | WorkflowRunner | None = None,
     ) -> None:
-        knowledge = {"metrics": metrics, "docs": docs, "examples": examples}
-        self._pipeline = open_pipeline(db, config, model, base_url, plan, nodes, models, **knowledge)
+        knowledge: dict[str, Any] = {"metrics": metrics, "docs": docs, "examples": examples}
+        self._answerer = Answerer(
+            db, model, config=config, plan=plan, base_url=base_url, nodes=nodes, models=models, **knowledge
+        )
+        self._pipeline = self._answerer.pipeline
+        self._runner = runner_named(runner, self._answerer)
 
     def ask(
         self,
@@ -51,9 +61,13 @@ class Text2SQL:
         plan: str | None = None,
         out: str | Path | None = None,
         listener: Listener = ignore,
+        follows: Answer | None = None,
     ) -> Answer:
-        """Raises ConfigError for a mistake in the call or the settings. Any other failure is in the answer."""
-        return run_sync(self.aask(question, evidence=evidence, today=today, plan=plan, out=out, listener=listener))
+        """Raises ConfigError for a mistake in the call or the settings. Any other failure is in the answer.
+
+        With `follows`, the question may build on that answer and on those that it followed.
+        """
+        return run_sync(self._answer(self._answerer.asking(question, evidence, today, plan, out, follows), listener))
 
     async def aask(
         self,
@@ -64,16 +78,30 @@ class Text2SQL:
         plan: str | None = None,
         out: str | Path | None = None,
         listener: Listener = ignore,
+        follows: Answer | None = None,
     ) -> Answer:
-        task = new_task(question, evidence, today or self._pipeline.calendar.today())
-        return await self._pipeline.answer(task, plan, out, listener)
+        return await self._answer(self._answerer.asking(question, evidence, today, plan, out, follows), listener)
 
-    def sql(self, query: str, *, out: str | Path | None = None) -> Answer:
-        """Runs a query as it is written, behind the same defences."""
-        return run_sync(self.asql(query, out=out))
+    def sql(self, query: str, *, out: str | Path | None = None, instead_of: Answer | None = None) -> Answer:
+        """Runs a query as it is written, behind the same defences. `instead_of` is the answer that it corrects."""
+        return run_sync(self.asql(query, out=out, instead_of=instead_of))
 
-    async def asql(self, query: str, *, out: str | Path | None = None) -> Answer:
-        return await self._pipeline.run_query(query, out)
+    async def asql(self, query: str, *, out: str | Path | None = None, instead_of: Answer | None = None) -> Answer:
+        return await self._answerer.answer(self._answerer.querying(query, out, instead_of))
+
+    def resume(self, run_id: str, *, listener: Listener = ignore) -> Answer:
+        """Finishes a saved run that was interrupted or failed, without repeating a finished step or model call."""
+        return run_sync(self.aresume(run_id, listener=listener))
+
+    async def aresume(self, run_id: str, *, listener: Listener = ignore) -> Answer:
+        store = open_store(self._answerer.config)
+        saved = await in_thread(store.run, run_id)
+        if saved.source != self._answerer.origin.source:
+            raise ConfigError(f"The run {run_id} is about {saved.source}, not {self._answerer.origin.source}.")
+        if saved.standing == RUNNING and saved.process[0] == this_process()[0]:
+            raise ConfigError(f"The run {run_id} is still under way, in process {saved.process[1]}.")
+        answer = await in_thread(store.answer, run_id)
+        return answer if answer and answer.status != "failed" else await self._answer(saved, listener, is_new=False)
 
     def check(self, query: str) -> Checked:
         """Mends a query and says what may still be wrong with it. No model is called."""
@@ -90,3 +118,15 @@ class Text2SQL:
         path = self._pipeline.examples_path()
         add_examples(path, [verified(question, sql, evidence, self._pipeline.db)])
         return path
+
+    def index_documents(self, *, listener: Listener = ignore) -> int:
+        """Indexes the documents now, so that no question waits for it. Returns the number of passages."""
+        from text2sql.knowledge.documents import index_documents
+
+        path = self._pipeline.scope.settings_of("doc_search").path
+        return index_documents(path, listener) if path else 0
+
+    async def _answer(self, saved: SavedRun, listener: Listener, is_new: bool = True) -> Answer:
+        if self._runner and saved.sql is None:
+            return await answer_on(self._runner, self._answerer, saved, listener)
+        return await self._answerer.answer(saved, listener, is_new)

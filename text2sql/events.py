@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
 class Event:
-    kind: Literal["step", "progress", "notice"]
-    """A node starts; slow work advances; or there is something that the user should read."""
+    kind: Literal["run", "step", "done", "progress", "notice"]
+    """The run has its id; a node starts, or ends; slow work advances; or there is something that the user should read."""
     text: str
     done: int = 0
     total: int = 0
+    step: dict[str, Any] | None = None
+    """For a node, its entry of the trace so far."""
 
 
 Listener = Callable[[Event], None]

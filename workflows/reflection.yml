@@ -10,3 +10,4 @@ reflection_nodes:
   doc_search: [doc_search, generate_sql, execute_sql, reflect]
   simple_regenerate: [execute_sql, reflect]
   reasoning: [reasoning, execute_sql, reflect]
+  part: [schema_linking, generate_sql, execute_sql, reflect]

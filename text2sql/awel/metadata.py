@@ -79,13 +79,14 @@ def registered_operators() -> dict[str, Metadata]:
 
 
 def parameters_of(kind: type) -> list[Parameter]:
-    """Those of its constructor, and of each base's that it passes keywords on to."""
+    """Those of its constructor, and the optional ones of each base's that it passes keywords on to."""
     found: dict[str, Parameter] = {}
-    for base in kind.__mro__[:-1]:
-        if constructor := vars(base).get("__init__"):
+    constructors = [vars(base)["__init__"] for base in kind.__mro__[:-1] if "__init__" in vars(base)]
+    for constructor in constructors:
             hints, (_, *own) = _hints(constructor), inspect.signature(constructor).parameters.values()
             for one in own:
-                if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL) and one.name not in OF_EVERY_OPERATOR:
+                is_named = one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL) and one.name not in OF_EVERY_OPERATOR
+                if is_named and (constructor is constructors[0] or one.default is not one.empty):
                     found.setdefault(one.name, _parameter(one.name, hints.get(one.name, Any), one.default))
             if not any(one.kind is one.VAR_KEYWORD for one in own):
                 break

@@ -12,7 +12,7 @@ from text2sql.db.result import short_text
 from text2sql.llm.budget import Usage
 from text2sql.run.answer import Answer
 from text2sql.run.checked import Checked
-from text2sql.run.trace import Step
+from text2sql.run.step import Step
 from text2sql.sql.mend import Repair
 
 MAX_ROWS = 50
@@ -20,16 +20,16 @@ MAX_CELL = 80
 HEADINGS = {"failed": "No answer: ", "unanswerable": "The data cannot answer this: ", "refused": ""}
 
 
-def show_answer(answer: Answer, trace: bool = False) -> None:
+def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") -> None:
     if trace:
         for step in answer.trace:
-            _show_step(step)
+            show_step(step)
         say("")
     if answer.sql:
         show_sql(answer.sql)
         say("")
     if answer.columns:
-        _show_rows(answer)
+        _show_rows(answer, all_rows)
     if answer.error:
         tries = f" ({len(answer.attempts)} attempts)" if len(answer.attempts) > 1 else ""
         say(f"{HEADINGS.get(answer.status, '')}{answer.error}{tries}", "red")
@@ -40,8 +40,8 @@ def show_answer(answer: Answer, trace: bool = False) -> None:
         say(line, "cyan")
     if answer.repairs:
         _show_repairs(answer.repairs)
-    for rival in answer.rivals:
-        say(f"Another reading ({rival.votes} vote{'s' * (rival.votes != 1)}, {rival.result.size}):", "cyan")
+    for number, rival in enumerate(answer.rivals, 1):
+        say(f"Another reading, {number} ({rival.votes} vote{'s' * (rival.votes != 1)}, {rival.result.size}):", "cyan")
         say(indent(rival.sql, "  "), "dim")
     for warning in answer.warnings:
         say(f"Warning: {warning}", "yellow")
@@ -79,7 +79,7 @@ def show_sql(sql: str) -> None:
         say(sql)
 
 
-def _show_rows(answer: Answer) -> None:
+def _show_rows(answer: Answer, all_rows: str) -> None:
     rows = answer.rows[:MAX_ROWS]
     if len(answer.columns) * 8 > console().width:  # Too wide for a table: one block a row.
         for number, row in enumerate(rows, 1):
@@ -90,7 +90,7 @@ def _show_rows(answer: Answer) -> None:
         print_table(answer.columns, ([_cell(cell) for cell in row] for row in rows), numbers)
     count = f"{'More than ' * answer.truncated}{len(answer.rows):,} row{'s' * (len(answer.rows) != 1)}"
     is_cut = answer.truncated or len(rows) < len(answer.rows)
-    say(f"\n{count}{f'; the first {len(rows)} are shown. --out writes them all.' if is_cut else ''}", "dim")
+    say(f"\n{count}{f'; the first {len(rows)} are shown. {all_rows} writes them all.' if is_cut else ''}", "dim")
 
 
 def _cell(cell: Any) -> str:
@@ -109,10 +109,10 @@ def _cost(usage: Usage) -> str:
     )
 
 
-def _show_step(step: Step) -> None:
+def show_step(step: Step, prompts: bool = True) -> None:
     place = [f"branch {step.branch}"] * bool(step.branch) + [f"spliced in round {step.round}"] * bool(step.round)
     say(f"{step.node} ({', '.join([*place, f'{step.seconds:.2f} s'])})", "bold")
-    for call in step.calls:
+    for call in step.calls if prompts else ():
         for message in call.messages:
             say(f"  {message.role}:\n{indent(message.content, '    ')}", "dim")
         reply = call.reply

@@ -1,8 +1,10 @@
-"""`ask` and `sql`."""
+"""`ask`, `chat` and `sql`."""
 
 from __future__ import annotations
 
 import sys
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
@@ -10,6 +12,9 @@ from typer import Argument, Exit, Option
 from text2sql.cli.options import (
     AsFormat,
     BaseUrl,
+    Broker,
+    RunnerName,
+    Trace,
     ConfigFile,
     Db,
     Docs,
@@ -21,6 +26,7 @@ from text2sql.cli.options import (
     PlanName,
     Today,
 )
+from text2sql.errors import ConfigError
 
 if TYPE_CHECKING:
     from text2sql import Answer
@@ -39,20 +45,49 @@ def ask(
     docs: Docs = None,
     examples: Examples = None,
     out: Out = None,
-    trace: Annotated[bool, Option("--trace", help="Show each step, with its prompts and replies.")] = False,
+    chart: Annotated[Path | None, Option(metavar="FILE", help="Draw the rows: .svg, .png, .pdf, .html or .json.")] = None,
+    trace: Trace = False,
+    runner: RunnerName = None,
+    broker: Broker = None,
     output: AsFormat = Format.text,
 ) -> None:
     """Answer a question about a database."""
     from text2sql import Text2SQL
     from text2sql.cli.terminal import live_status
+    from text2sql.asking.spans import export_if_configured
+    from text2sql.plans.config import find_config
+    from text2sql.present.images import check_chart_path
+    from text2sql.workers.choice import choose_runner
 
     question = text_of(question)
+    if chart:
+        check_chart_path(chart)
+    export_if_configured()
+    elsewhere = runner and choose_runner(runner, find_config(config), broker)
     agent = Text2SQL(
-        db, model, plan=plan, config=config, base_url=base_url, metrics=metrics, docs=docs, examples=examples
+        db, model, plan=plan, config=config, base_url=base_url, metrics=metrics, docs=docs, examples=examples, runner=elsewhere
     )
     with live_status() as listener:
         answer = agent.ask(question, evidence=evidence, today=today, out=out, listener=listener)
-    _finish(answer, output, trace)
+    finish(_with_chart(answer, chart) if chart and answer.columns else answer, output, trace)
+
+
+def chat(
+    db: Db = None,
+    plan: PlanName = None,
+    config: ConfigFile = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    today: Today = None,
+    metrics: Metrics = None,
+    docs: Docs = None,
+    examples: Examples = None,
+) -> None:
+    """Ask questions that build on each other."""
+    from text2sql.cli.chat import Chat
+
+    knowledge = {"metrics": metrics, "docs": docs, "examples": examples}
+    Chat(db, today, model=model, plan=plan, config=config, base_url=base_url, **knowledge).run()
 
 
 def sql(
@@ -65,14 +100,22 @@ def sql(
     """Run a query as it is written, read-only."""
     from text2sql import Text2SQL
 
-    _finish(Text2SQL(db, config=config).sql(text_of(query), out=out), output, trace=False)
+    finish(Text2SQL(db, config=config).sql(text_of(query), out=out), output, trace=False)
 
 
 def text_of(argument: str) -> str:
     return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace") if argument == "-" else argument
 
 
-def _finish(answer: Answer, output: Format, trace: bool) -> None:
+def _with_chart(answer: Answer, path: Path) -> Answer:
+    try:
+        answer.save_chart(path)
+    except (ConfigError, OSError) as error:
+        return replace(answer, warnings=[*answer.warnings, f"{path} was not written. {error}"])
+    return replace(answer, files=[*answer.files, path])
+
+
+def finish(answer: Answer, output: Format, trace: bool) -> None:
     if output is Format.json:
         from text2sql.cli.terminal import print_json
 

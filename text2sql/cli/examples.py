@@ -41,10 +41,10 @@ def import_examples(
     from text2sql.cli.terminal import say
     from text2sql.errors import Text2SQLError
     from text2sql.knowledge.examples import add_examples, verified
-    from text2sql.plans.setup import open_pipeline
+    from text2sql.asking.answerer import Answerer
     from text2sql.records import read_records
 
-    pipeline = open_pipeline(db, config, examples=examples)
+    pipeline = Answerer(db, config=config, examples=examples).pipeline
     path, good = pipeline.examples_path(), []
     records = [record for file in files for record in read_records(file)]
     for record in records:
@@ -65,9 +65,9 @@ def list_examples(
     """List the examples, and whether each still answers its question with no model call."""
     from text2sql.cli.terminal import print_json, print_table
     from text2sql.knowledge.examples import read_examples
-    from text2sql.plans.setup import open_pipeline
+    from text2sql.asking.answerer import Answerer
 
-    pipeline = open_pipeline(db, config, examples=examples)
+    pipeline = Answerer(db, config=config, examples=examples).pipeline
     path = pipeline.examples_path(to_write=False)
     found = [
         (one, one.still_answers(pipeline.db.catalog, pipeline.calendar))

@@ -9,16 +9,18 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans
+from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans, runs, serving
 from text2sql.errors import ConfigError, Text2SQLError
 
 
 def build_app() -> Typer:
     app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
-    for command in (ask.ask, ask.sql, check.check, link.link, link.index, dates.dates, init.init, doctor.doctor):
+    asking = (ask.ask, ask.chat, ask.sql, check.check, link.link, link.index, dates.dates)
+    for command in (*asking, serving.serve, serving.mcp, serving.worker, init.init, doctor.doctor):
         app.command()(command)
     app.add_typer(plans.app, name="plans")
+    app.add_typer(runs.app, name="runs")
     app.add_typer(examples.app, name="examples")
     for point in entry_points(group="text2sql.commands"):
         app.add_typer(point.load(), name=point.name)

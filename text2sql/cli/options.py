@@ -25,3 +25,7 @@ AsFormat = Annotated[Format, Option("--format", help="With json, nothing else go
 Metrics = Annotated[Path | None, Option("--metrics", help="A file or folder of metric definitions.")]
 Docs = Annotated[Path | None, Option("--docs", help="A file or folder of the team's documents.")]
 Examples = Annotated[Path | None, Option("--examples", metavar="FILE", help="The file of verified examples.")]
+RunnerName = Annotated[str | None, Option("--runner", metavar="local|celery", help="With celery, workers do the runs.")]
+Broker = Annotated[str | None, Option("--broker", metavar="URL", help="Redis, for Celery. Or set TEXT2SQL_BROKER.")]
+Flows = Annotated[Path | None, Option("--flows", help="A .py or .json flow of your own, or a folder of them.")]
+Trace = Annotated[bool, Option("--trace", help="Show each step, with its prompts and replies.")]

@@ -1,4 +1,4 @@
-"""`plans list`, `show`, `check` and `schema`."""
+"""`plans list`, `show`, `check`, `export` and `schema`."""
 
 import json
 from enum import StrEnum
@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from text2sql.cli.options import AsFormat, ConfigFile, Format
+from text2sql.cli.options import AsFormat, BaseUrl, ConfigFile, Db, Format, ModelName
 
-app = Typer(help="List, show and check plans.", no_args_is_help=True)
+app = Typer(help="List, show, check and export plans.", no_args_is_help=True)
 
 
 class Drawing(StrEnum):
@@ -83,6 +83,23 @@ def check(
     for warning in warnings:
         say(f"Warning: {warning}", "yellow")
     say(f"{file.file or 'No agent.yml was found'}. These plans are valid: {', '.join(plans)}.")
+
+
+@app.command()
+def export(
+    name: Annotated[str | None, Argument(help="By default, the default plan.")] = None,
+    db: Db = None,
+    config: ConfigFile = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+) -> None:
+    """Print a plan as an AWEL flow in JSON, which takes a question and gives the answer."""
+    from text2sql.asking.answerer import Answerer
+    from text2sql.flows.export import as_flow
+
+    answerer = Answerer(db, model, config=config, plan=name, base_url=base_url)
+    arguments = answerer.origin.arguments("Name it in agent.yml, with the secret in a ${VARIABLE}.", plan="")
+    print(json.dumps(as_flow(answerer.pipeline.compiled()[0], answerer.pipeline.scope.plans, arguments), indent=1))
 
 
 @app.command()

@@ -69,6 +69,7 @@ def live_status() -> Iterator[Listener]:
             nonlocal step
             if event.kind == "notice":
                 screen.print(Text(safe(event.text)))
+            if event.kind not in ("step", "progress"):
                 return
             step = event.text if event.kind == "step" else step
             progress.tasks[0].total = event.total or None

@@ -5,8 +5,9 @@ import datetime as dt
 import json
 import math
 from decimal import Decimal
-from typing import Any
+from typing import Annotated, Any
 
+from text2sql.db.cells import RESTORING, STORING
 from text2sql.frozen import Frozen
 
 Row = tuple[Any, ...]
@@ -16,7 +17,7 @@ MAX_EXACT_INTEGER = 2**53
 
 class Result(Frozen):
     columns: tuple[str, ...]
-    rows: tuple[Row, ...]
+    rows: Annotated[tuple[Row, ...], STORING, RESTORING]
     truncated: bool = False
     is_withheld: bool = False
     """A prompt is told its size, and none of its cells."""

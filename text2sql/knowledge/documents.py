@@ -11,7 +11,8 @@ from filelock import FileLock
 
 from text2sql.events import Event, Listener
 from text2sql.files import cache_dir, make_dir
-from text2sql.knowledge.embeddings import Embedder
+from text2sql.knowledge.embeddings import Embedder, load_embedder
+from text2sql.errors import ModelError
 from text2sql.knowledge.passages import Passage, document_files, read_passages
 from text2sql.words import search_terms
 
@@ -38,6 +39,15 @@ def search_documents(path: Path, text: str, limit: int, embedder: Embedder | Non
         for rank, row in enumerate(ranking):
             scores[Passage(**{key: row[key] for key in Passage.model_fields})] += 1 / (RANK_OFFSET + rank)
     return sorted(scores, key=lambda passage: (-scores[passage], passage.source))[:limit]
+
+
+def index_documents(path: Path, listener: Listener) -> int:
+    try:
+        embedder = load_embedder(listener)
+    except ModelError:
+        embedder = None
+    table = _index(path, embedder, listener)
+    return 0 if table is None else int(table.count_rows())
 
 
 def _index(path: Path, embedder: Embedder | None, listener: Listener) -> Any:

@@ -83,6 +83,11 @@ class Budget:
         if reply:
             self._replies.append(reply)
 
+    def restore(self, reply: Reply | None) -> None:
+        """Counts a call that an earlier process made for this run."""
+        self._calls += 1
+        self.settle(0, reply)
+
     def out_of_time(self) -> BudgetSpent:
         return _spent(f"{self.limits.max_seconds:g} s", "max_seconds")
 

@@ -19,10 +19,10 @@ QUERY_NODE = "execute_sql"
 
 def compile_plan(plan: Plan, db: Database, models: Models) -> DAG:
     """The graph takes a State and gives one. It holds nothing of a run, so runs can share it."""
-    return _Compiler(db, models).graph(plan, spliced=False)
+    return Compiler(db, models).graph(plan, spliced=False)
 
 
-class _Compiler:
+class Compiler:
     def __init__(self, db: Database, models: Models) -> None:
         self._db = db
         self._models = models
@@ -42,10 +42,10 @@ class _Compiler:
                 after = self._add(inner, after, spliced)
             return after
         ends = [
-            self._add(branch, after >> MapOperator[State, State](_enter(name, spliced)), spliced)
-            for branch, name in zip(step.branches, _branch_names(step), strict=True)
+            self._add(branch, after >> MapOperator[State, State](enter_branch(name, spliced)), spliced)
+            for branch, name in zip(step.branches, branch_names(step), strict=True)
         ]
-        return [after, *ends] >> JoinOperator[State](_join)
+        return [after, *ends] >> JoinOperator[State](join_branches)
 
     def _resources(self, step: NodeStep) -> Resources:
         model = partial(self._models.get, step.scope.model_of(step.name), step.scope)
@@ -69,14 +69,14 @@ class _Compiler:
         return self._strategies[id(strategies)]
 
 
-def _branch_names(step: Parallel) -> list[str]:
+def branch_names(step: Parallel) -> list[str]:
     total = Counter(branch.name for branch in step.branches)
     return [
         f"{branch.name}#{n}" if total[branch.name] > 1 else branch.name for n, branch in enumerate(step.branches, 1)
     ]
 
 
-def _enter(name: str, spliced: bool) -> Callable[[State], Awaitable[State]]:
+def enter_branch(name: str, spliced: bool) -> Callable[[State], Awaitable[State]]:
     async def enter(state: State) -> State:
         # A branch counts its own rounds. One inside a strategy goes on counting, or the loop would have no bound.
         rounds = state.strategies if spliced else ()
@@ -89,5 +89,5 @@ async def _same(state: State) -> State:
     return state
 
 
-async def _join(start: State, *branches: State) -> State:
+async def join_branches(start: State, *branches: State) -> State:
     return merge(start, branches)

@@ -14,11 +14,15 @@ from text2sql.files import data_dir
 from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
 from text2sql.plans import datus
-from text2sql.plans.registry import installed_plan_files, node_class
+from text2sql.plans.registry import AGENT, installed_nodes, installed_plan_files, node_class
+from text2sql.plans.sections import RunSettings, ServiceSettings
+from text2sql.imports import allow_imports_from
 
 FORMAT_VERSION = 1
 SECTIONS = ("version", "target", "models", "namespace", "nodes", "workflow", "reflection_nodes", "budget", "benchmark")
-STRATEGIES = ("schema_linking", "doc_search", "simple_regenerate", "reasoning", "more_candidates")
+NAMED_LIKE_PLANS = ("agents", "runs", "service")
+"""These are sections unless they have the shape of a plan."""
+STRATEGIES = ("schema_linking", "doc_search", "simple_regenerate", "reasoning", "more_candidates", "part")
 PLAN_KEYS = ("steps", "config", "nodes", "description")
 KNOWLEDGE = {
     "metrics": ("search_metrics", "path"),
@@ -55,6 +59,10 @@ class Config:
     strategies: dict[str, Entry] = field(default_factory=dict)
     budget: Fields = field(default_factory=dict)
     benchmarks: dict[str, Entry] = field(default_factory=dict)
+    agents: set[str] = field(default_factory=set)
+    """Their settings are among those of `nodes`."""
+    runs: Fields = field(default_factory=dict)
+    service: Fields = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)
 
     @property
@@ -62,13 +70,14 @@ class Config:
         keys = ", ".join(dict.fromkeys(self.ignored))
         return [f"{self.file}: these settings of Datus Agent have no effect here: {keys}."] if keys else []
 
-    def read_nodes(self, section: Entry | None) -> dict[str, Entry]:
+    def read_nodes(self, section: Entry | None, agents: Collection[str] = ()) -> dict[str, Entry]:
         nodes = {}
         for name, entry in section.mapping("nodes").items() if section else ():
-            if name in datus.NODES:
+            is_agent = name in agents or name in self.agents
+            if name in datus.NODES and not is_agent:
                 self.ignored.append(f"nodes.{name}")
             else:
-                keys = node_class(name, entry).Settings.model_fields
+                keys = node_class(AGENT if is_agent else name, entry).Settings.model_fields
                 nodes[name] = self._known(entry, f"nodes.{name}", keys, datus.NODE)
         return nodes
 
@@ -98,7 +107,12 @@ class Config:
         self.target = top.get("target")
         self.budget = section("budget", Limits.model_fields)
         self.benchmarks = section("benchmark")
-        self.nodes = self.read_nodes(top.get("nodes"))
+        sections = SECTIONS + tuple(name for name in NAMED_LIKE_PLANS if name not in top or not _is_plan(top[name]))
+        self.runs = section("runs", RunSettings.model_fields) if "runs" in sections else {}
+        self.service = section("service", ServiceSettings.model_fields) if "service" in sections else {}
+        self._read_agents(section("agents") if "agents" in sections else {})
+        for name, entry in self.read_nodes(top.get("nodes")).items():
+            self.nodes[name] = Entry(self.nodes.get(name, entry).value | entry.value, entry.file, entry.line)
         self.strategies = section("reflection_nodes", STRATEGIES)
         for name, entry in section("models").items():
             self.models[name] = self._known(entry, f"models.{name}", ModelSettings.model_fields, datus.MODEL)
@@ -109,16 +123,26 @@ class Config:
             self.namespaces[name] = Entry(fields, entry.file, entry.line)
         workflow = section("workflow")
         self.default_plan = workflow.pop("plan", None)
-        self._read_plans({key: entry for key, entry in top.items() if key not in SECTIONS}, SECTIONS + datus.TOP)
+        self._read_plans({key: entry for key, entry in top.items() if key not in sections}, sections + datus.TOP)
         self._read_plans(workflow, ("plan",))
+
+    def _read_agents(self, entries: Fields) -> None:
+        for name, entry in entries.items():
+            if name in installed_nodes():
+                raise entry.error(f"'{name}' is a node. Give the agent another name.")
+            allow_imports_from(entry.folder)
+            self.agents.add(name)
+            self.nodes[name] = self._known(entry, f"agents.{name}", node_class(AGENT, entry).Settings.model_fields, ())
 
     def _read_plans(self, entries: Fields, other_keys: Iterable[str]) -> None:
         for name, entry in entries.items():
             if name in self.plans:
                 raise entry.error(f"the plan '{name}' is already defined on line {self.plans[name].steps.line}.")
+            if name in self.agents:
+                raise entry.error(f"'{name}' names both an agent and a plan.")
             if isinstance(entry.value, list):
                 self.plans[name] = PlanEntry(entry)
-            elif isinstance(entry.value, dict) and entry.value.keys() & {"steps", "config"}:
+            elif _is_plan(entry):
                 fields = entry.mapping(f"the plan {name}", PLAN_KEYS)
                 if "steps" not in fields:
                     raise entry.error(f"the plan '{name}' has no `steps`.")
@@ -129,6 +153,11 @@ class Config:
                 raise entry.error(
                     f"unknown key '{name}'. {suggest(name, other_keys)} A plan is a list, or a mapping with `steps`."
                 )
+
+
+def _is_plan(entry: Entry) -> bool:
+    is_mapping = isinstance(entry.value, dict) and bool(entry.value.keys() & {"steps", "config"})
+    return is_mapping or isinstance(entry.value, list)
 
 
 def read_config(path: Path) -> Config:

@@ -1,6 +1,6 @@
 """A database, its settings and its models: compiles each plan once, and runs it for a task."""
 
-import datetime as dt
+from collections.abc import Sequence
 from pathlib import Path
 
 from text2sql import demo
@@ -30,7 +30,7 @@ class Pipeline:
     def __init__(self, db: Database, scope: Scope, models: Models, cache: ReplyCache | None = None) -> None:
         self.db = db
         self.scope = scope
-        self._models = models
+        self.models = models
         self._cache = cache
         self._limits = scope.limits
         self.calendar: Calendar = scope.settings_of("date_parser")
@@ -39,7 +39,7 @@ class Pipeline:
     def compiled(self, name: str | None = None) -> tuple[Plan, DAG]:
         if name not in self._compiled:
             plan = check_plan(Entry(name) if name else self.scope.default_plan, self.scope)
-            self._compiled[name] = plan, compile_plan(plan, self.db, self._models)
+            self._compiled[name] = plan, compile_plan(plan, self.db, self.models)
         return self._compiled[name]
 
     def examples_path(self, to_write: bool = True) -> Path:
@@ -48,28 +48,36 @@ class Pipeline:
             raise ConfigError("Name a file for your examples, with --examples or `examples:` in the namespace.")
         return path
 
-    async def answer(
-        self, task: Task, plan: str | None = None, out: str | Path | None = None, listener: Listener = ignore
-    ) -> Answer:
-        return await self._run(*self.compiled(plan), State(task=task), out, listener)
+    async def answer(self, task: Task, plan: str | None = None, run: Run | None = None) -> Answer:
+        return await self._run(*self.compiled(plan), State(task=task), run or self.new_run())
 
-    async def run_query(self, sql: str, out: str | Path | None = None) -> Answer:
+    async def run_query(self, sql: str, task: Task, run: Run) -> Answer:
         plan = check_plan(Entry("sql"), self.scope.inside(GIVEN_QUERY), given=["query"])
-        state = State(task=Task(question="", today=dt.date.today()), attempts=(Attempt(sql=sql),))
-        return await self._run(plan, compile_plan(plan, self.db, self._models), state, out, ignore)
+        state = State(task=task, attempts=(Attempt(sql=sql),))
+        return await self._run(plan, compile_plan(plan, self.db, self.models), state, run)
 
-    async def _run(self, plan: Plan, graph: DAG, state: State, out: str | Path | None, listener: Listener) -> Answer:
+    def new_run(self, out: str | Path | None = None, listener: Listener = ignore) -> Run:
         folder = make_dir(Path(out).expanduser()) if out else None
+        return Run(Budget(self._limits), listener, folder, self._cache)
+
+    async def first_state(self, state: State, warnings: Sequence[str] = ()) -> State:
         catalog = await in_thread(lambda: self.db.catalog)
-        state = state.with_warning(*warnings_of(plan, self.scope), *catalog.warnings)
+        state = state.with_warning(*warnings, *catalog.warnings)
+        return state if len(catalog) or state.attempts else state.failed(f"The database {self.db.name} has no tables.")
+
+    async def _run(self, plan: Plan, graph: DAG, state: State, run: Run) -> Answer:
+        warnings = warnings_of(plan, self.scope)
         has_step = any(step.name == "search_metrics" for step in walk(plan))
         if not has_step and not state.attempts and self.scope.layers[-1].nodes.get("search_metrics"):
-            state = state.with_warning(f"The plan {plan.name} uses no metrics. Add --plan metric_to_sql.")
-        if not len(catalog) and not state.attempts:
-            state = state.failed(f"The database {self.db.name} has no tables.")
-        run = Run(Budget(self._limits), listener, folder, self._cache)
-        token = current_run.set(run)
-        try:
-            return answer_from((await graph.run(state)).output, run)
-        finally:
-            current_run.reset(token)
+            warnings.append(f"The plan {plan.name} uses no metrics. Add --plan metric_to_sql.")
+        run.plan = plan.name
+        return answer_from(await run_graph(graph, await self.first_state(state, warnings), run), run)
+
+
+async def run_graph(graph: DAG, state: State, run: Run) -> State:
+    token = current_run.set(run)
+    try:
+        after: State = (await graph.run(state)).output
+    finally:
+        current_run.reset(token)
+    return after

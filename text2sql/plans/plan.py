@@ -8,7 +8,7 @@ from pathlib import Path
 
 from text2sql.entries import Entry
 from text2sql.errors import ConfigError, suggest
-from text2sql.plans.config import Config, read_config
+from text2sql.plans.config import Config, PlanEntry, read_config
 from text2sql.plans.registry import installed_nodes, node_class
 from text2sql.plans.scope import Scope
 from text2sql.run.node import Node, NodeSettings
@@ -77,6 +77,16 @@ def check_plan(name: Entry, scope: Scope, given: Iterable[str] = ()) -> Plan:
     return Plan(plan.name, (*plan.steps, checker.node(LAST_NODE, name, scope, has)), plan.config)
 
 
+def check_step(node: str, within: Iterable[str], scope: Scope, own: Config) -> NodeStep:
+    """One node alone, as it would be inside these plans, the outermost first. Its inputs are taken as given."""
+    checker = _Checker()
+    for name in within:
+        if name not in scope.plans:
+            raise ConfigError(f"unknown plan '{name}'. {suggest(name, scope.plans)}")
+        scope = checker.inside(scope.plans[name], scope)[0]
+    return checker.node(node, Entry(node), scope.inside(own), {"schema", "query", *scope.kind_of(node, Entry(node)).requires})
+
+
 class _Checker:
     """Each method adds to `has` what its steps provide."""
 
@@ -94,21 +104,24 @@ class _Checker:
         if len(self._inside) > MAX_NESTING:
             raise entry.error(f"sub-workflows nest more than {MAX_NESTING} deep.")
         definition = scope.plans[name]
-        config = self._config(definition.config) if definition.config else None
-        scope = scope.inside(*([config] if config else []), Config(nodes=definition.nodes))
+        scope, config = self.inside(definition, scope)
         self._inside.append(name)
         steps = self._sequence(definition.steps, f"the plan {name}", scope, has, is_top=len(self._inside) == 1)
         self._inside.pop()
         return Plan(name, steps, config)
 
+    def inside(self, plan: PlanEntry, scope: Scope) -> tuple[Scope, Config | None]:
+        config = self._config(plan.config) if plan.config else None
+        return scope.inside(*([config] if config else []), Config(nodes=plan.nodes)), config
+
     def node(self, name: str, entry: Entry, scope: Scope, has: set[str]) -> NodeStep:
-        kind = node_class(name, entry, scope.plans)
+        kind = scope.kind_of(name, entry)
         for need in kind.requires:
             if need not in has:
                 problem = f"{name} needs a {need}, and no step before it provides one. Add {_providers(need)}."
                 raise Incomplete(entry.at(problem))
-        has.update(kind.provides)
         settings = scope.settings_of(name, entry)
+        has.update(kind.provides_with(settings))
         key = (kind, settings.prompt)
         if key not in self._prompts:
             self._prompts[key] = kind.load_prompt(settings)
@@ -175,4 +188,4 @@ def _providers(need: str) -> str:
             continue
         if need in kind.provides and "query" not in kind.requires:
             names.append(name)
-    return " or ".join(names) or "a step that does"
+    return " or ".join(names) or f"an agent that gives {need}"

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from text2sql.entries import Entry
 from text2sql.errors import suggest
+from text2sql.imports import IMPORT_PATH, allow_imports_from, imported
 from text2sql.run.node import Node
 
-IMPORT_PATH = re.compile(r"(?P<module>\w+(\.\w+)*)[.:](?P<name>\w+)")
+AGENT = "agent"
+"""The node behind each entry of `agents`."""
 
 
 @cache
@@ -32,16 +34,11 @@ def node_class(name: str, entry: Entry, other_names: Iterable[str] = ()) -> type
     if not point and not path:
         raise entry.error(f"unknown node '{name}'. {suggest(name, [*installed_nodes(), *other_names])}")
     try:
-        found = point.load() if point else _imported(path["module"], path["name"], entry.folder)  # type: ignore[index]
+        if not point:
+            allow_imports_from(entry.folder)
+        found = point.load() if point else imported(name)
     except Exception as error:  # Importing runs the user's code.
         raise entry.error(f"cannot load the node '{name}': {type(error).__name__}: {error}") from error
     if not (isinstance(found, type) and issubclass(found, Node)):
         raise entry.error(f"'{name}' is not a subclass of text2sql.Node.")
     return found
-
-
-def _imported(module: str, name: str, folder: Path) -> object:
-    if (place := str(folder.resolve())) not in sys.path:
-        sys.path.append(place)
-        importlib.invalidate_caches()
-    return getattr(importlib.import_module(module), name)

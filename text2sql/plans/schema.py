@@ -10,7 +10,9 @@ from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
 from text2sql.plans import datus
 from text2sql.plans.config import FORMAT_VERSION, NAMESPACE_KEYS, STRATEGIES
-from text2sql.plans.registry import IMPORT_PATH, installed_nodes, node_class
+from text2sql.imports import IMPORT_PATH
+from text2sql.plans.sections import RunSettings, ServiceSettings
+from text2sql.plans.registry import AGENT, installed_nodes, node_class
 
 Json = dict[str, Any]
 
@@ -31,6 +33,9 @@ def json_schema() -> Json:
         "workflow": _object({"plan": TEXT}, _ref("plan")),
         "reflection_nodes": _object(dict.fromkeys(STRATEGIES, _ref("steps"))),
         "budget": _fields(Limits),
+        "agents": _object({}, nodes[AGENT]),
+        "runs": _fields(RunSettings),
+        "service": _fields(ServiceSettings),
         "benchmark": _object({}, {"type": "object"}),
     } | dict.fromkeys(datus.TOP, IGNORED)
     plan = _object({"steps": _ref("steps"), "config": TEXT, "nodes": _ref("nodes"), "description": TEXT})
@@ -41,6 +46,7 @@ def json_schema() -> Json:
         "title": "agent.yml",
         **_object(sections | {"agent": _object(sections, _ref("plan"))}, _ref("plan")),
         "$defs": {
+            **node_class(AGENT, Entry(None)).Settings.model_json_schema()["$defs"],
             "nodes": _object(nodes | dict.fromkeys(datus.NODES, IGNORED)) | {"patternProperties": {import_path: {}}},
             "steps": {"type": "array", "minItems": 1, "items": {"anyOf": step}},
             "plan": {"anyOf": [_ref("steps"), plan | {"type": "object", "required": ["steps"]}]},

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 from text2sql.entries import Entry, validated
 from text2sql.llm.budget import Limits
 from text2sql.plans.config import Config, PlanEntry
-from text2sql.plans.registry import node_class
+from text2sql.plans.registry import AGENT, node_class
+from text2sql.run.node import Node
 
 T = TypeVar("T")
 
@@ -22,6 +23,10 @@ class Scope:
     @property
     def plans(self) -> dict[str, PlanEntry]:
         return self._merged(lambda layer: layer.plans)
+
+    @property
+    def agents(self) -> set[str]:
+        return {name for layer in self.layers for name in layer.agents}
 
     @property
     def strategies(self) -> dict[str, Entry]:
@@ -52,7 +57,11 @@ class Scope:
     def settings_of(self, node: str, step: Entry | None = None) -> Any:
         step = step or Entry(None)
         fields = self._merged(lambda layer: layer.nodes[node].value if node in layer.nodes else {})
-        return validated(node_class(node, step).Settings, fields, f"nodes.{node}", step)
+        section = "agents" if node in self.agents else "nodes"
+        return validated(self.kind_of(node, step).Settings, fields, f"{section}.{node}", step)
+
+    def kind_of(self, node: str, step: Entry) -> type[Node]:
+        return node_class(AGENT if node in self.agents else node, step, [*self.plans, *self.agents])
 
     def _default_model(self, start: Config | None) -> Entry:
         """A namespace or the caller replaces the default model, but not one that a node names."""

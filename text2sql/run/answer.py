@@ -2,18 +2,21 @@ from __future__ import annotations
 
 import importlib
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from text2sql.dates.calendar import DateRange
+from text2sql.db.cells import RESTORING, STORING
 from text2sql.db.result import Result, Row, to_json, to_text
 from text2sql.errors import ConfigError
 from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
 from text2sql.run.confidence import Confidence, Rival, confidence_in, rivals_of
 from text2sql.run.state import EXAMPLE, Attempt, State
-from text2sql.run.trace import Run, Step
+from text2sql.run.conversation import Turn
+from text2sql.run.step import Step
+from text2sql.run.trace import Run
 from text2sql.sql.mend import Repair
 
 FORMAT_VERSION = 1
@@ -27,7 +30,7 @@ class Answer:
     question: str
     sql: str | None
     columns: list[str]
-    rows: list[Row]
+    rows: Annotated[list[Row], STORING, RESTORING]
     """Python values, by position: two columns may share a name."""
     truncated: bool
     warnings: list[str]
@@ -49,6 +52,9 @@ class Answer:
     trace: list[Step]
     run_id: str
     files: list[Path]
+    plan: str = ""
+    history: list[Turn] = field(default_factory=list)
+    """The earlier questions of its conversation that the model was shown."""
 
     def __repr__(self) -> str:
         outcome = f"error={self.error!r}" if self.error else f"{len(self.rows)} rows"
@@ -70,11 +76,40 @@ class Answer:
             "citations": [one.model_dump() for one in self.citations],
             "usage": self.usage.model_dump(),
             "trace": [step.to_dict(prompts) for step in self.trace],
+            "history": [turn.model_dump(mode="json") for turn in self.history],
             "files": [str(path) for path in self.files],
         }
 
     def to_json(self, prompts: bool = False) -> str:
         return json.dumps(self.to_dict(prompts), ensure_ascii=False, allow_nan=False)
+
+    @property
+    def summary(self) -> str:
+        """A sentence or two about the rows. No model writes it, so each number is the result's."""
+        from text2sql.present.summary import summarize
+
+        return summarize(self._result) if self.columns else ""
+
+    def chart(self, kind: str | None = None) -> dict[str, Any]:
+        """A Vega-Lite chart with its data: `line`, `bar`, `scatter` or `figure`, by default the best for the rows."""
+        from text2sql.present.charts import chart
+
+        return chart(self._result, kind)
+
+    def save_chart(self, path: str | Path, kind: str | None = None) -> None:
+        """As SVG, PNG, PDF or Vega-Lite's JSON, by the file's ending."""
+        from text2sql.present.images import write_chart
+
+        write_chart(Path(path).expanduser(), self.chart(kind))
+
+    def _repr_html_(self) -> str:
+        from text2sql.present.notebook import as_html
+
+        return as_html(self._result, self.sql, [*filter(None, [self.error]), *self.warnings])
+
+    @property
+    def _result(self) -> Result:
+        return Result.model_construct(columns=tuple(self.columns), rows=tuple(self.rows), truncated=self.truncated)
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`. A column that no Arrow type holds exactly becomes text."""
@@ -150,6 +185,8 @@ def answer_from(state: State, run: Run) -> Answer:
         trace=list(run.steps),
         run_id=run.id,
         files=list(run.files),
+        plan=run.plan,
+        history=list(state.task.history),
     )
 
 

@@ -5,7 +5,8 @@ import time
 
 from text2sql.errors import ModelError
 from text2sql.llm.model import Model, Reply, Request
-from text2sql.run.trace import ModelCall, current_run, current_step
+from text2sql.run.step import ModelCall
+from text2sql.run.trace import current_run, current_step
 from text2sql.tokens import estimate_tokens
 
 
@@ -31,15 +32,15 @@ async def call_with_room(model: Model, request: Request) -> Reply:
 
 
 async def call(model: Model, request: Request) -> Reply:
-    run = current_run.get()
+    run, step = current_run.get(), current_step.get()
     before = time.monotonic()
-    cached = run.cache.get(model, request) if run.cache else None
+    cached = run.journal.finished_call(step, request) or (run.cache.get(model, request) if run.cache else None)
     if not cached and await model.prepare(run.listener):
         run.budget.excuse(before)
     prompt_tokens = estimate_tokens(request.text)
     run.budget.reserve(prompt_tokens)
-    record = ModelCall(model.name, request.messages)
-    current_step.get().calls.append(record)
+    record = ModelCall(model.name, request.messages, started=time.time())
+    step.calls.append(record)
     started = time.monotonic()
     try:
         async with asyncio.timeout(run.budget.seconds_left):
@@ -53,6 +54,8 @@ async def call(model: Model, request: Request) -> Reply:
     finally:
         record.seconds = round(time.monotonic() - started, 4)
         run.budget.settle(prompt_tokens, record.reply)
-    if run.cache and not cached:
-        run.cache.put(model, request, record.reply)
+    if not cached:
+        await run.journal.write_reply(step, request, record.reply)
+        if run.cache:
+            run.cache.put(model, request, record.reply)
     return record.reply

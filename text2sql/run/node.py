@@ -1,5 +1,6 @@
 """The base of every step of a plan, built in or a user's."""
 
+import hashlib
 import inspect
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from text2sql.awel import DAG, MapOperator
+from text2sql.awel.runner import current_step as engine_step
 from text2sql.awel.threads import in_thread
 from text2sql.db.database import Database
 from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError
@@ -22,14 +24,16 @@ from text2sql.run.calls import call_with_room
 from text2sql.run.execution import run_attempt
 from text2sql.run.prompt import Prompt
 from text2sql.run.state import Attempt, Failure, State
-from text2sql.run.trace import Run, Step, current_run, current_step
+from text2sql.run.step import Step
+from text2sql.run.trace import Run, current_run, current_step
 from text2sql.sql.describe import dialect_name
 from text2sql.sql.extract import extract_sql, unanswerable_reason
 from text2sql.tokens import estimate_tokens
 
 FROM_STATE = ("notes", "dates", "passages", "examples")
 OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values")
-PROMPT_VARIABLES = ("question", "evidence", "today", "attempts", "is_small", *OF_THE_DATABASE, *FROM_STATE)
+OF_THE_TASK = ("question", "evidence", "today", "history")
+PROMPT_VARIABLES = ("attempts", "parts", "is_small", *OF_THE_TASK, *OF_THE_DATABASE, *FROM_STATE)
 
 
 class NodeSettings(Frozen):
@@ -80,6 +84,11 @@ class Node(MapOperator[State, State]):
     def splices_with(cls, settings: Any) -> tuple[str, ...]:
         """Override it if the settings decide what may be spliced in."""
         return cls.splices
+
+    @classmethod
+    def provides_with(cls, settings: Any) -> tuple[str, ...]:
+        """Override it if the settings decide what it provides."""
+        return cls.provides
 
     @classmethod
     def load_prompt(cls, settings: NodeSettings) -> Prompt | None:
@@ -187,18 +196,42 @@ class Node(MapOperator[State, State]):
     def follow(self, state: State, strategy: str) -> State:
         """Splices a strategy's nodes in after this one. Return the state that it gives."""
         self.splice(self._resources.strategies[strategy])
+        current_step.get().strategy = strategy
         return state.replace(strategies=(*state.strategies, strategy))
 
     async def _run(self, inputs: list[Any]) -> State:
         state: State = inputs[0]
         if state.failure and not self.is_last:
             return state
-        step = Step(self.name, state.branch, len(state.strategies) if self._spliced else 0)
-        self.run.steps.append(step)
-        self.run.listener(Event("step", self.name))
+        run = self.run
+        id = hashlib.sha256(ascii((self.name, state.branch, state.after)).encode()).hexdigest()[:12]
+        finished = run.journal.finished_step(id, state)
+        step = finished[0] if finished else self._new_step(id, state)
+        run.steps.append(step)
+        run.listener(Event("step", self.name, step=step.to_dict()))
+        if finished:
+            after = finished[1]
+            for call in step.calls:
+                run.budget.restore(call.reply)
+            if step.strategy in self._resources.strategies:
+                self.splice(self._resources.strategies[step.strategy])
+        else:
+            after = (await self._work(step, state)).replace(after=(id,))
+            # A step that failed is tried again on resuming. So is one that spliced in a graph of its own making.
+            own = engine_step.get()
+            if not (self.is_last or step.error) and own and len(own.splices) == bool(step.strategy):
+                run.journal.write_step(step, state, after)
+        run.listener(Event("done", self.name, step=step.to_dict()))
+        return after
+
+    def _new_step(self, id: str, state: State) -> Step:
+        round = len(state.strategies) if self._spliced else 0
+        return Step(self.name, state.branch, round, id=id, after=state.after, started=time.time(), input=state.brief)
+
+    async def _work(self, step: Step, state: State) -> State:
         token, started = current_step.set(step), time.monotonic()
         try:
-            after = await super()._run(inputs)
+            after = await super()._run([state])
             if not isinstance(after, State):
                 raise ConfigError(f"The node {self.name} must return a State, not {type(after).__name__}.")
         except ConfigError:
@@ -231,6 +264,7 @@ class Node(MapOperator[State, State]):
             **{name: getattr(state, name) for name in FROM_STATE},
             "is_small": self.model.is_local,
             "attempts": [self.for_prompt(attempt) for attempt in state.attempts if attempt.has_run],
+            "parts": [part.replace(answer=part.answer and self.for_prompt(part.answer)) for part in state.parts],
         }
         return self._resources.prompt.render(shared | variables)
 

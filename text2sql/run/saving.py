@@ -1,9 +1,10 @@
 """An answer as files: the query, all of its rows, and the answer as JSON."""
 
 import threading
+from pathlib import Path
 
 from text2sql.db.database import Database
-from text2sql.db.export import write_csv
+from text2sql.db.export import write_csv, write_xlsx
 from text2sql.errors import QueryError
 from text2sql.files import write_text
 from text2sql.run.answer import Answer, answer_from
@@ -23,7 +24,7 @@ def save(state: State, run: Run, db: Database, cancelled: threading.Event) -> St
         run.files.append(path)
         try:
             if suffix == ".csv":
-                _export(answer, run, db, cancelled)
+                export(answer, path, db, max(run.budget.seconds_left, 1), cancelled)
             else:
                 write_text(path, f"{answer.sql if suffix == '.sql' else answer_from(state, run).to_json()}\n")
         except (OSError, QueryError) as error:
@@ -32,9 +33,11 @@ def save(state: State, run: Run, db: Database, cancelled: threading.Event) -> St
     return state
 
 
-def _export(answer: Answer, run: Run, db: Database, cancelled: threading.Event) -> None:
+def export(answer: Answer, path: Path, db: Database, timeout: float, cancelled: threading.Event | None = None) -> None:
+    """As xlsx if the path ends so, and else as CSV. A truncated answer's query runs again, for all its rows."""
+    write = write_xlsx if path.suffix.lower() == ".xlsx" else write_csv
     if not answer.truncated:
-        write_csv(run.files[-1], answer.columns, [answer.rows])
+        write(path, answer.columns, [answer.rows])
         return
-    with db.stream(answer.sql or "", max(run.budget.seconds_left, 1), cancelled) as (columns, fetch):
-        write_csv(run.files[-1], columns, iter(lambda: fetch(BATCH), []))
+    with db.stream(answer.sql or "", timeout, cancelled) as (columns, fetch):
+        write(path, columns, iter(lambda: fetch(BATCH), []))

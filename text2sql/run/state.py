@@ -12,6 +12,7 @@ from text2sql.frozen import Frozen
 from text2sql.knowledge.examples import Example
 from text2sql.knowledge.linking import LinkedSchema
 from text2sql.knowledge.passages import Passage
+from text2sql.run.conversation import Turn, in_full
 from text2sql.sql.mend import Repair
 from text2sql.sql.parse import fingerprint
 from text2sql.sql.query import Finding
@@ -34,10 +35,17 @@ class Task(Frozen):
     evidence: str = ""
     is_a_test: bool = False
     """A benchmark asks, so a verified example of this very question must not be used."""
+    history: tuple[Turn, ...] = ()
 
     @property
     def text(self) -> str:
-        return f"{self.question} {self.evidence}".strip()
+        """To search the schema with."""
+        earlier = "".join(f" {turn.question} {turn.sql}" for turn in self.history[-2:])
+        return f"{self.question} {self.evidence}".strip() + earlier
+
+    @property
+    def in_full(self) -> str:
+        return in_full(self.question, self.history)
 
 
 def new_task(question: str, evidence: str, today: dt.date | str) -> Task:
@@ -127,6 +135,13 @@ class Failure(Frozen):
     status: Literal["failed", "unanswerable"] = "failed"
 
 
+class Part(Frozen):
+    """One question of those that a compound question was split into."""
+
+    question: str
+    answer: Attempt | None = None
+
+
 class State(Frozen):
     task: Task
     linked: LinkedSchema | None = None
@@ -149,6 +164,18 @@ class State(Frozen):
     warnings: tuple[str, ...] = ()
     failure: Failure | None = None
     branch: str = ""
+    parts: tuple[Part, ...] = ()
+    after: tuple[str, ...] = ()
+    """The ids of the steps that made this state."""
+
+    @property
+    def brief(self) -> str:
+        """For the trace."""
+        lines = [f"Question: {self.task.question[:300]}"]
+        if self.linked:
+            lines.append(f"Tables: {', '.join(table.full_name for table in self.linked.tables[:30])}")
+        lines += [f"Dates: {one}" for one in self.dates] + [f"Note: {note[:300]}" for note in self.notes]
+        return "\n".join(lines + [f"Query: {one.sql[:2000]}" for one in self.candidates or self.attempts[-1:]])
 
     @property
     def best(self) -> Attempt | None:
@@ -181,7 +208,7 @@ def merge(start: State, branches: Sequence[State]) -> State:
     """Joins parallel branches, in the plan's order whichever finished first."""
     if start.failure:
         return start
-    state = start
+    state = start.replace(after=tuple(dict.fromkeys(id for branch in branches for id in branch.after)))
     candidates: list[Attempt] = []
     for branch in branches:
         own = tuple(attempt for attempt in branch.attempts if not any(attempt is old for old in start.attempts))
@@ -193,7 +220,7 @@ def merge(start: State, branches: Sequence[State]) -> State:
             state = state.replace(linked=state.linked.union(branch.linked) if state.linked else branch.linked)
         for part in ("notes", "dates", "passages", "examples", "warnings"):
             state = state.replace(**{part: tuple(dict.fromkeys(getattr(state, part) + getattr(branch, part)))})
-        state = state.replace(prepared=state.prepared or branch.prepared)
+        state = state.replace(prepared=state.prepared or branch.prepared, parts=state.parts or branch.parts)
     failures = [(branch.branch, branch.failure) for branch in branches if branch.failure]
     is_lost = len(failures) == len(branches) or not (start.best or state.linked)
     if failures and not candidates and is_lost and not start.votes:

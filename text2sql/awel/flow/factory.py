@@ -63,7 +63,7 @@ def _incoming(flow: FlowPanel, nodes: dict[str, FlowNode]) -> dict[str, list[Flo
 def _wire(operator: BaseOperator[Any], sources: list[Any]) -> None:
     for source in sources:
         is_body = isinstance(source, HTTPBodyResource) and not isinstance(operator, Trigger)
-        if is_body or (isinstance(source, Trigger) and len(sources) == 1):
+        if is_body or isinstance(source, Trigger):
             unpack = _Unpack(flowing_types(type(operator))[0], str(operator))
             (unpack if is_body else source >> unpack) >> operator
         elif isinstance(source, BaseOperator):

@@ -1,0 +1,62 @@
+import asyncio
+import json
+import os
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from . import commands, graphs, serving
+
+app = Typer(add_completion=False, no_args_is_help=True)
+
+
+def _show(figures: Mapping[str, float], prefix: str = "") -> None:
+    for name, value in figures.items():
+        print(f"{value:10,.{0 if isinstance(value, int) else 3}f}  {prefix}{name}")
+
+
+@app.command()
+def engine(peer: Annotated[Path | None, Option(help="The Python of an environment with dbgpt.")] = None) -> None:
+    """The graph engine, beside DB-GPT's."""
+    _show(asyncio.run(graphs.measure("text2sql.awel")) | asyncio.run(graphs.growth("text2sql.awel")))
+    if peer:
+        printed = subprocess.run([peer, "-P", graphs.__file__, "dbgpt.core.awel"], check=True, capture_output=True).stdout
+        _show(json.loads(printed.splitlines()[-1]), "dbgpt: ")
+
+
+@app.command()
+def cold(repeats: int = 5) -> None:
+    """`ask` and `--help`, beside importing litellm."""
+    _show(commands.cold(repeats))
+
+
+@app.command()
+def warm(questions: int = 200) -> None:
+    """A question through `reflection`, saved, with a scripted model."""
+    _show(commands.warm(questions))
+
+
+@app.command()
+def load(questions: int = 1000) -> None:
+    """100 clients, and a model that takes half a second."""
+    _show(serving.load(questions, delay=0.5, readings=1))
+
+
+@app.command()
+def memory(questions: int = 5000) -> None:
+    """The server's resident memory as it answers. Linux only."""
+    _show(serving.load(questions, delay=0, readings=5))
+
+
+@app.command()
+def workers(broker: str, questions: int = 200) -> None:
+    """A benchmark on two workers, of which one is killed midway, beside a local run."""
+    _show(serving.on_workers(broker, questions, Path(os.environ["TEXT2SQL_HOME"])))
+
+
+with tempfile.TemporaryDirectory() as os.environ["TEXT2SQL_HOME"]:
+    app()

@@ -1,0 +1,45 @@
+from text2sql import Node, State
+from text2sql.awel import DAG, JoinOperator, MapOperator
+from text2sql.run.state import Part
+
+PART = "part"
+
+
+class AnswerParts(Node):
+    """Answers the parts of a compound question at once, each by the `part` list of `reflection_nodes`."""
+
+    requires = ("parts",)
+    splices = (PART,)
+
+    async def map(self, state: State) -> State:
+        with DAG("parts") as graph:
+            start: MapOperator[State, State] = MapOperator(lambda same: same)
+            ends = [start >> _OnePart(number, self._resources.strategies[PART]) for number in range(len(state.parts))]
+            [start, *ends] >> JoinOperator[State](_gathered)
+        self.splice(graph)
+        self.report(f"{len(state.parts)} parts")
+        return state
+
+
+class _OnePart(MapOperator[State, State]):
+    def __init__(self, number: int, steps: DAG) -> None:
+        super().__init__()
+        self._number, self._steps = number, steps
+
+    async def map(self, whole: State) -> State:
+        self.splice(self._steps)
+        task = whole.task.replace(question=whole.parts[self._number].question)
+        branch = f"{whole.branch}/{PART}#{self._number + 1}".lstrip("/")
+        return State(task=task, notes=whole.notes, branch=branch, after=whole.after)
+
+
+async def _gathered(whole: State, *ends: State) -> State:
+    parts = []
+    for end in ends:
+        best = None if end.failure else end.best
+        parts.append(Part(question=end.task.question, answer=best if best and not best.error else None))
+        whole = whole.with_warning(*end.warnings)
+        if not parts[-1].answer:
+            reason = end.failure.message if end.failure else best and best.error
+            whole = whole.with_warning(f'The part "{end.task.question}" has no answer. {reason}')
+    return whole.replace(parts=tuple(parts), after=tuple(id for end in ends for id in end.after) or whole.after)

@@ -1,0 +1,96 @@
+import json
+from pathlib import Path
+
+import pytest
+from conftest import cli, cli_json, namespace
+from prompt_toolkit.document import Document
+
+from text2sql import Text2SQL
+from text2sql.cli.chat import Chat
+from text2sql.db.result import Result
+from text2sql.present.charts import charts
+from text2sql.present.summary import summarize
+from text2sql.testing import ScriptedModel
+
+BY_CITY = "SELECT city, sum(total) AS spent FROM orders GROUP BY city"
+
+
+def test_a_follow_up_sees_the_last_query_and_a_new_question_sees_nothing(shop):
+    model = ScriptedModel(BY_CITY, "DROP TABLE orders", lambda _: f"{BY_CITY} LIMIT 1")
+    agent = Text2SQL(shop, model)
+    refused = agent.ask("Drop it", follows=agent.ask("Spending by city"))
+    agent.ask("Only the top one", follows=refused)
+    agent.ask("Something else")
+    assert (BY_CITY in model.prompts[2], "DROP" in model.prompts[2], "Spending" in model.prompts[3]) == (True, False, False)
+
+
+def test_a_long_conversation_keeps_to_its_budget(shop):
+    model = ScriptedModel(lambda _: BY_CITY)
+    agent, answer = Text2SQL(shop, model), None
+    for number in range(30):
+        answer = agent.ask(f"Turn {number}. " + "More words. " * 40, follows=answer)
+    assert ("Turn 28." in model.prompts[-1], "Turn 5." in model.prompts[-1]) == (True, False)
+
+
+def test_a_mended_value_stays_out_of_the_next_prompt_if_values_are_not_shared(shop):
+    namespace(shop, share_values=False)
+    model = ScriptedModel(lambda _: "SELECT id FROM orders WHERE city = 'lyon'")
+    agent = Text2SQL(model=model)
+    first = agent.ask("Which?")
+    agent.ask("Only one", follows=first)
+    assert ("Lyon" in first.sql, "Lyon" in model.prompts[1]) == (True, False)
+
+
+def test_a_follow_up_keeps_the_metric():
+    agent = Text2SQL("demo", ScriptedModel(), plan="metric_to_sql")
+    answer = agent.ask("By quarter", follows=agent.ask("Revenue in 2024"))
+    assert (answer.question, answer.metrics, len(answer.rows)) == ("By quarter", ["revenue"], 4)
+
+
+def test_chat_and_its_commands(shop, server):
+    server.replies = [BY_CITY, f"{BY_CITY} LIMIT 1", BY_CITY]
+    lines = ["/save", "By city", "Only one", "/export a.csv", "/save", "/pln", "/plan fixed", "/sql DELETE FROM orders", "/new", "Fresh", "/db demo", "/tables"]
+    said = cli("chat", "--db", shop, *server.flags, input="\n".join(lines)).stdout
+    for text in ("no answer yet", "Did you mean '/plan'", "The plan is fixed", "Refused", "suppliers"):
+        assert text in said
+    assert Path("a.csv").read_text(encoding="utf-8").split() == ["city,spent", "Lyon,30.0"]
+    assert ["Earlier question: By city" in json.dumps(one) for one in server.requests] == [False, True, False]
+    assert cli_json("examples", "list", "--db", shop)["examples"][0]["question"] == "By city. Only one"
+
+
+def test_chat_offers_other_readings(shop, server):
+    server.replies = [lambda body: "SELECT max(total) FROM orders" if "work out" in json.dumps(body) else "SELECT min(total) FROM orders"]
+    said = cli("chat", "--db", shop, "--plan", "ensemble", *server.flags, input="The total?\n/choose 1\n/sql").stdout
+    assert said.rstrip().endswith("SELECT max(total) FROM orders")
+
+
+def test_chat_completes_tables_and_commands(shop):
+    chat = Chat(str(shop), None, model=ScriptedModel())
+    completed = [[one.text for one in chat.get_completions(Document(text), None)] for text in ("all CUS", "/ex", "/plan f")]
+    assert completed == [["customers"], ["/export"], ["fixed"]]
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "kinds", "summary"),
+    [
+        ("n", [(1234,)], "figure", "The n is 1,234."),
+        ("month n", [("2024-02", 5), ("2024-01", 2)], "line bar", "goes from 2 (2024-01) to 5 (2024-02)"),
+        ("year n", [(2023, 0.1 + 0.2), (2024, None), (2025, 1.5)], "line bar", "lowest at 0.3 (2023)"),
+        ("city n", [("a", 1), ("b", 9)], "bar", "highest at 9 (b)"),
+        ("price cost", [(1.5, 2), (2.5, 3), (9.0, 1)], "scatter", "highest at 9,"),
+        ("id name", [(1, "a"), (2, "b")], "", "There are 2 rows."),
+        ("n", [], "", "No row matches."),
+    ],
+)
+def test_the_chart_and_the_summary_fit_the_shape(columns, rows, kinds, summary):
+    result = Result(columns=columns.split(), rows=rows)
+    assert list(charts(result)) == kinds.split()
+    assert summary in summarize(result)
+
+
+def test_markup_stays_text_in_a_chart_file_and_a_notebook(shop, server):
+    server.replies = ["""SELECT '<script>' || city AS "<b>.x[0]\\", total AS "a""b\\" FROM orders"""]
+    assert cli_json("ask", "Totals", "--db", shop, "--chart", "c.svg", *server.flags)["files"] == ["c.svg"]
+    for text in (Path("c.svg").read_text(encoding="utf-8"), Text2SQL(shop).sql(server.replies[0])._repr_html_()):
+        assert ("&lt;script&gt;Lyon" in text, "<script>" in text) == (True, False)
+    assert (cli("ask", "Totals", "--db", shop, "--chart", "c.doc", *server.flags).returncode, len(server.requests)) == (2, 1)

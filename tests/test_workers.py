@@ -1,0 +1,114 @@
+"""Real workers on a real Redis."""
+
+import base64
+import json
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+import redis
+from conftest import asked_in, cli, cli_json, command, serving, until, write
+from servers import free_port, program
+
+from text2sql import ConfigError, Text2SQLError
+from text2sql.flows.loading import load_flows
+from text2sql.workers.runner import CeleryRunner
+
+COUNT = "SELECT count(*) FROM orders"
+FLOW = """
+    from text2sql.awel import DAG, MapOperator
+
+    with DAG("halve") as halve:
+        MapOperator(lambda n: 1 / n) >> MapOperator(lambda n: {"half": n / 2})
+"""
+
+
+@pytest.fixture
+def broker(monkeypatch):
+    port = free_port()
+    flags = ["--port", str(port), "--bind", "127.0.0.1", "--save", ""]
+    with subprocess.Popen([program("redis-server"), *flags], stdout=subprocess.DEVNULL) as process:
+        client = redis.Redis(port=port)
+
+        def is_up():
+            with suppress(redis.ConnectionError):
+                return client.ping()
+
+        until(is_up)
+        client.url = f"redis://127.0.0.1:{port}/0"
+        monkeypatch.setenv("TEXT2SQL_BROKER", client.url)
+        yield client
+        process.kill()
+
+
+@pytest.fixture
+def worker(broker):
+    started = []
+
+    def start(*flags):
+        started.append(process := subprocess.Popen(command("worker", *flags), stderr=subprocess.PIPE, text=True))
+        assert "Waiting" in process.stderr.readline()
+        return process
+
+    yield start
+    for process in started:
+        process.kill()
+        assert "Traceback" not in process.communicate()[1]
+
+
+async def test_ask_serve_and_a_users_flow_run_on_a_worker(shop, server, broker, worker, monkeypatch):
+    write("agent.yml", f"target: m\nmodels: {{m: {{model: openai/x, base_url: '{server.url}', api_key: '${{KEY}}'}}}}")
+    server.replies = [COUNT]
+    monkeypatch.setenv("KEY", "sk-secret-of-both")
+    asking = subprocess.Popen(command("ask", "How many?", "--db", shop, "--runner", "celery", "--format", "json"), stdout=-1)
+    message = json.loads(until(lambda: broker.lindex("text2sql", 0)))
+    body = base64.b64decode(message["body"]).decode()
+    assert (message["content-type"], "How many?" in body, "sk-secret" in body) == ("application/json", True, False)
+    monkeypatch.setenv("KEY", "sk-the-workers-own")
+    worker("--flows", write("halving.py", FLOW))
+    answer = json.loads(asking.communicate(timeout=60)[0])
+    assert (answer["rows"], server.requests[0]["authorization"]) == ([[3]], "Bearer sk-the-workers-own")
+    assert cli_json("runs", "show", answer["run_id"])["status"] == "answered"
+
+    with serving("--db", shop, "--runner", "celery") as client:
+        events = client.post("/api/v1/ask", json={"question": "How many?", "stream": True}).text
+        assert (events.count("event: done"), server.requests[1]["authorization"]) == (5, "Bearer sk-the-workers-own")
+
+    (dag,) = load_flows(Path("halving.py"))
+    dag.runner = CeleryRunner(broker.url)
+    assert (await dag.run(2)).output == {"half": 0.25}
+    with pytest.raises(Text2SQLError, match="On the worker: ZeroDivisionError"):
+        await dag.run(0)
+    dag.dag_id = "unknown"
+    with pytest.raises(ConfigError, match="no flow 'unknown'"):
+        await dag.run(1)
+
+
+def test_a_benchmark_survives_a_killed_worker(shop, server, worker):
+    questions = [{"question": str(n), "gold_sql": f"SELECT {n}"} for n in range(60)]
+    write("questions.jsonl", "\n".join(map(json.dumps, questions)))
+    server.replies = [lambda body: time.sleep(0.1) or f"SELECT {int(asked_in(body)) // 3 * 3} FROM orders LIMIT 1"]
+    flags = ("bench", "run", "--data", "questions.jsonl", "--db", shop, "--no-cache", *server.flags)
+    doomed, _ = worker(), worker()
+    run = subprocess.Popen(command(*flags, "--runner", "celery", "--out", "far"), stdout=subprocess.DEVNULL)
+    until(lambda: len(server.requests) > 25)
+    doomed.kill()
+    assert (run.wait(100), cli(*flags, "--out", "near").returncode) == (0, 0)
+
+    def results(folder):
+        lines = map(json.loads, Path(folder, "results.jsonl").read_text(encoding="utf-8").splitlines())
+        return sorted((one["id"], one["sql"], one["verdict"]) for one in lines)
+
+    assert results("far") == results("near")
+    assert len(results("far")) == 60
+
+
+def test_what_is_missing_is_named(shop, monkeypatch):
+    flags = ("ask", "How many?", "--runner", "celery", "--db")
+    assert "Name the Redis server" in cli(*flags, shop).stderr
+    monkeypatch.setenv("TEXT2SQL_BROKER", f"redis://:hunter2-pw@127.0.0.1:{free_port()}")
+    for done in (cli(*flags, shop), cli("worker")):
+        assert ("Cannot reach the broker" in done.stderr, "hunter2" in done.stderr) == (True, False)
+    assert "never stored or sent" in cli(*flags, f"postgresql://me:pw@127.0.0.1:{free_port()}/shop").stderr

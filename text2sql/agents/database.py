@@ -1,0 +1,60 @@
+"""The tools with which a model explores a database."""
+
+import json
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from text2sql.agents.tools import Tool
+from text2sql.awel.threads import in_thread
+from text2sql.db.database import Database
+from text2sql.errors import suggest
+from text2sql.knowledge.values import value_index
+from text2sql.llm.model import ToolCall
+from text2sql.run.state import Attempt
+from text2sql.sql.describe import describe, literal
+from text2sql.sql.extract import json_objects, without_thoughts
+from text2sql.words import terms
+
+MAX_TABLES = 200
+DATABASE_TOOLS = ("list_tables", "describe_table", "search_values", "run_query")
+
+
+def database_tools(db: Database, execute: Callable[[Attempt], Awaitable[Attempt]], origin: str) -> list[Tool]:
+    def list_tables(words: str = "") -> str:
+        """Lists the tables, those with these words first."""
+        wanted = set(terms(words))
+        names = sorted((table.full_name for table in db.catalog), key=lambda name: -len(wanted & set(terms(name))))
+        more = f", and {len(names) - MAX_TABLES} more; give words to find them" if len(names) > MAX_TABLES else ""
+        return ", ".join(names[:MAX_TABLES]) + more
+
+    def describe_table(table: str) -> str:
+        """Shows a table's columns, keys and comments."""
+        catalog = db.catalog
+        found = catalog.table(table) or catalog.table(re.sub(r"[\"'`\[\];]", "", table))
+        if found is None:
+            return f"There is no table {table}. {suggest(table, (one.full_name for one in catalog))}"
+        return describe(found, catalog)
+
+    def search_values(text: str) -> str:
+        """Finds stored values like this text, and their columns."""
+        found = value_index(db).search(text, 15, loose=True)
+        return (
+            "\n".join(f"{one.table}.{one.column} = {literal(one.value)}" for one in found)
+            or "No stored value is alike."
+        )
+
+    async def run_query(sql: str) -> str:
+        """Runs a SELECT and shows its first rows."""
+        attempt = await execute(Attempt(sql=sql.strip().rstrip(";"), origin=origin))
+        return observation(attempt if db.options.share_values else attempt.without_values())
+
+    tools = map(Tool, (list_tables, describe_table, search_values, run_query))
+    return [tool for tool in tools if db.options.share_values or tool.name != "search_values"]
+
+
+def observation(attempt: Attempt) -> str:
+    outcome = attempt.result.preview() if attempt.result else f"Error: {attempt.error}"
+    mended = [f"The query was mended, and run as: {attempt.sql}"] * bool(attempt.repairs)
+    return "\n".join([*mended, outcome, *(f"Problem: {finding.message}" for finding in attempt.findings)])

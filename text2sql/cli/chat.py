@@ -1,0 +1,177 @@
+"""A conversation in the terminal."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.completion import Completer, Completion
+from prompt_toolkit.document import Document
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+
+from text2sql import Answer, Text2SQL
+from text2sql.cli.answers import show_answer, show_sql, show_step
+from text2sql.cli.terminal import live_status, print_table, safe, say
+from text2sql.errors import ConfigError, Text2SQLError, suggest
+from text2sql.files import data_dir, make_dir
+from text2sql.run.conversation import in_full
+from text2sql.run.saving import export
+
+COMMANDS = {
+    "/new": "Start a new conversation.",
+    "/sql": "Show the last query. With a query after it, run that in its place.",
+    "/choose": "N: take another reading of the question.",
+    "/export": "FILE: write all rows, as .csv or .xlsx.",
+    "/chart": "FILE: draw the rows, as .svg, .png, .pdf or .html.",
+    "/save": "Keep the last answer as a verified example.",
+    "/trace": "Show the last run's steps.",
+    "/tables": "List the tables.",
+    "/plan": "NAME: switch plan, or list them.",
+    "/db": "NAME: switch database, which starts a new conversation.",
+    "/help": "Show this list.",
+    "/quit": "Leave. So does Ctrl-D.",
+}
+MAX_TABLES = 200
+
+
+class Chat(Completer):
+    def __init__(self, db: str | None, today: str | None, **arguments: Any) -> None:
+        self._arguments, self._today = arguments, today
+        self._agent = Text2SQL(db, **arguments)
+        self._plan = self._agent._pipeline.compiled()[0].name
+        self._last: Answer | None = None
+
+    def run(self) -> None:
+        say(f"Ask about {self._agent._answerer.name}. /help lists the commands.", "dim")
+        for line in filter(None, map(str.strip, self._lines())):
+            if line in ("/quit", "/exit"):
+                return
+            try:
+                self._take(line)
+            except KeyboardInterrupt:
+                say("Stopped.", "yellow")
+            except (Text2SQLError, OSError) as error:
+                say(f"Error: {error}", "red")
+            say("")
+
+    def get_completions(self, document: Document, complete_event: object) -> Iterator[Completion]:
+        text = document.text_before_cursor
+        word = re.split(r"[\s,(]", text)[-1]
+        names: list[str] = []
+        with suppress(Text2SQLError):
+            listed = {"/plan": self._agent._pipeline.scope.plans, "/db": self._agent._answerer.config.namespaces}
+            is_command = text.startswith("/") and text == word
+            names = list(COMMANDS if is_command else listed.get(text.partition(" ")[0]) or self._tables())
+        yield from (Completion(safe(name), -len(word)) for name in names if name.lower().startswith(word.lower()))
+
+    def _lines(self) -> Iterator[str]:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            yield from (line.decode("utf-8-sig", errors="replace") for line in sys.stdin.buffer)
+            return
+        prompt: PromptSession[str] = PromptSession(history=_history(), completer=self, complete_while_typing=False)
+        with suppress(EOFError):
+            while True:
+                with suppress(KeyboardInterrupt):
+                    yield prompt.prompt(safe(f"{self._agent._answerer.name}> "))
+
+    def _take(self, line: str) -> None:
+        name, _, rest = line.partition(" ")
+        if name in COMMANDS:
+            getattr(self, f"_on_{name[1:]}")(rest.strip())
+        elif name.startswith("/"):
+            raise ConfigError(f"There is no command {name}. {suggest(name, COMMANDS)}")
+        else:
+            with live_status() as listener:
+                answer = self._agent.ask(line, today=self._today, plan=self._plan, listener=listener, follows=self._last)
+            self._show(answer)
+
+    def _show(self, answer: Answer) -> None:
+        self._last = answer
+        show_answer(answer, all_rows="/export FILE")
+        if answer.rivals:
+            say("If another reading is what you meant, take it with /choose and its number.", "cyan")
+
+    @property
+    def _answered(self) -> Answer:
+        if not (self._last and self._last.sql):
+            raise ConfigError("There is no answer yet. Ask a question first.")
+        return self._last
+
+    def _tables(self) -> list[str]:
+        return [table.full_name for table in self._agent._pipeline.db.catalog]
+
+    def _on_new(self, _: str) -> None:
+        self._last = None
+        say("A new conversation.", "dim")
+
+    def _on_sql(self, query: str) -> None:
+        if query:
+            self._show(self._agent.sql(query, instead_of=self._last))
+        else:
+            show_sql(self._answered.sql or "")
+
+    def _on_choose(self, number: str) -> None:
+        rivals = {str(place): rival for place, rival in enumerate(self._answered.rivals, 1)}
+        if number not in rivals:
+            raise ConfigError(f"Choose from: {', '.join(rivals)}." if rivals else "The answer has no other reading.")
+        self._on_sql(rivals[number].sql)
+
+    def _on_export(self, file: str) -> None:
+        path, pipeline = _path(file or f"{self._answered.run_id}.csv"), self._agent._pipeline
+        if path.suffix.lower() not in (".csv", ".xlsx") or not self._answered.columns:
+            raise ConfigError("Name a .csv or .xlsx file." if self._answered.columns else "The answer has no rows.")
+        export(self._answered, make_dir(path.parent) / path.name, pipeline.db, pipeline.scope.limits.max_seconds)
+        say(f"Wrote {path}", "dim")
+
+    def _on_chart(self, file: str) -> None:
+        self._answered.save_chart(path := _path(file or f"{self._answered.run_id}.svg"))
+        say(f"Wrote {path}", "dim")
+
+    def _on_save(self, _: str) -> None:
+        answer = self._answered
+        path = self._agent.save_example(in_full(answer.question, answer.history), answer.sql or "")
+        say(f"Saved in {path}.", "dim")
+
+    def _on_trace(self, _: str) -> None:
+        for step in self._last.trace if self._last else self._answered.trace:
+            show_step(step, prompts=False)
+
+    def _on_tables(self, _: str) -> None:
+        names = self._tables()
+        say(", ".join(names[:MAX_TABLES]) + f", and {len(names) - MAX_TABLES:,} more" * (len(names) > MAX_TABLES))
+
+    def _on_plan(self, name: str) -> None:
+        self._plan = self._agent._pipeline.compiled(name or self._plan)[0].name
+        others = "" if name else f" The others: {', '.join(sorted(self._agent._pipeline.scope.plans.keys() - {self._plan}))}."
+        say(f"The plan is {self._plan}.{others}", "dim")
+
+    def _on_db(self, name: str) -> None:
+        if name:  # The flags about knowledge were for the first database.
+            agent = Text2SQL(name, **self._arguments | dict.fromkeys(("metrics", "docs", "examples")))
+            self._agent, self._plan, self._last = agent, agent._pipeline.compiled()[0].name, None
+        say(f"The database is {self._agent._answerer.name}, with the plan {self._plan}.", "dim")
+
+    def _on_help(self, _: str) -> None:
+        print_table(("Command", "Does"), COMMANDS.items())
+
+
+class _History(FileHistory):
+    def store_string(self, string: str) -> None:
+        if "://" not in string:  # A URL may hold a password.
+            with suppress(OSError):
+                super().store_string(string)
+
+
+def _history() -> History:
+    try:
+        (path := make_dir(data_dir()) / "chat-history").touch(0o600)
+    except (OSError, ConfigError):
+        return InMemoryHistory()
+    return _History(path)
+
+
+def _path(text: str) -> Path:
+    return Path(text.strip("\"'")).expanduser()

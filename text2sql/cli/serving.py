@@ -1,0 +1,132 @@
+"""`serve`, `mcp` and `worker`."""
+
+from __future__ import annotations
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from text2sql.cli.options import BaseUrl, Broker, ConfigFile, Db, Docs, Examples, Flows, Metrics, ModelName, PlanName, RunnerName
+from text2sql.errors import ConfigError
+
+if TYPE_CHECKING:
+    import socket
+
+    from text2sql.plans.config import Config
+    from text2sql.plans.sections import ServiceSettings
+
+SECONDS_TO_FINISH = 5
+
+
+def serve(
+    db: Db = None,
+    plan: PlanName = None,
+    config: ConfigFile = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    metrics: Metrics = None,
+    docs: Docs = None,
+    examples: Examples = None,
+    host: Annotated[str, Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65_535, help="With 0, a free one.")] = 8000,
+    token: Annotated[str | None, Option(envvar="TEXT2SQL_TOKEN", help="What clients must send.")] = None,
+    flows: Flows = None,
+    runner: RunnerName = None,
+    broker: Broker = None,
+) -> None:
+    """Serve the page and the HTTP API, for --db and the namespaces of agent.yml, or else the demo shop."""
+    import uvicorn
+
+    from text2sql.asking.spans import export_if_configured
+    from text2sql.cli.terminal import say
+    from text2sql.flows.loading import load_flows
+    from text2sql.plans.config import find_config
+    from text2sql.server.app import create_app
+    from text2sql.server.gate import is_loopback
+    from text2sql.server.service import Service
+    from text2sql.workers.choice import choose_runner
+
+    file = find_config(config)
+    settings = _settings(file, token=token, flows=flows)
+    if not is_loopback(host) and not settings.token:
+        raise ConfigError(f"Others could reach {host}, so the server needs a token. Set TEXT2SQL_TOKEN.")
+    export_if_configured()
+    knowledge, elsewhere = {"metrics": metrics, "docs": docs, "examples": examples}, choose_runner(runner, file, broker)
+    service = Service(db, config, model=model, base_url=base_url, plan=plan, runner=elsewhere, **knowledge)
+    dags = load_flows(settings.flows)
+    for dag in dags:
+        dag.runner = dag.runner or elsewhere
+    app = create_app(service, settings, dags, is_exposed=not is_loopback(host))
+    listening = _bound(host, port)
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    address = f"{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
+    say(f"Serving {', '.join(list(service.databases)[:10])} at http://{address}. Ctrl-C stops it.", stderr=True)
+    options = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=SECONDS_TO_FINISH)
+    uvicorn.Server(options).run([listening])
+
+
+def mcp(
+    db: Db = None,
+    plan: PlanName = None,
+    config: ConfigFile = None,
+    model: ModelName = None,
+    base_url: BaseUrl = None,
+    metrics: Metrics = None,
+    docs: Docs = None,
+    examples: Examples = None,
+) -> None:
+    """Serve tools to a coding assistant, by the Model Context Protocol on standard input and output."""
+    from text2sql.asking.spans import export_if_configured
+    from text2sql.server.mcp import mcp_server
+    from text2sql.server.service import Service
+
+    export_if_configured()
+    knowledge = {"metrics": metrics, "docs": docs, "examples": examples}
+    mcp_server(Service(db, config, model=model, base_url=base_url, plan=plan, **knowledge)).run("stdio")
+
+
+def worker(
+    config: Annotated[Path | None, Option(help="The agent.yml to use in place of the caller's.")] = None,
+    broker: Broker = None,
+    flows: Flows = None,
+    concurrency: Annotated[int, Option(min=1, max=256, help="Runs at once.")] = 4,
+) -> None:
+    """Do the runs that are sent with --runner celery."""
+    from text2sql.asking.spans import export_if_configured
+    from text2sql.cli.terminal import say
+    from text2sql.flows.loading import load_flows
+    from text2sql.plans.config import find_config
+    from text2sql.workers.choice import broker_url
+
+    file = find_config(config)
+    url = broker_url(file, broker)
+    from text2sql.workers.worker import Worker
+
+    export_if_configured()
+    own = {"config": str(config.resolve())} if config else {}
+    ready = Worker(url, load_flows(_settings(file, flows=flows).flows), own)
+    say("Waiting for runs. Ctrl-C stops after those under way.", stderr=True)
+    ready.run(concurrency)
+
+
+def _settings(file: Config, **flags: Any) -> ServiceSettings:
+    from text2sql.entries import Entry, validated
+    from text2sql.plans.sections import ServiceSettings
+
+    fields = {key: entry for key, entry in file.service.items() if key != "broker"}
+    fields |= {key: Entry(str(value)) for key, value in flags.items() if value}
+    return validated(ServiceSettings, fields, "service", Entry(None))
+
+
+def _bound(host: str, port: int) -> socket.socket:
+    import socket
+
+    try:
+        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (while")[0]
+        raise ConfigError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port.") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply waits 40 ms for an acknowledgement.
+    return listening

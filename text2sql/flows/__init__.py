@@ -1,0 +1,1 @@
+"""Plans as AWEL flows, and users' flows from files."""

@@ -1,0 +1,33 @@
+"""A result in a sentence or two. Every number in it is a cell or the count of rows."""
+
+from text2sql.db.result import Result, short_text
+from text2sql.present.shape import MAX_LABEL, Shape, figure, moment, plotted, title
+
+MAX_LISTED = 5
+
+
+def summarize(result: Result) -> str:
+    rows, shape, names = result.rows, Shape.of(result), list(map(title, result.columns))
+    if not rows:
+        return "No row matches."
+    if len(rows) == 1 and len(names) <= MAX_LISTED:
+        shown = (figure(c) if at in shape.measures else short_text(c, MAX_LABEL) for at, c in enumerate(rows[0]))
+        return f"The {'; the '.join(f'{name} is {cell}' for name, cell in zip(names, shown, strict=True))}."
+    size = f"There {'is' if len(rows) == 1 else 'are'} {result.size}."
+    measured = [row for row in rows if shape.measures and plotted(row[shape.measures[0]]) is not None]
+    if len(measured) < 2:
+        listed = [short_text(row[0], MAX_LABEL) for row in rows[:MAX_LISTED]]
+        return f"{size} The {names[0]}: {', '.join(listed)}{' and more' * (len(rows) > MAX_LISTED)}."
+    at = shape.measures[0]
+
+    def said(row: tuple[object, ...]) -> str:
+        return figure(row[at]) + (f" ({shape.label_of(row)})" if shape.labels or shape.times else "")
+
+    low, high = (pick(measured, key=lambda row: row[at]) for pick in (min, max))
+    subject = f"{f'In the first {len(rows):,}, the' if result.truncated else 'The'} {names[at]}"
+    if low[at] == high[at]:
+        return f"{size} {subject} is {figure(low[at])} in each{' that has one' * (len(measured) < len(rows))}."
+    dated = {when: row for row in measured if shape.times and (when := moment(row[shape.times[-1]]))}
+    if len(dated) == len(rows) and not shape.labels and not result.truncated:
+        return f"{subject} goes from {said(dated[min(dated)])} to {said(dated[max(dated)])}. Its highest is {said(high)}."
+    return f"{size} {subject} is highest at {said(high)}, and lowest at {said(low)}."

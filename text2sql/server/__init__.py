@@ -1,0 +1,1 @@
+"""The front ends that serve: HTTP with its page, and MCP."""

@@ -1,0 +1,96 @@
+"""Puts the HTTP server together."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Collection, Sequence
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+from text2sql.awel import DAG, DAGError, Trigger
+from text2sql.awel.flow.body import WrongInput
+from text2sql.errors import ConfigError, QueryError, Text2SQLError
+from text2sql.plans.sections import ServiceSettings
+from text2sql.server.bodies import Json
+from text2sql.server.gate import Gate
+from text2sql.server.monitoring import Monitor
+from text2sql.server.routes.asking import asking_routes
+from text2sql.server.routes.catalog import catalog_routes
+from text2sql.server.routes.page import page_routes
+from text2sql.server.routes.runs import run_routes
+from text2sql.server.service import Service
+from text2sql.store.runs import UnknownRun
+
+API = "/api/v1"
+FLOWS = f"{API}/awel/trigger"
+STATUSES = {UnknownRun: 404, ConfigError: 400, QueryError: 400, WrongInput: 422, Text2SQLError: 503, OSError: 503}
+
+log = logging.getLogger("text2sql.server")
+
+
+def create_app(service: Service, settings: ServiceSettings, flows: Sequence[DAG] = (), is_exposed: bool = False) -> FastAPI:
+    """An exposed server has a token, and answers under any host name unless the settings list some."""
+    triggers = [node for dag in flows for node in dag.trigger_nodes if isinstance(node, Trigger)]
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        listening = [asyncio.create_task(_listen(trigger)) for trigger in triggers]
+        yield
+        for task in listening:
+            task.cancel()
+        await asyncio.gather(*listening, return_exceptions=True)
+
+    # FastAPI's own pages of documentation load their scripts from the internet.
+    app = FastAPI(
+        title="text2sql",
+        version=version("text2sql"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+        max_body_size=settings.max_body,
+    )
+    monitor = Monitor()
+    for router in (asking_routes(service, monitor), run_routes(service), catalog_routes(service)):
+        app.include_router(router, prefix=API)
+    app.include_router(_flow_routes(triggers))
+    app.include_router(page_routes())
+
+    @app.get("/metrics", tags=["monitoring"])
+    def metrics() -> Response:
+        """For Prometheus."""
+        return Response(generate_latest(monitor.registry), media_type=CONTENT_TYPE_LATEST)
+
+    for kind in (*STATUSES, RequestValidationError, Exception):
+        app.add_exception_handler(kind, _explained)
+    token = settings.token and settings.token.get_secret_value()
+    app.add_middleware(Gate, settings.allowed_hosts or (None if is_exposed else ()), token, settings.max_concurrent)
+    return app
+
+
+def _flow_routes(triggers: list[Trigger]) -> APIRouter:
+    router = APIRouter()
+    try:
+        for trigger in triggers:
+            trigger.mount_to_router(router, FLOWS)
+    except DAGError as error:
+        raise ConfigError(str(error)) from error
+    return router
+
+
+async def _listen(trigger: Trigger) -> None:
+    try:
+        await trigger.listen()
+    except Exception as error:
+        log.error("The trigger %s has stopped: %r", trigger, error)
+
+
+async def _explained(request: Request, error: Exception) -> Response:
+    if isinstance(error, RequestValidationError):
+        problems = (f"{'.'.join(map(str, one['loc'][1:])) or 'The body'}: {one['msg']}." for one in error.errors()[:5])
+        return Json({"detail": " ".join(problems)}, 422)
+    status = next((status for kind, status in STATUSES.items() if isinstance(error, kind)), None)
+    detail = str(error) if status else f"The request failed with {type(error).__name__}. The server's log has more."
+    return Json({"detail": detail}, status or 500)

@@ -1,0 +1,107 @@
+"""Tools for a coding assistant. Only `ask` calls a model of ours."""
+
+import datetime as dt
+from collections.abc import Awaitable, Callable
+from functools import wraps
+from importlib.metadata import version
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+
+from text2sql.awel.threads import applied, in_thread
+from text2sql.errors import ConfigError, Text2SQLError, suggest
+from text2sql.run.answer import Answer
+from text2sql.run.state import read_day
+from text2sql.server.service import Service
+from text2sql.sql.describe import describe, dialect_name
+
+Json = dict[str, Any]
+
+MAX_ROWS = 200
+SHOWN = ("status", "sql", "columns", "error", "warnings", "repairs", "confidence", "run_id")
+
+
+def mcp_server(service: Service) -> MCPServer:
+    instructions = (
+        "Read-only access to databases. To write SQL yourself: find_tables, describe_table, check_sql, run_sql. "
+        f"Each tool takes `db`, one of: {', '.join(service.databases)}. The first is the default."
+    )
+    server = MCPServer("text2sql", version=version("text2sql"), instructions=instructions, log_level="WARNING")
+
+    def tool(function: Callable[..., Json | Awaitable[Json]]) -> None:
+        @wraps(function)
+        async def reporting(**arguments: Any) -> Any:
+            try:
+                return await applied(lambda: function(**arguments))
+            except Text2SQLError as error:  # The SDK withholds the message of any other kind.
+                raise ToolError(str(error)) from error
+
+        server.add_tool(reporting, annotations=ToolAnnotations(read_only_hint=True))
+
+    @tool
+    async def ask(question: str, evidence: str = "", follows: str | None = None, db: str | None = None) -> Json:
+        """Answers a question in plain language with this server's model. `follows` is an earlier answer's run_id."""
+        db, earlier = await in_thread(service.answered, follows) if follows else (db, None)
+        return _shown(await service.agent(db).aask(question, evidence=evidence, follows=earlier))
+
+    @tool
+    def find_tables(question: str, top: int = 10, db: str | None = None) -> Json:
+        """Finds the tables, columns and stored values that a question needs, best first."""
+        return service.agent(db).link(question, top=top).to_dict()
+
+    @tool
+    def describe_table(table: str, db: str | None = None) -> Json:
+        """Gives a table's columns, types, keys and comments, the SQL dialect, and the team's rules for queries."""
+        catalog = service.agent(db)._pipeline.db.catalog
+        if not (found := catalog.table(table)):
+            raise ConfigError(f"There is no table {table}. {suggest(table, (one.full_name for one in catalog))}")
+        return {"dialect": dialect_name(catalog.dialect), "table": describe(found, catalog), "rules": list(catalog.rules)}
+
+    @tool
+    def check_sql(sql: str, db: str | None = None) -> Json:
+        """Mends a query against the real schema and values, and lists what may still make its result wrong."""
+        return service.agent(db).check(sql).to_dict()
+
+    @tool
+    async def run_sql(sql: str, db: str | None = None) -> Json:
+        """Runs one SELECT as it is written. Anything that could write is refused."""
+        return _shown(await service.agent(db).asql(sql))
+
+    @tool
+    async def query_metric(
+        metrics: list[str] | None = None,
+        group_by: list[str] | None = None,
+        where: str = "",
+        dates: str = "",
+        today: str | None = None,
+        db: str | None = None,
+    ) -> Json:
+        """Computes metrics from the team's definitions. With no metrics, it lists them and their dimensions.
+
+        `group_by` has dimensions, or day, week, month, quarter or year. `where` is an SQL condition on dimensions.
+        `dates` is a phrase, such as "last quarter" or "from 2025-01-01 to 2025-03-31".
+        """
+        from text2sql.metrics.by_name import compiled, listed
+        from text2sql.metrics.layer import metric_layer
+
+        agent = service.agent(db)
+        pipeline = agent._pipeline
+        if not (path := pipeline.scope.settings_of("search_metrics").path):
+            raise ConfigError("This database has no metric definitions. Name them with --metrics or in the namespace.")
+        layer = await in_thread(metric_layer, path, pipeline.db)
+        if not metrics:
+            return {"metrics": await in_thread(listed, layer)}
+        day: dt.date = read_day(today) or pipeline.calendar.today()
+        sql = await in_thread(compiled, layer, metrics, group_by or [], where, dates, day, pipeline.calendar)
+        return _shown(await agent.asql(sql))
+
+    return server
+
+
+def _shown(answer: Answer) -> Json:
+    """Without the trace, and with few enough rows for a model's context."""
+    data = answer.to_dict()
+    is_cut = answer.truncated or len(answer.rows) > MAX_ROWS
+    return {key: data[key] for key in SHOWN} | {"rows": data["rows"][:MAX_ROWS], "truncated": is_cut}

@@ -1,0 +1,153 @@
+// One answer: its rows, its query, why it can be trusted, and what can be done with it.
+
+import * as api from "./api.js";
+import { chartView } from "./chart.js";
+import { button, count, el, fill, notice, seconds, tabs } from "./dom.js";
+import { graphView } from "./graph.js";
+import { cellText, tableView } from "./table.js";
+
+const ENDINGS = {
+  refused: ["bad", "Refused, because only reading is allowed"],
+  unanswerable: ["", "The data cannot answer this"],
+  failed: ["bad", "No answer"],
+};
+const CONFIDENCE = {
+  high: "It rests on a verified query or a definition, or separate attempts agreed.",
+  medium: "The query passed the checks, but nothing confirms that it means what you asked.",
+  low: "The checks or other attempts cast doubt on it. Read the query before you rely on it.",
+};
+
+// `runSql` runs another query in place of this answer's.
+export function answerView(run, runSql) {
+  const status = el("p", { class: "said", role: "status" });
+  const trying = (action) => async (event) => {
+    const source = event.currentTarget;
+    if (source.ariaBusy === "true") return;
+    source.ariaBusy = "true";
+    status.className = "said";
+    fill(status, "Working…");
+    try {
+      fill(status, await action());
+    } catch (error) {
+      status.className = "said bad";
+      fill(status, error.message);
+    }
+    source.ariaBusy = "false";
+    status.scrollIntoView({ block: "nearest" });
+  };
+  const steps = run.trace.length > 0 && { Steps: () => graphView(run) };
+  const query = run.sql && { Query: () => queryView(run, (sql) => trying(() => runSql(sql()))) };
+  const ending = ENDINGS[run.status];
+  return el(
+    "div",
+    { class: `answer ${run.status}` },
+    ending && notice(...ending, el("p", {}, run.error)),
+    run.columns.length > 0 && resultView(run),
+    run.warnings.map((text) => notice("warn", "Warning", el("p", {}, text))),
+    basisView(run),
+    run.rivals.length > 0 && rivalsView(run, (sql) => trying(() => runSql(sql))),
+    (query || steps) && tabs({ ...query, ...steps }),
+    status,
+    actionsView(run, trying),
+  );
+}
+
+function resultView(run) {
+  if (!run.rows.length) {
+    return notice("", "No rows match", el("p", {}, `The query ran, and found nothing for: ${run.columns.join(", ")}.`));
+  }
+  const summary = el("p", { class: "summary", hidden: localStorage.getItem("summary") === "off" }, run.summary);
+  const toggle = el("input", { type: "checkbox", checked: !summary.hidden });
+  toggle.onchange = () => {
+    summary.hidden = !toggle.checked;
+    localStorage.setItem("summary", toggle.checked ? "on" : "off");
+  };
+  const size = run.truncated
+    ? `Only the first ${count(run.rows.length, "row")} are shown. A download has them all.`
+    : count(run.rows.length, "row");
+  return el(
+    "div",
+    { class: "result" },
+    summary,
+    Object.keys(run.charts).length > 0 && chartView(run.charts),
+    tableView(run.columns, run.rows),
+    el("div", { class: "under" }, el("span", { class: run.truncated && "cut" }, size), el("label", {}, toggle, "Summary")),
+  );
+}
+
+function basisView(run) {
+  const lines = [
+    run.confidence && [el("span", { class: `badge ${run.confidence}` }, `${run.confidence} confidence`), CONFIDENCE[run.confidence]],
+    run.plan === "sql" && run.status === "answered" && ["Edited", "The query was run as it was written."],
+    run.from_example && ["Verified", "This question was saved with this query."],
+    run.metrics.length > 0 && ["Metrics", `Computed by your team's definition of ${run.metrics.join(", ")}.`],
+    ...run.dates.map((range) => ["Dates", `“${range.text}” is ${rangeText(range)}.`]),
+    ...run.repairs.map((repair) => ["Mended", repair.message]),
+    ...run.citations.map((passage) => ["Read", `${passage.title} (${passage.file}, line ${passage.line})`]),
+  ].filter(Boolean);
+  return lines.length > 0 && el("dl", { class: "basis" }, lines.map(([name, text]) => [el("dt", {}, name), el("dd", {}, text)]));
+}
+
+function rangeText({ start, end }) {
+  const last = end && new Date(Date.parse(end) - 86400000).toISOString().slice(0, 10);
+  if (start && last) return start === last ? start : `${start} to ${last}`;
+  return start ? `from ${start}` : `up to ${last}`;
+}
+
+function rivalsView(run, choose) {
+  const rival = ({ sql, votes, rows }) =>
+    el(
+      "li",
+      {},
+      el("pre", {}, sql),
+      el("p", { class: "soft" }, `${count(votes, "vote")}. ${rows.length ? `It begins: ${rows[0].map(cellText).join(", ")}` : "It has no rows."}`),
+      button("Use this reading", choose(sql)),
+    );
+  const title = el("summary", {}, `The question has ${count(run.rivals.length, "other reading")}`);
+  return el("details", { class: "rivals", open: run.confidence === "low" }, title, el("ul", {}, run.rivals.map(rival)));
+}
+
+function queryView(run, running) {
+  const editor = el("textarea", { class: "sql", "aria-label": "SQL", spellcheck: "false", autocapitalize: "off" });
+  editor.value = run.sql;
+  editor.rows = Math.min(Math.max(run.sql.split("\n").length, 3), 14);
+  const go = button("Run this query", running(() => editor.value), { title: "Ctrl+Enter" });
+  editor.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) go.click();
+  };
+  const before = run.repairs.length > 0 && el("details", {}, el("summary", {}, "Before it was mended"), el("pre", {}, run.repairs[0].before));
+  return el("div", {}, editor, el("div", { class: "under" }, el("span", {}, "You can edit it. It can only read."), go), before);
+}
+
+function actionsView(run, trying) {
+  const download = (format) => async () => {
+    const blob = await (await api.request(`runs/${run.run_id}/download?format=${format}`)).blob();
+    const link = el("a", { href: URL.createObjectURL(blob), download: `${run.run_id}.${format}` });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+  };
+  const judge = (verdict) => async () => {
+    const { saved_example } = await api.json(`runs/${run.run_id}/feedback`, { verdict });
+    for (const [name, one] of Object.entries(verdicts)) one.ariaPressed = name === verdict;
+    if (verdict === "wrong") return "Noted. You can edit the query, or say in a follow-up what is wrong.";
+    return saved_example ? "Saved as a verified example. It will guide questions like it." : "Noted.";
+  };
+  const share = async () => {
+    const link = `${location.origin}${location.pathname}#run=${run.run_id}`;
+    const copied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
+    return copied ? "The link is copied." : link;
+  };
+  const verdict = (name) => button(`This is ${name}`, trying(judge(name)), { "aria-pressed": String(run.feedback?.verdict === name) });
+  const verdicts = { right: verdict("right"), wrong: verdict("wrong") };
+  const { calls, seconds: time } = run.usage;
+  return el(
+    "div",
+    { class: "actions" },
+    run.columns.length > 0 && [
+      Object.values(verdicts),
+      ["csv", "xlsx"].map((format) => button(`Download ${format === "csv" ? "CSV" : format}`, trying(download(format)))),
+    ],
+    button("Copy link", trying(share)),
+    el("span", { class: "soft" }, `${calls ? count(calls, "model call") : "No model call"}, ${seconds(time)}`),
+  );
+}

@@ -1,0 +1,73 @@
+from importlib.metadata import version
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+
+from text2sql.entries import Entry
+from text2sql.errors import ConfigError
+from text2sql.plans.plan import check_plan
+from text2sql.present.suggestions import suggestions
+from text2sql.server.bodies import Json
+from text2sql.server.service import Service
+from text2sql.sql.catalog import Table
+from text2sql.sql.describe import dialect_name
+from text2sql.words import folded
+
+
+def catalog_routes(service: Service) -> APIRouter:
+    router = APIRouter(tags=["catalog"])
+    about = {"status": "ok", "version": version("text2sql")}
+
+    @router.get("/health")
+    async def health() -> Response:
+        """Needs no token."""
+        return Json(about)
+
+    @router.get("/databases")
+    async def databases() -> Response:
+        """The names that a request may give. The first database is the default."""
+        return Json({"databases": list(service.databases), "models": list(service.config.models)})
+
+    @router.get("/plans")
+    def plans(db: str | None = None) -> Response:
+        """Those that can run on their own."""
+        scope, found = service.agent(db)._pipeline.scope, []
+        for name, plan in scope.plans.items():
+            try:
+                check_plan(Entry(name), scope)
+            except ConfigError:
+                continue
+            is_default = name == scope.default_plan.text("plan")
+            found.append({"name": name, "description": plan.description, "default": is_default})
+        return Json({"plans": found})
+
+    @router.get("/schema")
+    def schema(db: str | None = None, search: str = "", limit: Annotated[int, Query(ge=1, le=10_000)] = 200) -> Response:
+        """The tables with all of `search`'s words in their names, columns or comments, and questions to start with."""
+        catalog, words = service.agent(db)._pipeline.db.catalog, folded(search).split()
+        found = [table for table in catalog if all(word in _text(table) for word in words)]
+        found.sort(key=lambda table: -sum(word in folded(table.full_name) for word in words))
+        return Json(
+            {
+                "dialect": dialect_name(catalog.dialect),
+                "total": len(found),
+                "tables": list(map(_described, found[:limit])),
+                "suggestions": suggestions(catalog),
+            }
+        )
+
+    return router
+
+
+def _text(table: Table) -> str:
+    return folded(" ".join([table.full_name, table.comment, *(f"{one.name} {one.comment}" for one in table.columns)]))
+
+
+def _described(table: Table) -> dict[str, Any]:
+    targets = {name: key.table for key in table.foreign_keys for name in key.columns}
+    columns = [
+        {"name": one.name, "type": one.type, "comment": one.comment, "is_key": one.name in table.primary_key}
+        | {"references": targets.get(one.name)}
+        for one in table.columns
+    ]
+    return {"name": table.full_name, "comment": table.comment, "is_view": table.is_view, "columns": columns}

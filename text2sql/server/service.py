@@ -1,0 +1,96 @@
+"""What a server offers: the databases, plans and models that a request may name, and their runs."""
+
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from typing import Any
+
+from text2sql.api import Text2SQL
+from text2sql.asking.origin import source_of
+from text2sql.errors import ConfigError, suggest
+from text2sql.plans.config import find_config
+from text2sql.plans.namespaces import DEMO, choose_namespace, namespace_locations
+from text2sql.plans.setup import store_to_write
+from text2sql.run.answer import Answer
+from text2sql.store.records import SavedRun
+from text2sql.store.runs import UnknownRun
+
+MAX_UNSAVED = 100
+
+
+class Service:
+    def __init__(self, db: str | None = None, config: Any = None, **arguments: Any) -> None:
+        """Takes the arguments of `Text2SQL`. Those about knowledge hold for the first database alone."""
+        self.config = find_config(config)
+        self.store = store_to_write(self.config)
+        self._arguments = arguments | {"config": self.config.file}
+        self._agents: dict[tuple[str, str | None], Text2SQL] = {}
+        self._opening = threading.Lock()
+        self._unsaved: OrderedDict[str, tuple[SavedRun, Answer]] = OrderedDict()
+        self.databases = {name: name for namespace in self.config.namespaces for name in self._members(namespace)}
+        """What `--db` would be, by the name that a request gives. The default comes first."""
+        if db is None or choose_namespace(db, self.config) == (db, ""):
+            db = self._members(db)[0] if db else next(iter(self.databases), DEMO)
+        first = Text2SQL(db, **self._arguments)
+        first._pipeline.compiled()
+        self.default = first._answerer.name
+        if self.databases.get(self.default, db) != db:
+            self.default += "-file"
+        self.databases = {self.default: db} | self.databases
+        self._agents[self.default, None] = first
+        self._names = {source_of(db, self.config): name for name, db in self.databases.items()}
+
+    def agent(self, db: str | None = None, model: str | None = None) -> Text2SQL:
+        key = (db or self.default, model)
+        if key[0] not in self.databases:
+            raise ConfigError(f"There is no database '{key[0][:80]}' here. {suggest(key[0][:80], self.databases)}")
+        if model and model not in self.config.models:
+            raise ConfigError(f"There is no model '{model[:80]}' here. {suggest(model[:80], self.config.models)}")
+        if key not in self._agents:
+            arguments = self._arguments | ({"model": model, "base_url": None} if model else {})
+            if key[0] != self.default:
+                arguments |= dict.fromkeys(("metrics", "docs", "examples"))
+            with self._opening:
+                self._agents[key] = self._agents.get(key) or Text2SQL(self.databases[key[0]], **arguments)
+        return self._agents[key]
+
+    def run(self, id: str) -> tuple[SavedRun, Answer | None]:
+        """Only those about a database that is served: the store also has the user's other runs."""
+        if id in self._unsaved:
+            return self._unsaved[id]
+        with suppress(UnknownRun):
+            if self.store and (saved := self.store.run(id)).source in self._names:
+                return saved, self.store.answer(id)
+        raise UnknownRun(f"There is no run '{id[:80]}' on this server.")
+
+    def answered(self, id: str) -> tuple[str, Answer]:
+        """With the name of its database."""
+        saved, answer = self.run(id)
+        if answer is None:
+            raise ConfigError(f"The run {id} has no answer: it is {saved.standing}.")
+        return self._names[saved.source], answer
+
+    def latest(self, limit: int, offset: int, db: str | None) -> tuple[list[SavedRun], int]:
+        sources = [source for source, name in self._names.items() if db in (None, name)]
+        return self.store.latest(limit, offset, sources) if self.store else ([], 0)
+
+    def about(self, saved: SavedRun) -> dict[str, Any]:
+        return saved.to_dict() | {"db": self._names[saved.source]}
+
+    def hold_if_unsaved(self, saved: SavedRun, answer: Answer) -> None:
+        """So that follow-ups and downloads work without a store, for a while."""
+        if not self.store or any(warning.startswith("The run was not saved") for warning in answer.warnings):
+            self._unsaved[saved.id] = saved.replace(status=answer.status), answer
+            if len(self._unsaved) > MAX_UNSAVED:
+                self._unsaved.popitem(last=False)
+
+    def delete(self, id: str) -> None:
+        self.run(id)
+        if not self._unsaved.pop(id, None) and self.store:
+            self.store.runs.delete(id)
+
+    def _members(self, namespace: str) -> list[str]:
+        with suppress(ConfigError):  # It is reported once the namespace is used.
+            if namespace in self.config.namespaces and len(found := namespace_locations(namespace, self.config)) > 1:
+                return [f"{namespace}/{member}" for member in found]
+        return [namespace]

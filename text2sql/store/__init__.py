@@ -1,0 +1,1 @@
+"""Saved runs. SQLAlchemy is imported only once the store is opened."""

@@ -1,0 +1,100 @@
+"""What is stored of a run."""
+
+import datetime as dt
+import os
+import socket
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field
+
+from text2sql.frozen import Frozen
+from text2sql.run.state import Task
+from text2sql.run.trace import new_run_id
+from text2sql.store.storage import StorageItemAdapter
+
+FORMAT_VERSION = 1
+RUNNING, INTERRUPTED = "running", "interrupted"
+RUN_FIELDS = ["created", "source", "status"]
+ENTRY_FIELDS = ["run_id", "kind"]
+
+
+def timestamp(days_ago: float = 0) -> str:
+    return (dt.datetime.now(dt.UTC) - dt.timedelta(days_ago)).isoformat(timespec="microseconds")
+
+
+def this_process() -> tuple[str, int]:
+    return socket.gethostname(), os.getpid()
+
+
+class Feedback(Frozen):
+    verdict: Literal["right", "wrong"]
+    comment: str = Field("", max_length=10_000)
+
+
+class SavedRun(Frozen):
+    """What was asked, of which database, and how far it got."""
+
+    id: str = Field(default_factory=new_run_id)
+    created: str = Field(default_factory=timestamp)
+    source: str
+    status: str = RUNNING
+    """Or `interrupted`, or its answer's."""
+    task: Task
+    plan: str | None = None
+    sql: str | None = None
+    """A query that the user gave."""
+    out: str | None = None
+    origin: dict[str, Any]
+    process: tuple[str, int] = Field(default_factory=this_process)
+    feedback: Feedback | None = None
+
+    @property
+    def standing(self) -> str:
+        """The status, but `interrupted` if the run's process on this machine has died."""
+        host, pid = self.process
+        if self.status == RUNNING and host == this_process()[0] and os.name == "posix":
+            try:
+                os.kill(pid, 0)
+            except ProcessLookupError:
+                return INTERRUPTED
+            except PermissionError:
+                pass
+        return self.status
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format_version": FORMAT_VERSION,
+            "run_id": self.id,
+            "created": self.created,
+            "status": self.standing,
+            "question": self.task.question or self.sql,
+            "db": self.origin["db"],
+            "plan": self.plan,
+            "feedback": self.feedback and self.feedback.model_dump(),
+        }
+
+
+class Entry(NamedTuple):
+    id: str
+    run_id: str
+    kind: Literal["step", "reply", "answer"]
+    data: Any
+
+
+class RunAdapter(StorageItemAdapter[SavedRun]):
+    def to_storage_format(self, item: SavedRun) -> dict[str, Any]:
+        data = item.model_dump(mode="json")
+        row = {name: data.pop(name) for name in ("id", *RUN_FIELDS)}
+        return row | {"data": data}
+
+    def from_storage_format(self, row: Mapping[str, Any]) -> SavedRun:
+        return SavedRun(**{name: row[name] for name in ("id", *RUN_FIELDS)}, **row["data"])
+
+
+class EntryAdapter(StorageItemAdapter[Entry]):
+    def to_storage_format(self, item: Entry) -> dict[str, Any]:
+        return item._asdict()
+
+    def from_storage_format(self, row: Mapping[str, Any]) -> Entry:
+        return Entry(**row)

@@ -1,0 +1,1 @@
+"""Flows on Celery workers, over Redis."""

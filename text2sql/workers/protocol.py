@@ -1,0 +1,56 @@
+"""What a caller and a worker agree on.
+
+Celery carries the call. Redis alone would hand a dead worker's message to another only after an hour, so each side
+keeps a key alive while it lives: the caller sends the call again once the worker's key has lapsed, and the worker
+stops once the caller's has. What the flow yields comes back on a list, as JSON.
+"""
+
+from typing import NamedTuple
+
+from celery import Celery
+
+from text2sql.errors import ConfigError
+from text2sql.llm.failures import redact
+
+FORMAT_VERSION = 1
+QUEUE = "text2sql"
+TASK = "text2sql.execute"
+ANY_WORKER = "text2sql:workers"
+BEAT_SECONDS = 1
+LEASE_SECONDS = 10
+SOCKET = {"socket_connect_timeout": 5, "socket_timeout": 15}
+
+
+class Keys(NamedTuple):
+    wanted: str
+    working: str
+    replies: str
+
+    @classmethod
+    def of(cls, call: str) -> "Keys":
+        return cls(*(f"text2sql:{name}:{call}" for name in cls._fields))
+
+
+def celery_app(broker: str) -> Celery:
+    if not broker.startswith(("redis://", "rediss://")):
+        raise ConfigError("The broker must be a Redis URL, as in redis://localhost:6379/0.")
+    app = Celery("text2sql", set_as_current=False)
+    app.conf.update(
+        broker_read_url=broker,
+        broker_write_url=broker,
+        broker_transport_options=SOCKET,
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        accept_content=["json"],
+        task_serializer="json",
+        task_default_queue=QUEUE,
+        task_ignore_result=True,
+        task_acks_late=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+    )
+    return app
+
+
+def unreachable(broker: str, error: Exception) -> str:
+    return redact(f"Cannot reach the broker at {broker}: {error}")

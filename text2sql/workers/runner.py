@@ -1,0 +1,106 @@
+"""The caller's side."""
+
+import asyncio
+import json
+import time
+import uuid
+from collections.abc import AsyncGenerator
+from contextlib import aclosing, suppress
+from typing import Any
+
+import redis.asyncio
+from kombu.exceptions import OperationalError  # type: ignore[import-untyped]
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+from text2sql.awel import BaseOperator, DAGContext, DAGError, WorkflowRunner
+from text2sql.awel.context import Variables
+from text2sql.awel.threads import in_thread
+from text2sql.errors import ConfigError, Text2SQLError
+from text2sql.workers import protocol
+from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, QUEUE, Keys
+
+MAX_SENDS = 3
+
+
+class WorkerError(Text2SQLError):
+    """The broker or the workers failed, or the flow did on a worker."""
+
+
+class CeleryRunner(WorkflowRunner):
+    """Sends each call to a worker that has a DAG of the same id. The data, the variables and the output are JSON.
+
+    A call whose worker dies is sent again, and its stream then starts anew.
+    """
+
+    def __init__(self, broker: str) -> None:
+        self._broker, self._app = broker, protocol.celery_app(broker)
+
+    async def execute_workflow(
+        self,
+        node: BaseOperator[Any],
+        call_data: Any = None,
+        streaming_call: bool = False,
+        exist_dag_ctx: DAGContext | None = None,
+        dag_variables: Variables | None = None,
+    ) -> DAGContext:
+        if node.dag is None:
+            raise DAGError(f"'{node}' is in no DAG, so no worker can know it.")
+        context = DAGContext(call_data, dag_variables, streaming_call)
+        place = list(node.dag.node_map.values()).index(node)
+        message = {"version": protocol.FORMAT_VERSION, "dag": node.dag.dag_id, "node": node.node_name or place}
+        try:
+            message |= to_jsonable_python({"data": call_data, "variables": context.variables, "stream": streaming_call})
+        except PydanticSerializationError as error:
+            raise DAGError(f"A call to a worker must be JSON. {error}") from None
+        context.output = self._items(message)
+        if not streaming_call:
+            async with aclosing(context.output) as items:
+                context.output = [item async for item in items][-1]
+        return context
+
+    async def _items(self, message: dict[str, Any]) -> AsyncGenerator[Any, None]:
+        try:
+            async with redis.asyncio.from_url(self._broker, **protocol.SOCKET) as client:  # type: ignore[no-untyped-call]
+                for _ in range(MAX_SENDS):
+                    async with aclosing(self._replies(client, message)) as replies:
+                        async for reply in replies:
+                            if "error" in reply:
+                                raise (ConfigError if reply["is_mistake"] else WorkerError)(reply["error"])
+                            if "item" not in reply:
+                                return
+                            yield reply["item"]
+        except (redis.RedisError, OperationalError) as error:
+            raise WorkerError(protocol.unreachable(self._broker, error)) from None
+        raise WorkerError(f"{MAX_SENDS} workers in a row died on this call.")
+
+    async def _replies(self, client: Any, message: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
+        """Ends if the call is lost."""
+        keys = Keys.of(call := uuid.uuid4().hex)
+        await client.set(keys.wanted, 1, ex=3 * LEASE_SECONDS)
+        beating = asyncio.create_task(_keep_wanted(client, keys))
+        try:
+            await in_thread(lambda: self._app.send_task(protocol.TASK, [call, message], task_id=call, argsrepr="()"))
+            last_seen = time.monotonic()
+            while True:
+                if found := await client.blpop([keys.replies], BEAT_SECONDS):
+                    yield json.loads(found[1])
+                elif not await client.exists(keys.working):
+                    is_waiting = any(call.encode() in queued for queued in await client.lrange(QUEUE, 0, -1))
+                    if not (is_waiting and await client.exists(ANY_WORKER)):
+                        if time.monotonic() - last_seen < (LEASE_SECONDS if is_waiting else 3 * BEAT_SECONDS):
+                            continue
+                        if is_waiting:
+                            raise WorkerError("No worker is running. Start one with `text2sql worker`.")
+                        return
+                last_seen = time.monotonic()
+        finally:
+            beating.cancel()
+            with suppress(redis.RedisError):
+                await client.delete(keys.wanted, keys.replies)
+
+
+async def _keep_wanted(client: Any, keys: Keys) -> None:
+    while True:
+        await asyncio.sleep(BEAT_SECONDS)
+        with suppress(redis.RedisError):
+            await client.expire(keys.wanted, 3 * LEASE_SECONDS)
