@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -64,6 +65,7 @@ def serve(
     address = f"{f'[{host}]' if ':' in host else host}:{listening.getsockname()[1]}"
     say(f"Serving {', '.join(list(service.databases)[:10])} at http://{address}. Ctrl-C stops it.", stderr=True)
     options = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=SECONDS_TO_FINISH)
+    gc.freeze()  # Or each full collection walks every module again.
     uvicorn.Server(options).run([listening])
 
 

@@ -15,6 +15,7 @@ from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.db.notes import with_notes
 from text2sql.db.options import Options
 from text2sql.db.result import Result, Row
+from text2sql.db.watchdog import watched
 from text2sql.errors import ConfigError, QueryError, QueryTimeout, Text2SQLError
 from text2sql.files import stamp
 from text2sql.sql.access import Access
@@ -28,11 +29,6 @@ INTERRUPTED = re.compile(r"(?i)interrupt|cancel|time")
 
 Descriptions = Mapping[tuple[str, str], str]
 """Comments from outside the database, by table and column in lower case."""
-
-
-class Connection(Protocol):
-    def interrupt(self) -> None: ...
-    def close(self) -> None: ...
 
 
 class Cursor(Protocol):
@@ -99,7 +95,7 @@ class Database(ABC):
         started = time.monotonic()
         errors: tuple[type[Exception], ...] = (*self.driver_errors, ValueError, OverflowError, MemoryError)
         try:
-            with closing(self._connect(timeout)) as connection, _watchdog(connection, started + timeout, cancelled):
+            with closing(self._connect(timeout)) as connection, watched(connection.interrupt, started + timeout, cancelled):
                 yield connection
         except errors as error:
             if isinstance(error, Text2SQLError):
@@ -205,22 +201,3 @@ class FileDatabase(Database):
 
     def _version(self) -> object:
         return [stamp(Path(f"{self.path}{suffix}")) for suffix in ("", "-wal", ".wal")]
-
-
-@contextmanager
-def _watchdog(connection: Connection, deadline: float, cancelled: threading.Event | None) -> Iterator[None]:
-    finished = threading.Event()
-
-    def watch() -> None:
-        # An interrupt that comes before the engine has started is lost, so it is repeated.
-        while not finished.wait(0.02):
-            if time.monotonic() >= deadline or (cancelled and cancelled.is_set()):
-                connection.interrupt()
-
-    thread = threading.Thread(target=watch, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        finished.set()
-        thread.join()

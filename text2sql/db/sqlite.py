@@ -1,8 +1,10 @@
+import os
 import re
 import sqlite3
 from collections import defaultdict
 from contextlib import suppress
 from itertools import groupby
+from pathlib import Path
 
 from text2sql.db.database import Cursor, FileDatabase
 from text2sql.db.result import Row
@@ -44,7 +46,7 @@ class SQLiteDatabase(FileDatabase):
     dialect = "sqlite"
     driver_errors = (sqlite3.Error, sqlite3.Warning)
     _spares: tuple[object, list[_Connection]] | None = None
-    """A new connection parses the whole schema, so a large database's are used again while the file is the same."""
+    """A new connection parses the whole schema, so they are used again while the file is the same."""
 
     def _connect(self, timeout: float) -> _Connection:
         spares = self._spares[1] if self._spares and self._spares[0] == self._version() else None
@@ -81,7 +83,9 @@ class SQLiteDatabase(FileDatabase):
             "SELECT name, type, sql FROM sqlite_master "
             "WHERE type IN ('table', 'view') AND substr(name, 1, 7) != 'sqlite_' ORDER BY rowid"
         )
-        self._spares = (self._version(), []) if len(entries) > MANY_TABLES else None
+        # An idle connection keeps a write-ahead log open, and on Windows keeps the file from being replaced.
+        is_harmless = os.name == "posix" and not Path(f"{self.path}-wal").exists()
+        self._spares = (self._version(), []) if is_harmless or len(entries) > MANY_TABLES else None
         columns, keys = (self._of_all_tables(pragma) for pragma in (COLUMNS, KEYS))
         virtual = [name for name, _, ddl in entries if ddl.upper().startswith("CREATE VIRTUAL")]
         shadows = {f"{name}_{suffix}" for name in virtual for suffix in SHADOW_SUFFIXES}

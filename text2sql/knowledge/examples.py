@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import yaml
@@ -18,7 +19,7 @@ from text2sql.dates.relative import RELATIVE
 from text2sql.db.database import Database
 from text2sql.entries import read_yaml, validated
 from text2sql.errors import ConfigError
-from text2sql.files import cache_dir, make_dir, read_text, write_text
+from text2sql.files import cache_dir, make_dir, read_text, stamp, write_text
 from text2sql.frozen import Frozen
 from text2sql.sql.bind import bind, binds
 from text2sql.sql.catalog import Catalog
@@ -63,6 +64,11 @@ def columns_digest(sql: str, catalog: Catalog) -> str:
 
 def read_examples(path: Path) -> list[Example]:
     """Of two for one question, the later holds."""
+    return list(_read(path, (path.absolute(), stamp(path))))
+
+
+@lru_cache(64)
+def _read(path: Path, version: object) -> list[Example]:
     found = {}
     for document in read_yaml(path):
         fields = document.mapping("an example")

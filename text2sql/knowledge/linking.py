@@ -1,6 +1,7 @@
 """Chooses what of a schema a question needs, within a token budget."""
 
 from collections.abc import Iterable, Mapping
+from weakref import WeakKeyDictionary
 
 from text2sql.db.database import Database
 from text2sql.events import Listener, ignore
@@ -55,6 +56,10 @@ class LinkedSchema(Frozen):
         )
 
 
+# For a schema that fits whole, only the values differ from question to question.
+_wholes: WeakKeyDictionary[Catalog, dict[tuple[int, bool, bool], tuple[int, LinkedSchema]]] = WeakKeyDictionary()
+
+
 def link_schema(
     db: Database,
     text: str,
@@ -67,19 +72,23 @@ def link_schema(
 ) -> LinkedSchema:
     """A schema that fits `max_tokens` is kept whole. `max_tables` bounds one that does not."""
     catalog = db.catalog
-    if not _fits(catalog, catalog, raw, max_tokens):
+    known, key = _wholes.setdefault(catalog, {}), (max_tokens, raw, examples)
+    if key not in known and not _fits(catalog, catalog, raw, max_tokens):
         return _link_part(db, text, max_tokens, max_tables, max_values, examples, raw, listener)
-    tables, values = list(catalog), []
+    index = value_index(db, _by_name(catalog, text)) if (max_values or examples) and db.options.share_values else None
+    progress = index.columns_read if index else 0
+    if key not in known or known[key][0] != progress:
+        known[key] = progress, _whole(db, index if examples else None, raw, max_tokens)
+    return known[key][1].replace(values=tuple(index.search(text, max_values)) if index else ())
+
+
+def _whole(db: Database, index: ValueIndex | None, raw: bool, max_tokens: int) -> LinkedSchema:
+    tables = list(catalog := db.catalog)
     if not raw and not any(table.foreign_keys for table in tables):
         tables = with_inferred_keys(tables, db)
-    if (max_values or examples) and db.options.share_values:
-        index = value_index(db, _by_name(catalog, text))
-        values = index.search(text, max_values)
-        if examples and _fits(
-            with_examples := [_with_examples(table, index) for table in tables], catalog, raw, max_tokens
-        ):
-            tables = with_examples
-    return LinkedSchema(tables=tuple(tables), values=tuple(values), raw=raw)
+    if index and _fits(with_examples := [_with_examples(table, index) for table in tables], catalog, raw, max_tokens):
+        tables = with_examples
+    return LinkedSchema(tables=tuple(tables), raw=raw)
 
 
 def _link_part(

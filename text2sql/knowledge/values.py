@@ -59,6 +59,11 @@ class ValueIndex:
                 with db.kept_open():
                     self._fill(db, todo)
 
+    @property
+    def columns_read(self) -> int:
+        with self._lock:
+            return len(self._read)
+
     def examples(self, table: Table, column: Column) -> tuple[str, ...]:
         """All of a column's values if they are few and repeat; one, for the format, if they are dates."""
         return self._examples.get((table.full_name, column.name), ())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from sqlglot import exp
 
 from text2sql.sql.bind import Source
-from text2sql.sql.clauses import aggregates, groups, rows_of
+from text2sql.sql.clauses import aggregates, equalities, groups, rows_of
 from text2sql.sql.query import Finding, Query
 
 
@@ -46,8 +46,21 @@ def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool
     """Whether the data has a row of `sources` that one group holds more than once."""
     if not all(source.table and not source.table.is_view for source in sources):
         return False
+    if _joins_only_keys(query, select, sources):
+        return False
     row_id = "ctid" if query.dialect == "postgres" else "rowid"
     rows = [source.column(name) for source in sources if source.table for name in source.table.primary_key or [row_id]]
     probe = rows_of(select).where(exp.not_(rows[0].is_(exp.null())))
     probe = probe.group_by(*rows, *(key.copy() for key in groups(select))).having("count(*) > 1")
     return bool(query.rows(probe.limit(1)))
+
+
+def _joins_only_keys(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:
+    """Each other table is reached by its primary key, so that no row can repeat, and the data need not be read."""
+    pairs = [(query.stored(test.left), query.stored(test.right)) for test in equalities(select)]
+    reached = set(sources)
+    for _ in pairs:
+        for near, far in (*pairs, *(pair[::-1] for pair in pairs)):
+            if near and far and far.source and far.table and far.column and near.source in reached:
+                reached |= {far.source} if far.table.primary_key == (far.column.name,) else set()
+    return all(reached.issuperset(own) for one, own in query.selects if one is select)

@@ -19,10 +19,12 @@ def unused_join(query: Query) -> Iterator[Finding]:
             if not source.table or not _is_unused(query, select, source):
                 continue
             others = [one for one in sources if one is not source]
-            multiplies = repeats(query, select, others)
             parents = {link.end.full_name for link in query.keys.links(source.table) if link.to_parent}
-            if is_counted and (multiplies or any(one.table and one.table.full_name in parents for one in others)):
+            if is_counted and any(one.table and one.table.full_name in parents for one in others):
                 continue  # Its rows are what count(*) counts.
+            multiplies = repeats(query, select, others)
+            if is_counted and multiplies:
+                continue
             effect = "repeats rows, and drops those without a match" if multiplies else "can only drop rows"
             yield Finding(
                 rule="unused_join",
