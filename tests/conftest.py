@@ -21,7 +21,8 @@ from servers import MariaDB, Postgres, running
 from text2sql.db.connect import open_database
 
 settings.register_profile("seeded", derandomize=True, max_examples=150, deadline=None, database=None)
-settings.load_profile("seeded")
+settings.register_profile("fuzz", max_examples=int(os.environ.get("FUZZ") or 1), deadline=None, database=None)
+settings.load_profile("fuzz" if os.environ.get("FUZZ") else "seeded")
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # Read once, when the hub's client is imported.
 

@@ -21,6 +21,7 @@ VARIABLE = re.compile(r"\$\{(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
 MAX_VALUES = 200_000
 """Aliases count each time they are used."""
 MAX_DEPTH = 50
+MAX_MEGABYTES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,11 +108,11 @@ def validated(kind: type[M], fields: Mapping[str, Entry], what: str, parent: Ent
 
 def read_yaml(path: Path) -> list[Entry]:
     """An entry for each document that is not empty."""
-    text = read_text(path)
+    text = read_text(path, megabytes=MAX_MEGABYTES)
     try:
         reader = _Reader(path)
         documents = [
-            reader.entry(node, node.start_mark.line + 1, 0) for node in yaml.compose_all(text, yaml.SafeLoader)
+            reader.entry(node, node.start_mark.line + 1, 0) for node in yaml.compose_all(text, _Loader)
         ]
     except yaml.MarkedYAMLError as error:
         # PyYAML's own message quotes the line, which may hold a key.
@@ -121,9 +122,27 @@ def read_yaml(path: Path) -> list[Entry]:
         raise ConfigError(f"{path}:{line}: this is not valid YAML: {error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise ConfigError(f"{path}: this is not YAML text: it holds control characters.") from None
+    except _TooMany:
+        raise ConfigError(f"{path}: the file has over {MAX_VALUES:,} values.") from None
     except RecursionError:
         raise ConfigError(f"{path}: the YAML nests more than {MAX_DEPTH} levels deep.") from None
     return [document for document in documents if document.value is not None]
+
+
+class _TooMany(Exception):
+    pass
+
+
+class _Loader(yaml.SafeLoader):
+    """Counts as it parses, since the nodes of a large file take hundreds of times its size."""
+
+    _values = 0
+
+    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+        self._values += index is not None or not isinstance(parent, yaml.MappingNode)
+        if self._values > MAX_VALUES:
+            raise _TooMany
+        return super().compose_node(parent, index)
 
 
 class _Reader:

@@ -20,6 +20,10 @@ class PromptTooLong(ModelError):
     """The prompt does not fit the model's context."""
 
 
+class ReplyCutOff(ModelError):
+    """The reply ran into the token limit, also with more room."""
+
+
 class BudgetSpent(ModelError):
     """The run reached its limit on calls, tokens, cost or time."""
 
@@ -29,7 +33,7 @@ class QueryError(Text2SQLError):
 
 
 class QueryTimeout(QueryError):
-    """A query was interrupted at its deadline."""
+    """A query was stopped at its limit on time or memory."""
 
 
 class QueryRefused(QueryError):

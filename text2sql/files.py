@@ -5,11 +5,14 @@ import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import platformdirs
 
 from text2sql.errors import ConfigError
+
+MAX_MEGABYTES = 256
 
 
 def data_dir() -> Path:
@@ -58,12 +61,16 @@ def write_text(target: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def read_text(path: Path, fallback: str | None = None) -> str:
+def read_text(path: Path, fallback: str | None = None, megabytes: int = MAX_MEGABYTES) -> str:
     """A text file in UTF-8, in UTF-16 with a byte order mark, or else in the `fallback` encoding."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            is_large = path.stat().st_size > megabytes << 20  # A pipe or a device has no size.
+            data = b"".join(islice(iter(lambda: file.read(2**20), b""), 0 if is_large else megabytes + 1))
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+    if is_large or len(data) > megabytes << 20:
+        raise ConfigError(f"{path} is larger than {megabytes:,} MB, the limit for a file of this kind.")
     try:
         return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError as error:

@@ -31,6 +31,9 @@ from text2sql.errors import ConfigError
 if TYPE_CHECKING:
     from text2sql import Answer
 
+MAX_INPUT = 2**23
+"""More than any question or query may have, so that their own limits speak."""
+
 
 def ask(
     question: Annotated[str, Argument(help="In plain language. With - it is read from standard input.")],
@@ -104,7 +107,7 @@ def sql(
 
 
 def text_of(argument: str) -> str:
-    return sys.stdin.buffer.read().decode("utf-8-sig", errors="replace") if argument == "-" else argument
+    return sys.stdin.buffer.read(MAX_INPUT).decode("utf-8-sig", errors="replace") if argument == "-" else argument
 
 
 def _with_chart(answer: Answer, path: Path) -> Answer:

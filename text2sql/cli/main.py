@@ -43,6 +43,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    os.environ.setdefault("TEXT2SQL_QUERY_MEMORY", "")  # See `is_memory_capped`.
     try:
         build_app()(prog_name="text2sql")
     except (Text2SQLError, OSError) as error:

@@ -12,6 +12,7 @@ from typing import Any, Protocol
 from sqlglot import exp
 
 from text2sql.awel.threads import in_thread_until_cancelled
+from text2sql.db.memory import TOO_MUCH, Fetcher, check_sizes
 from text2sql.db.notes import with_notes
 from text2sql.db.options import Options
 from text2sql.db.result import Result, Row
@@ -43,6 +44,7 @@ class Database(ABC):
     dialect: str
     driver_errors: tuple[type[Exception], ...]
     default_schema = "main"
+    rows_at_once = 250
 
     def __init__(self, name: str, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
         self.name = name
@@ -64,7 +66,7 @@ class Database(ABC):
             rows = fetch(max_rows + 1) if max_rows is not None else []
             while max_rows is None and (batch := fetch(10_000)):
                 rows += batch
-        truncated = max_rows is not None and len(rows) > max_rows
+            truncated = max_rows is not None and (len(rows) > max_rows or bool(fetch(1)))
         return Result.model_construct(columns=columns, rows=tuple(rows[:max_rows]), truncated=truncated)
 
     async def aquery(
@@ -77,12 +79,12 @@ class Database(ABC):
     def stream(
         self, sql: str, timeout: float, cancelled: threading.Event | None = None
     ) -> Iterator[tuple[tuple[str, ...], Callable[[int], list[Row]]]]:
-        """Yields the column names, and a function that fetches the next so many rows."""
+        """Yields the column names, and a function that fetches the next so many rows, or fewer if they are large."""
         sql = self.guard(sql)
         with self._connection(timeout, cancelled) as connection:
             self._admit(connection, sql)
             cursor = self._execute(connection, sql)
-            yield tuple(column[0] for column in cursor.description or ()), cursor.fetchmany
+            yield tuple(column[0] for column in cursor.description or ()), Fetcher(cursor.fetchmany, self.rows_at_once)
 
     def prepare(self, sql: str, timeout: float = DEFAULT_TIMEOUT) -> None:
         """Has the engine compile a query without running it. Raises QueryError."""
@@ -102,11 +104,14 @@ class Database(ABC):
                 raise
             if time.monotonic() - started >= timeout and INTERRUPTED.search(str(error)):
                 raise QueryTimeout(f"The query was stopped at its time limit of {timeout:g} s.") from error
+            if isinstance(error, MemoryError) or str(error).startswith("Out of Memory Error"):
+                raise QueryTimeout(TOO_MUCH) from error
             raise QueryError(self._explain(error)) from error
 
     def guard(self, sql: str) -> str:
         """The query as it is to be run. Raises QueryError."""
         tree = guard(sql, self.dialect, lambda name, schema: self.catalog.table(name, schema) is not None)
+        check_sizes(tree)
         self._vet(tree)
         access = self._current()[1] if self.options.allow or self.options.hide else None
         return access.confined(sql, tree) if access else sql
@@ -197,6 +202,7 @@ class Database(ABC):
 class FileDatabase(Database):
     def __init__(self, path: Path, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
         super().__init__(str(path), descriptions, options)
+        self.rows_at_once = 4  # A fetch costs no round trip here.
         self.path = path
 
     def _version(self) -> object:

@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 
 from text2sql.db.database import Cursor, FileDatabase
+from text2sql.db.memory import engine_megabytes
 from text2sql.errors import QueryError, QueryRefused
 from text2sql.sql.catalog import Column, ForeignKey, Table
 
@@ -18,6 +19,7 @@ LOCKED: dict[str, str | bool | int | float | list[str]] = {
     "python_enable_replacements": False,
     # A large query spills to disk, by default beside the user's file. Queries may read this folder.
     "temp_directory": str(Path(tempfile.gettempdir()) / f"text2sql-{uuid.uuid4().hex}"),
+    "memory_limit": f"{engine_megabytes()}MiB",
     "lock_configuration": True,
 }
 

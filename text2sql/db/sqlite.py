@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 from text2sql.db.database import Cursor, FileDatabase
+from text2sql.db.memory import MAX_CELL_BYTES, engine_megabytes, is_memory_capped
 from text2sql.db.result import Row
 from text2sql.errors import QueryError
 from text2sql.sql.catalog import Column, ForeignKey, Table
@@ -22,7 +23,6 @@ COLUMNS = """SELECT m.name, p.name, p.type, pk FROM sqlite_master m CROSS JOIN p
     WHERE {which} AND hidden != 1"""
 KEYS = """SELECT m.name, id, "table", "from", "to" FROM sqlite_master m CROSS JOIN pragma_foreign_key_list(m.name)
     WHERE {which} ORDER BY id DESC, seq"""
-MAX_VALUE_BYTES = 256 * 2**20
 # What the full-text and R-tree modules keep beside a virtual table.
 SHADOW_SUFFIXES = "data idx content docsize config segments segdir stat node parent rowid".split()
 
@@ -61,9 +61,11 @@ class SQLiteDatabase(FileDatabase):
             check_same_thread=False,
             factory=_Connection,
         )
+        if is_memory_capped():
+            connection.execute(f"PRAGMA hard_heap_limit = {engine_megabytes() << 20}")
         connection.spares = spares
         connection.text_factory = self.decode
-        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
         connection.set_authorizer(_authorize)
         return connection
 

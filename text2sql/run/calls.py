@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from text2sql.errors import ModelError
+from text2sql.errors import ModelError, ReplyCutOff
 from text2sql.llm.model import Model, Reply, Request
 from text2sql.run.step import ModelCall
 from text2sql.run.trace import current_run, current_step
@@ -24,7 +24,7 @@ async def call_with_room(model: Model, request: Request) -> Reply:
             f"The reply was cut off at the limit of {reached:,} tokens. With more room: {error}"
         ) from error
     if reply.cut_off:
-        raise ModelError(
+        raise ReplyCutOff(
             f"The reply was cut off at the token limit twice, last with max_tokens {room:,}, so nothing was run. "
             "Raise the model's max_tokens."
         )

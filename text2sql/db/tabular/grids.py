@@ -3,6 +3,11 @@
 import codecs
 import csv
 import datetime as dt
+import re
+import zipfile
+import zlib
+from contextlib import suppress
+from typing import TextIO
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,7 +20,13 @@ from text2sql.errors import ConfigError
 DELIMITERS = (",", ";", "\t", "|")
 LINES_SAMPLED = 200
 
-csv.field_size_limit(2**28)
+MAX_LINE = 16_000_000
+MAX_WORKBOOK_MEGABYTES = 1024
+"""Unpacked."""
+MAX_SHEET_CELLS = 50_000_000
+FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
+
+csv.field_size_limit(MAX_LINE)
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -34,7 +45,7 @@ def text_grid(path: Path, settings: FileSettings) -> Grid:
     encoding = settings.encoding or _encoding(path)
     try:
         with path.open(encoding=encoding, newline="") as file:
-            sample = list(islice(file, LINES_SAMPLED))
+            sample = list(islice(_lines(file, path), LINES_SAMPLED))
     except (LookupError, UnicodeError):
         raise _not_in(path, encoding) from None
     declared = sample[0][4:5] if sample and sample[0].lower().startswith("sep=") else ""
@@ -44,7 +55,7 @@ def text_grid(path: Path, settings: FileSettings) -> Grid:
     def rows() -> Rows:
         with path.open(encoding=encoding, newline="") as file:
             # Strictly, so that a quote that is never closed cannot swallow the rows after it.
-            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
+            reader = csv.reader(_lines(file, path), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
             line = 0
             try:
                 for row in reader:
@@ -62,6 +73,7 @@ def text_grid(path: Path, settings: FileSettings) -> Grid:
 def sheet_grids(path: Path, settings: FileSettings) -> list[Grid]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    _check_size(path)
     try:
         with CalamineWorkbook.from_path(path) as book:
             sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
@@ -78,6 +90,33 @@ def sheet_grids(path: Path, settings: FileSettings) -> list[Grid]:
         for name, rows in sheets.items()
         if any(cell != "" for row in rows for cell in row)
     ]
+
+
+def _lines(file: TextIO, path: Path) -> Iterator[str]:
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise ConfigError(f"{path}:{number}: this line has more than {MAX_LINE:,} characters.")
+        yield line
+
+
+def _check_size(path: Path) -> None:
+    """A sheet is read whole, as a full rectangle, so a small file with one far-off cell could fill the memory."""
+    with suppress(zipfile.BadZipFile, zlib.error, RuntimeError, EOFError), zipfile.ZipFile(path) as book:
+        if sum(part.file_size for part in book.infolist()) > MAX_WORKBOOK_MEGABYTES << 20:
+            raise ConfigError(f"{path} unpacks to more than {MAX_WORKBOOK_MEGABYTES:,} MB. Save it as CSV.")
+        for name in (name for name in book.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)):
+            columns, rows = {b"A"}, 0
+            with book.open(name) as sheet:
+                for chunk in iter(lambda: sheet.read(2**22), b""):
+                    if cells := FILLED_CELL.findall(chunk):
+                        columns.update(letters for letters, _ in cells)
+                        rows = max(rows, int(cells[-1][1]))
+            last = max(columns, key=lambda letters: (len(letters), letters))
+            if rows * sum((letter - 64) * 26**at for at, letter in enumerate(reversed(last))) > MAX_SHEET_CELLS:
+                raise ConfigError(
+                    f"{path}: a sheet reaches to column {last.decode()} and row {rows:,}, "
+                    f"which is over {MAX_SHEET_CELLS:,} cells. Remove stray cells, or save it as CSV."
+                )
 
 
 def _text(cell: object, mark: str) -> str:

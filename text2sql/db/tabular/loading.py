@@ -18,6 +18,7 @@ from text2sql.sql.describe import literal
 
 VALUES_SAMPLED = 200
 MOSTLY = 0.7
+MAX_JSON_MEGABYTES = 2048
 SETTINGS = {"number": "decimal", "time": "date_order"}
 MEANINGS = {".": "a decimal point", ",": "a decimal comma", "dmy": "the day first", "mdy": "the month first"}
 
@@ -58,7 +59,7 @@ class Loader:
         source = self._scratch / "source"  # DuckDB would read a `*` or a `[` in the real name as a pattern.
         source.unlink(missing_ok=True)
         if file.suffix.lower() in JSON:
-            source.write_text(read_text(file, fallback="cp1252"), encoding="utf-8")
+            source.write_text(read_text(file, "cp1252", MAX_JSON_MEGABYTES), encoding="utf-8")
             reader = f"read_json({literal(str(source))}, sample_size = -1)"
         else:
             source.symlink_to(file)
