@@ -12,6 +12,7 @@ class Output(Node):
 
     async def map(self, state: State) -> State:
         settings = self.settings_of("execute_sql")
+        settings = settings.replace(check=False) if state.failure else settings
         if state.candidates:
             checked = [await in_thread(handed_over, one, self.db, settings) for one in state.candidates]
             state = state.replace(candidates=tuple(checked))

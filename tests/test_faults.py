@@ -12,6 +12,7 @@ import subprocess
 import threading
 import time
 from contextlib import closing, suppress
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -148,8 +149,8 @@ def damage(folder, how):
 @pytest.mark.parametrize("how", ["emptied", "halved", "scrambled"])
 def test_every_cache_is_corrupt(home, server, how):
     (home / "cache" / "demo").unlink()
-    server.replies = ["SELECT count(*) FROM t7"]
-    make_db("large.db", "".join(f"CREATE TABLE t{n} (id INT, {'abcdefghij'[n % 10] * (n // 10 + 3)} TEXT);" for n in range(400)))
+    server.replies = ["SELECT count(*) FROM tab"]
+    make_db("large.db", "".join(f"CREATE TABLE t{a}{b} (id INT, c{b}{a} TEXT);" for a, b in product("abcdefghijk", repeat=2)))
     write("rows.csv", "a\n1\n")
     write("terms.md", "A VIP has many rows.")
     write("questions.jsonl", json.dumps({"question": "How many?", "gold_sql": "SELECT 0"}))
@@ -159,6 +160,7 @@ def test_every_cache_is_corrupt(home, server, how):
         bench = ("bench", "run", "--data", "questions.jsonl", "--db", "large.db", "--out", f"run{number}")
         assert cli_json(*bench, *server.flags)["correct"] == 1
         assert cli_json("ask", "A VIP?", "--db", "large.db", "--docs", "terms.md", "--plan", "reading", *server.flags)["citations"]
+        assert cli_json("index", "--db", "large.db")["tables"] == 121
         assert Text2SQL("rows.csv").sql("SELECT a FROM rows").rows == [(1,)]
         assert Text2SQL("demo").sql("SELECT count(*) FROM refunds WHERE id = 9").rows == [(1,)]
 

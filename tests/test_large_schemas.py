@@ -125,6 +125,6 @@ def test_a_small_database_pays_for_none_of_it(shop):
     code = (
         "import sys, text2sql, text2sql.testing as t;"
         "text2sql.Text2SQL('shop.db', t.ScriptedModel('SELECT 1')).ask('?');"
-        "print({'lancedb', 'onnxruntime', 'numpy', 'sqlalchemy'} & set(sys.modules))"
+        "print({'lancedb', 'onnxruntime', 'numpy', 'fastapi'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -12,6 +12,10 @@ class ConfigError(Text2SQLError):
     """A mistake in the arguments, the configuration or a plan."""
 
 
+class UnreadableDatabase(ConfigError):
+    """Its catalog cannot be read."""
+
+
 class ModelError(Text2SQLError):
     """The model could not be reached or loaded, or gave no usable reply."""
 
@@ -34,6 +38,10 @@ class QueryError(Text2SQLError):
 
 class QueryTimeout(QueryError):
     """A query was stopped at its limit on time or memory."""
+
+
+class DatabaseUnavailable(QueryError):
+    """The database is down or locked, so no other query would fare better."""
 
 
 class QueryRefused(QueryError):

@@ -14,6 +14,7 @@ from text2sql.run.answer import Answer
 from text2sql.run.checked import Checked
 from text2sql.run.step import Step
 from text2sql.sql.mend import Repair
+from text2sql.sql.parse import MAX_LENGTH
 
 MAX_ROWS = 50
 MAX_CELL = 80
@@ -25,7 +26,7 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
         for step in answer.trace:
             show_step(step)
         say("")
-    if answer.sql:
+    if answer.sql and len(answer.sql) <= MAX_LENGTH:
         show_sql(answer.sql)
         say("")
     if answer.columns:

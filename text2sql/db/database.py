@@ -17,7 +17,7 @@ from text2sql.db.notes import with_notes
 from text2sql.db.options import Options
 from text2sql.db.result import Result, Row
 from text2sql.db.watchdog import watched
-from text2sql.errors import ConfigError, QueryError, QueryTimeout, Text2SQLError
+from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout, Text2SQLError, UnreadableDatabase
 from text2sql.files import stamp
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Catalog, Table
@@ -27,6 +27,9 @@ DEFAULT_TIMEOUT = 30.0
 DEFAULT_MAX_ROWS = 1000
 CATALOG_TIMEOUT = 120.0
 INTERRUPTED = re.compile(r"(?i)interrupt|cancel|time")
+UNAVAILABLE = re.compile(
+    r"(?i)database is locked|server closed the connection|terminating connection|lost connection|has gone away"
+)
 
 Descriptions = Mapping[tuple[str, str], str]
 """Comments from outside the database, by table and column in lower case."""
@@ -95,6 +98,7 @@ class Database(ABC):
     @contextmanager
     def _connection(self, timeout: float, cancelled: threading.Event | None) -> Iterator[Any]:
         started = time.monotonic()
+        connection = None
         errors: tuple[type[Exception], ...] = (*self.driver_errors, ValueError, OverflowError, MemoryError)
         try:
             with closing(self._connect(timeout)) as connection, watched(connection.interrupt, started + timeout, cancelled):
@@ -102,6 +106,8 @@ class Database(ABC):
         except errors as error:
             if isinstance(error, Text2SQLError):
                 raise
+            if connection is None or UNAVAILABLE.search(str(error)):
+                raise DatabaseUnavailable(self._explain(error)) from error
             if time.monotonic() - started >= timeout and INTERRUPTED.search(str(error)):
                 raise QueryTimeout(f"The query was stopped at its time limit of {timeout:g} s.") from error
             if isinstance(error, MemoryError) or str(error).startswith("Out of Memory Error"):
@@ -138,7 +144,7 @@ class Database(ABC):
                     with self.kept_open():
                         self._known = version, *self._read_catalog()
             except QueryError as error:
-                raise ConfigError(f"Cannot read the database {self.name}: {error}") from None
+                raise UnreadableDatabase(f"Cannot read the database {self.name}: {error}") from None
             return self._known[1:]
 
     def _read_catalog(self) -> tuple[Catalog, Access | None]:

@@ -9,7 +9,7 @@ import duckdb
 
 from text2sql.db.database import Cursor, FileDatabase
 from text2sql.db.memory import engine_megabytes
-from text2sql.errors import QueryError, QueryRefused
+from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused
 from text2sql.sql.catalog import Column, ForeignKey, Table
 
 LOCKED: dict[str, str | bool | int | float | list[str]] = {
@@ -43,11 +43,11 @@ class DuckDBDatabase(FileDatabase):
             return duckdb.connect(str(self.path), read_only=True, config=LOCKED)
         except duckdb.Error as error:
             if "different configuration" in str(error) or "lock on file" in str(error):
-                raise QueryError(
+                raise DatabaseUnavailable(
                     f"{self.path.name} is open for writing elsewhere, and DuckDB then admits no reader. "
                     "Close that connection first."
                 ) from error
-            raise QueryError(str(error)) from error
+            raise DatabaseUnavailable(str(error)) from error
 
     def _execute(self, connection: duckdb.DuckDBPyConnection, sql: str) -> Cursor:
         return connection.execute(self._statement(connection, sql))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from text2sql.db.database import Database
-from text2sql.errors import QueryError, QueryRefused, QueryTimeout
+from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
 from text2sql.sql.probe import Rows, loosely
@@ -39,7 +39,7 @@ class DatabaseProbe:
             try:
                 self._db.prepare(sql, SECONDS_IN_ALL)
                 self._rejections[sql] = None
-            except QueryRefused:
+            except (QueryRefused, DatabaseUnavailable):
                 raise
             except QueryError as error:
                 self._rejections[sql] = None if isinstance(error, QueryTimeout) else str(error)

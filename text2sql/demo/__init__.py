@@ -19,9 +19,19 @@ def demo_database() -> Path:
     today = dt.date.today()
     try:
         with FileLock(path.with_suffix(".lock")):
-            if not path.exists() or dt.date.fromtimestamp(path.stat().st_mtime) != today:
+            if not _is_whole(path) or dt.date.fromtimestamp(path.stat().st_mtime) != today:
                 with replacing(path) as draft:
                     write_shop(draft, today)
     except OSError as error:
         raise ConfigError(f"Cannot write the demo database {path}: {error.strerror}.") from error
     return path
+
+
+def _is_whole(path: Path) -> bool:
+    """SQLite's header gives the size and the number of the file's pages."""
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        header = file.read(32)
+    size = int.from_bytes(header[16:18]) * int.from_bytes(header[28:32])
+    return header.startswith(b"SQLite") and size == path.stat().st_size

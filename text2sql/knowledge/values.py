@@ -9,7 +9,7 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from text2sql.db.database import Database
-from text2sql.errors import QueryError, QueryTimeout
+from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout
 from text2sql.frozen import Frozen
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
@@ -126,6 +126,9 @@ class ValueIndex:
                 continue
             try:
                 rows = db.query(_distinct(table, column, db.dialect), MAX_DISTINCT, SECONDS_A_COLUMN).rows
+            except DatabaseUnavailable:
+                self._read.remove((table.full_name, column.name))
+                return
             except QueryTimeout:
                 too_slow.add(table.full_name)
             except QueryError:

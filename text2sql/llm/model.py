@@ -48,7 +48,7 @@ class Reply(Frozen):
     """The reply ended at the token limit."""
     input_tokens: int = 0
     output_tokens: int = 0
-    cost: float | None = None
+    cost: float | None = Field(None, allow_inf_nan=False)
     """In US dollars; None if the price is not known."""
     cached: bool = False
     provider_fields: dict[str, Any] = Field(default_factory=dict)

@@ -42,7 +42,7 @@ class OpenAICompatibleModel(ServiceModel):
             raise ServiceFailure(None, str(error) or type(error).__name__) from None
         try:
             data = response.json()
-        except ValueError:
+        except (ValueError, RecursionError):
             data = response.text or response.reason_phrase
         if not response.is_success:
             raise ServiceFailure(response.status_code, _error_text(data), response.headers.get("retry-after"))

@@ -5,7 +5,7 @@ from pydantic import Field
 from text2sql.awel.threads import in_thread
 from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, Database
 from text2sql.db.probe import DatabaseProbe
-from text2sql.errors import QueryError, QueryRefused, QueryTimeout, SeveralStatements
+from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout, SeveralStatements
 from text2sql.frozen import Frozen
 from text2sql.llm.budget import Budget
 from text2sql.run.state import Attempt
@@ -28,6 +28,8 @@ async def run_attempt(attempt: Attempt, db: Database, settings: QuerySettings, b
     attempt, mended = await in_thread(_mended, attempt, db, settings)
     try:
         result = await db.aquery(attempt.sql, settings.max_rows, min(settings.timeout, budget.seconds_left))
+    except DatabaseUnavailable as error:  # No model can mend that, so the run ends, and can be resumed.
+        raise DatabaseUnavailable(f"The database {db.name} is not available: {error}") from error
     except QueryTimeout as error:
         return _failed(attempt, error)  # Its parts would be as slow.
     except QueryError as error:

@@ -14,7 +14,7 @@ from text2sql.awel import DAG, MapOperator
 from text2sql.awel.runner import current_step as engine_step
 from text2sql.awel.threads import in_thread
 from text2sql.db.database import Database
-from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError
+from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError, UnreadableDatabase
 from text2sql.events import Event
 from text2sql.frozen import Frozen
 from text2sql.knowledge.embeddings import Embedder, load_embedder
@@ -234,10 +234,10 @@ class Node(MapOperator[State, State]):
             after = await super()._run([state])
             if not isinstance(after, State):
                 raise ConfigError(f"The node {self.name} must return a State, not {type(after).__name__}.")
+        except (ModelError, QueryError, UnreadableDatabase) as error:
+            after = state.failed(str(error))
         except ConfigError:
             raise
-        except (ModelError, QueryError) as error:
-            after = state.failed(str(error))
         except Exception as error:  # A fault in one node must not cost the other branches' work.
             frame = inspect.trace(0)[-1]
             where = f"{Path(frame.filename).name}:{frame.lineno}"

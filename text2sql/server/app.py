@@ -12,7 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from text2sql.awel import DAG, DAGError, Trigger
 from text2sql.awel.flow.body import WrongInput
-from text2sql.errors import ConfigError, QueryError, Text2SQLError
+from text2sql.errors import ConfigError, DatabaseUnavailable, QueryError, Text2SQLError, UnreadableDatabase
 from text2sql.plans.sections import ServiceSettings
 from text2sql.server.bodies import Json
 from text2sql.server.gate import Gate
@@ -26,7 +26,7 @@ from text2sql.store.runs import UnknownRun
 
 API = "/api/v1"
 FLOWS = f"{API}/awel/trigger"
-STATUSES = {UnknownRun: 404, ConfigError: 400, QueryError: 400, WrongInput: 422, Text2SQLError: 503, OSError: 503}
+STATUSES = {UnknownRun: 404, UnreadableDatabase: 503, DatabaseUnavailable: 503, ConfigError: 400, QueryError: 400, WrongInput: 422, Text2SQLError: 503, OSError: 503}
 
 log = logging.getLogger("text2sql.server")
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from text2sql.errors import QueryRefused
+from text2sql.errors import QueryError
 from text2sql.frozen import Frozen
 from text2sql.sql.bind import bind
 from text2sql.sql.probe import Probe
@@ -55,7 +55,7 @@ def unmended(sql: str, probe: Probe) -> Mended:
     """For a query that is to be checked as it stands."""
     try:
         return Mended(sql, query=_read(sql, probe) if len(sql) <= MAX_LENGTH else None)
-    except QueryRefused:
+    except QueryError:
         return Mended(sql)
 
 
