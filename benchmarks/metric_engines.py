@@ -2,7 +2,7 @@
 
     python -m text2sql.benchmarks.metric_engines DIR [--no-spine] [URL ...]
 
-DIR has `manifest/` and `tables/`. SQLite is always tried. Each URL names an empty database on a server, which this
+DIR has `manifest/` and `tables/`. With no URL, SQLite is tried. Each URL names an empty database on a server, which this
 script fills. Each metric is asked by day and by month. With --no-spine the databases get no time spine table, so the
 generated one is used.
 """
@@ -86,7 +86,7 @@ def main(data: Path, with_spine: bool, urls: list[str]) -> None:
     script = list(statements([f for f in sorted(data.glob("tables/*/*.yaml")) if with_spine or "spine" not in f.name]))
     outcomes = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
-        databases = [filled(location, script) for location in (f"{folder}/a.duckdb", f"{folder}/b.sqlite", *urls)]
+        databases = [filled(location, script) for location in (f"{folder}/a.duckdb", *(urls or [f"{folder}/b.sqlite"]))]
         duck, *others = (MetricLayer(data / "manifest", db) for db in databases)
         with databases[0].kept_open():
             for metric in duck.metrics:

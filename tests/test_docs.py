@@ -13,7 +13,7 @@ from text2sql.plans.schema import json_schema
 from text2sql.plans.setup import check_all
 from text2sql.testing import ScriptedModel
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(language):
@@ -26,8 +26,8 @@ def blocks(language):
 
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_snippets_run(code, monkeypatch):
-    monkeypatch.setattr("text2sql.plans.models.load_model", lambda *_: ScriptedModel("SELECT count(*) FROM orders"))
-    names = {}
+    monkeypatch.setattr("text2sql.plans.models.load_model", lambda *_: ScriptedModel(lambda _: "SELECT count(*) FROM orders"))
+    names = {"__name__": "snippet"}
     exec(code, names)
     assert "answer" not in names or names["answer"].status == "answered"
 

@@ -65,6 +65,8 @@ def _write_cell(sheet: Any, place: tuple[int, int], cell: Any, formats: dict[typ
 
 
 def _field(cell: Any) -> str:
+    if type(cell) is int:
+        return str(cell)
     if isinstance(cell, str):
         return f"'{cell}" if FORMULA.match(cell) and not NUMBER.fullmatch(cell) else cell
     return "" if cell is None else to_text(cell)

@@ -16,25 +16,36 @@ from text2sql.words import terms
 MAX_EMBEDDED = 150
 WIDE = 30
 STORED_VALUE = 3.0
+# What a question's own values say of the columns that they may be in: "Ada Lovelace", "Fresno", "2008".
+SIGNS = {
+    "person": (r"\b[Ww]ho(se|m)?\b|[a-z] [A-Z][a-z]+ ([a-z]{2,3} )?[A-Z][a-z]+", r"(fore|sur|first_? ?|last_? ?|(?-i:[a-z][FL])|\b[fl])name"),
+    "proper": (r"[a-z] [A-Z][a-z]+", r"name$|title$|^(city|county|country|state|region|nationality)$"),
+    "year": (r"\b(19|20)\d\d\b", r"year|date"),
+}
 
 # Fitted on every second of BIRD's questions, by `python -m text2sql.benchmarks.linking fit-columns`.
 WEIGHTS = {
-    "share": -0.61,
-    "best": 2.47,
-    "in_comment": 0.6,
-    "spelt": 2.37,
-    "tested": 0.86,
-    "meaning": 1.08,
-    "need": 2.88,
-    "evidence": 0.43,
-    "label": 0.79,
-    "primary": -0.45,
-    "early": 1.8,
-    "key": -1.57,
-    "joins": 5.74,
-    "bridges": -0.51,
-    "width": -0.16,
-    "shared": -0.38,
+    "share": -3.77,
+    "best": 1.99,
+    "in_comment": 0.68,
+    "spelt": 2.61,
+    "tested": 0.87,
+    "meaning": 1.45,
+    "need": 2.06,
+    "evidence": 0.41,
+    "label": 0.3,
+    "primary": -0.37,
+    "early": 1.63,
+    "key": -0.97,
+    "joins": 5.59,
+    "bridges": -0.5,
+    "width": -0.23,
+    "shared": -0.43,
+    "shortened": 2.63,
+    "person": 2.35,
+    "proper": 1.16,
+    "year": 1.18,
+    "matched": 3.67,
 }
 
 Place = tuple[str, str]
@@ -66,6 +77,7 @@ def column_features(
         evidence[table.full_name] = max(((c["share"] + c["tested"]) * (1 - c["shared"]) for c in own), default=0)
         need[table.full_name] = math.exp((one.score - ranked[0].score) / 3)
     wanted = {name: min(need[name] + evidence[name] / 2, 1) for name in need}
+    signs = {name: re.compile(column, re.I) for name, (asked, column) in SIGNS.items() if re.search(asked, text)}
     for table in tables:
         name, label = table.full_name, label_of(table)
         for position, column in enumerate(table.columns):
@@ -76,6 +88,8 @@ def column_features(
                 "primary": wanted[name] * (column.name in table.primary_key),
                 "early": 1 / (1 + position / 3),
                 "width": math.log(len(table.columns)),
+                "matched": wanted[name] * found[name, column.name]["share"],
+                **{sign: 0.5 + wanted[name] / 2 for sign, pattern in signs.items() if pattern.search(column.name)},
             }
         _by_keys(table, keys, wanted, found)
     return found
@@ -94,13 +108,15 @@ def _by_words(columns: Mapping[Place, Column], text: str, matches: Matches) -> d
     rarity = {word: math.log(1 + len(columns) / count) / math.log(1 + len(columns)) for word, count in counts.items()}
     namesakes, spelt = Counter(column.name.lower() for column in columns.values()), f" {' '.join(terms(text))} "
     found = {}
+    short = {word for word in counts if word not in sure and _is_short_for(word, matches)}
     for place, column in columns.items():
         name = name_terms(column.name)
         hits = [sure.get(word, 0) * rarity[word] for word in name]
         described = sorted(sure.get(word, 0) * rarity[word] for word in name_terms(column.comment) if word not in name)
-        is_spelt = any(hits) and f" {' '.join(terms(column.name))} " in spelt
+        is_spelt = (any(hits) or not column.name.isalpha()) and f" {' '.join(terms(column.name))} " in spelt
         found[place] = {
             "share": sum(hits) / max(sum(rarity[word] for word in name), 1e-6),
+            "shortened": sum(word in short for word in name) / max(len(name), 1),
             "best": max(hits, default=0),
             "in_comment": sum(described[-3:]),
             "spelt": is_spelt,
@@ -109,6 +125,12 @@ def _by_words(columns: Mapping[Place, Column], text: str, matches: Matches) -> d
             "shared": 1 - 1 / namesakes[column.name.lower()],
         }
     return found
+
+
+def _is_short_for(word: str, asked: Collection[str]) -> bool:
+    """As `tst` for test."""
+    alike = (iter(one) for one in asked if one[0] == word[0] and 3 <= len(word) < len(one) <= 2 * len(word) + 1)
+    return any(all(letter in letters for letter in word) for letters in alike)
 
 
 def _by_keys(table: Table, keys: Keys, wanted: Mapping[str, float], found: Mapping[Place, Features]) -> None:
