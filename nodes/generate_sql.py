@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from text2sql import Node, NodeSettings, State
+from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.errors import ReplyCutOff
 from text2sql.knowledge.absent import Coverage, absent_names, coverage
 from text2sql.llm.model import Message
@@ -8,6 +8,7 @@ from text2sql.run.state import Failure
 from text2sql.sql.extract import without_thoughts
 
 AGAIN = "That reply held no query. Do not answer from memory: reply with one SELECT statement in an sql fence."
+UNCHANGED = "That is the earlier query, unchanged. Change what it selects, filters or groups by, so that it answers:"
 
 
 class GenerateSql(Node):
@@ -38,11 +39,20 @@ class GenerateSql(Node):
         history: list[Message] = []
         for _ in range(self.settings.retries + 1):
             reply = await self.ask(state, wants_sql=True, history=history)
-            if after := self.taking(reply, state):
+            after = self.taking(reply, state)
+            if after and not self._is_unchanged(after):
                 return after
+            if after and (history or not self.settings.retries):
+                return after.with_warning("The model kept the last query as it was. Try asking the question in full.")
             said = without_thoughts(reply.text) or "(nothing)"
-            history += [Message(role="assistant", content=said[:2000]), Message(role="user", content=AGAIN)]
+            again = f"{UNCHANGED} {state.task.question}" if after else AGAIN
+            history += [Message(role="assistant", content=said[:2000]), Message(role="user", content=again)]
         return state.failed(f"The model wrote no SQL in {self.settings.retries + 1} replies.")
+
+    def _is_unchanged(self, state: State) -> bool:
+        last = state.task.history[-1] if state.task.history and not state.failure else None
+        is_new = last and last.question.casefold() != state.task.question.casefold()
+        return bool(last and is_new and state.attempts[-1].repeats([Attempt(sql=last.sql)], self.db.dialect))
 
     def _must_judge(self, state: State) -> bool:
         """A small model never declines. It names a column that is not there, and if told so takes any other."""

@@ -24,6 +24,13 @@ def test_a_follow_up_sees_the_last_query_and_a_new_question_sees_nothing(shop):
     assert (BY_CITY in model.prompts[2], "DROP" in model.prompts[2], "Spending" in model.prompts[3]) == (True, False, False)
 
 
+def test_a_follow_up_that_the_model_ignores_is_asked_again_and_then_flagged(shop):
+    agent = Text2SQL(shop, ScriptedModel(BY_CITY, BY_CITY, f"{BY_CITY} LIMIT 1", BY_CITY, BY_CITY))
+    first = agent.ask("Spending by city")
+    assert len(agent.ask("Only the top one", follows=first).rows) == 1
+    assert "kept the last query" in agent.ask("Now by month", follows=first).warnings[0]
+
+
 def test_a_long_conversation_keeps_to_its_budget(shop):
     model = ScriptedModel(lambda _: BY_CITY)
     agent, answer = Text2SQL(shop, model), None
@@ -34,7 +41,7 @@ def test_a_long_conversation_keeps_to_its_budget(shop):
 
 def test_a_mended_value_stays_out_of_the_next_prompt_if_values_are_not_shared(shop):
     namespace(shop, share_values=False)
-    model = ScriptedModel(lambda _: "SELECT id FROM orders WHERE city = 'lyon'")
+    model = ScriptedModel("SELECT id FROM orders WHERE city = 'lyon'", "SELECT 1")
     agent = Text2SQL(model=model)
     first = agent.ask("Which?")
     agent.ask("Only one", follows=first)
@@ -74,10 +81,10 @@ def test_chat_completes_tables_and_commands(shop):
     ("columns", "rows", "kinds", "summary"),
     [
         ("n", [(1234,)], "figure", "The n is 1,234."),
-        ("month n", [("2024-02", 5), ("2024-01", 2)], "line bar", "goes from 2 (2024-01) to 5 (2024-02)"),
-        ("year n", [(2023, 0.1 + 0.2), (2024, None), (2025, 1.5)], "line bar", "lowest at 0.3 (2023)"),
-        ("city n", [("a", 1), ("b", 9)], "bar", "highest at 9 (b)"),
-        ("price cost", [(1.5, 2), (2.5, 3), (9.0, 1)], "scatter", "highest at 9,"),
+        ("month n", [("2024-02", 5), ("2024-01", 2)], "line bar", "goes from 2 in 2024-01 to 5 in 2024-02"),
+        ("year n", [(2023, 0.1 + 0.2), (2024, None), (2025, 1.5)], "line bar", "2023 the lowest (0.3)"),
+        ("city n", [("a", 1), ("b", 9)], "bar", "b has the highest n (9)"),
+        ("price cost", [(1.5, 2), (2.5, 3), (9.0, 1)], "scatter", "highest price is 9,"),
         ("id name", [(1, "a"), (2, "b")], "", "There are 2 rows."),
         ("n", [], "", "No row matches."),
     ],

@@ -69,8 +69,12 @@ def test_ask_follow_up_edit_and_share(opened, server):
         press(turn, "This is right")
         expect(turn.locator(".said")).to_contain_text("verified example")
 
+        turn.get_by_label("SQL").fill("SELECT '2024-0' || id AS month, total FROM orders")
+        press(turn, "Run this query")
+        expect(turn.locator(".canvas")).to_contain_text("Feb 2024")
+
         page.reload()
-        expect(page.locator("td")).to_have_text(["9007199254740993"])
+        expect(page.locator("td").first).to_have_text("2024-01")
         page.get_by_label("Search the schema").fill("NOTE")
         expect(page.locator(".tables summary")).to_have_text(["orders"])
         page.get_by_role("tab", name="History").click()
@@ -111,7 +115,7 @@ def test_every_state_on_a_dark_phone_with_a_token(opened, server):
     states = {
         "SELECT * FROM orders": "Only the first 2 rows",
         "SELECT id FROM orders WHERE id > 9": "No rows match",
-        "DROP TABLE orders": "only reading is allowed",
+        "DROP TABLE orders": "This query was not run",
         "-- unanswerable: no weather": "The data cannot answer this",
     }
     server.replies = [*states, (401, {"error": "bad key"}, {}), lambda _: hold.wait(60) and None]

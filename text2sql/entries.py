@@ -63,6 +63,14 @@ class Entry:
             raise self.error(f"{what} must be a list with at least one item.")
         return self.value
 
+    def items(self) -> list[Entry]:
+        """For a list that may be written as its one item, or left empty."""
+        return self.value if isinstance(self.value, list) else [] if self.value in (None, "") else [self]
+
+    def check_version(self, known: int) -> None:
+        if self.value is not None and str(self.value) != str(known):
+            raise self.error(f"this release reads version {known} of the format. Upgrade text2sql.")
+
     def text(self, what: str) -> str:
         if self.value in (None, "") or isinstance(self.value, list | dict | bool):
             raise self.error(f"{what} must be a name or a text.")
@@ -86,6 +94,9 @@ class Entry:
         if value is None:
             raise self.error(f"the environment variable {match['name']} is not set.")
         return value
+
+
+UNSET = Entry(None)
 
 
 def validated(kind: type[M], fields: Mapping[str, Entry], what: str, parent: Entry, expand: bool = True) -> M:

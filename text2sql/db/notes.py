@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from text2sql.entries import Entry, read_yaml
+from text2sql.entries import UNSET, Entry, read_yaml
 from text2sql.errors import suggest
 from text2sql.sql.catalog import Catalog, ForeignKey, Table
 from text2sql.sql.keys import keys_of
@@ -16,21 +16,20 @@ FORMAT_VERSION = 1
 
 def with_notes(catalog: Catalog, path: Path) -> Catalog:
     """Raises ConfigError for a malformed file. A name that the database has lost is only a warning."""
-    root = next(iter(read_yaml(path)), Entry(None)).mapping("the notes", ("version", "tables", "joins", "rules"))
-    if (version := root.get("version")) and str(version.value) != str(FORMAT_VERSION):
-        raise version.error(f"this release reads version {FORMAT_VERSION} of the notes. Upgrade text2sql.")
+    root = next(iter(read_yaml(path)), UNSET).mapping("the notes", ("version", "tables", "joins", "rules"))
+    root.get("version", UNSET).check_version(FORMAT_VERSION)
     tables = {table.full_name: table for table in catalog}
     warnings: list[str] = []
-    for name, entry in root.get("tables", Entry(None)).mapping("tables").items():
+    for name, entry in root.get("tables", UNSET).mapping("tables").items():
         if table := catalog.table(name):
             tables[table.full_name] = _described(table, entry, warnings)
         else:
             warnings.append(entry.at(f"there is no table {name}. {suggest(name, tables)}"))
-    for entry in _items(root.get("joins")):
+    for entry in root.get("joins", UNSET).items():
         if joined := _join(entry, catalog, warnings):
             table = tables[joined[0]]
             tables[joined[0]] = table.replace(foreign_keys=tuple(dict.fromkeys((*table.foreign_keys, joined[1]))))
-    rules = [entry.text("A rule") for entry in _items(root.get("rules"))]
+    rules = [entry.text("A rule") for entry in root.get("rules", UNSET).items()]
     return catalog.with_tables(tables.values(), warnings, rules)
 
 
@@ -58,12 +57,6 @@ def draft_notes(catalog: Catalog) -> str:
     )
 
 
-def _items(entry: Entry | None) -> list[Entry]:
-    if entry is None or entry.value in (None, ""):
-        return []
-    return entry.value if isinstance(entry.value, list) else [entry]
-
-
 def _described(table: Table, entry: Entry, warnings: list[str]) -> Table:
     columns = {column.name: column for column in table.columns}
     listed = entry.value.get("columns") if isinstance(entry.value, dict) else None
@@ -78,8 +71,8 @@ def _described(table: Table, entry: Entry, warnings: list[str]) -> Table:
 def _comment(entry: Entry, otherwise: str, more_keys: Iterable[str] = ()) -> str:
     is_short = not isinstance(entry.value, dict)
     fields = {"description": entry} if is_short else entry.mapping("a note", ["description", "synonyms", *more_keys])
-    text = " ".join(one.text("A description") for one in _items(fields.get("description"))) or otherwise
-    synonyms = ", ".join(one.text("A synonym") for one in _items(fields.get("synonyms")))
+    text = " ".join(one.text("A description") for one in fields.get("description", UNSET).items()) or otherwise
+    synonyms = ", ".join(one.text("A synonym") for one in fields.get("synonyms", UNSET).items())
     return f"Also called: {synonyms}. {text}".strip() if synonyms else text
 
 

@@ -17,7 +17,7 @@ from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import read_dates
 from text2sql.dates.relative import RELATIVE
 from text2sql.db.database import Database
-from text2sql.entries import read_yaml, validated
+from text2sql.entries import UNSET, read_yaml, validated
 from text2sql.errors import ConfigError
 from text2sql.files import cache_dir, make_dir, read_text, stamp, write_text
 from text2sql.frozen import Frozen
@@ -72,8 +72,7 @@ def _read(path: Path, version: object) -> list[Example]:
     found = {}
     for document in read_yaml(path):
         fields = document.mapping("an example")
-        if (version := fields.pop("version", None)) and str(version.value) != str(FORMAT_VERSION):
-            raise version.error(f"this release reads version {FORMAT_VERSION} of the format. Upgrade text2sql.")
+        fields.pop("version", UNSET).check_version(FORMAT_VERSION)
         if fields:
             example = validated(Example, fields, "an example", document, expand=False)
             found[example.key] = example

@@ -1,4 +1,4 @@
-"""What MetricFlow needs to write for our engines. It has no SQLite renderer, so this is one."""
+"""What MetricFlow needs to write for our engines."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from metricflow.sql.render.expr_renderer import SqlExpressionRenderResult
 
 from text2sql.errors import ConfigError
 from text2sql.metrics import mysql
+from text2sql.metrics.rendering import Expressions
 from text2sql.metrics.terms import MetricError
 from text2sql.sql.describe import dialect_name
 from text2sql.sql.sqlite_dates import PARTS, TRUNCATED, moved
@@ -24,45 +25,7 @@ RENDERERS = {
     "redshift": ("redshift", "RedshiftSqlPlanRenderer"),
     "databricks": ("databricks", "DatabricksSqlPlanRenderer"),
 }
-
-
-def _truncated(time: str, grain: str) -> str:
-    if grain not in TRUNCATED:
-        raise MetricError(f"SQLite cannot group by the {grain}.")
-    return TRUNCATED[grain].format(time)
-
-
-class _SQLiteExpressions(DuckDbSqlExpressionRenderer):
-    def _with(self, node: Any, write: Any) -> SqlExpressionRenderResult:
-        argument = self.render_sql_expr(node.arg)
-        return SqlExpressionRenderResult(write(argument.sql), argument.bind_parameter_set)
-
-    def visit_date_trunc_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, lambda time: _truncated(time, node.time_granularity.value))
-
-    def visit_extract_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, PARTS[node.date_part.value].format)
-
-    def visit_cast_to_timestamp_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, "datetime({})".format)
-
-    def visit_subtract_time_interval_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, lambda time: moved(time, str(-node.count), node.granularity.value))
-
-    def visit_add_time_expr(self, node: Any) -> SqlExpressionRenderResult:
-        count = self.render_sql_expr(node.count_expr).sql
-        return self._with(node, lambda time: moved(time, count, node.granularity.value))
-
-    def visit_generate_uuid_expr(self, node: Any) -> SqlExpressionRenderResult:
-        # SQLite may call a function again for each row of a join, and `random()` would then tell no two events apart.
-        raise MetricError("A conversion metric cannot be computed on SQLite.")
-
-    def visit_percentile_expr(self, node: Any) -> SqlExpressionRenderResult:
-        raise MetricError("SQLite has no function for a median or a percentile.")
-
-
-class _SQLitePlans(DuckDbSqlPlanRenderer):
-    EXPR_RENDERER = _SQLiteExpressions()
+SQLITE = Expressions("SQLite", TRUNCATED, PARTS, "datetime({})", moved)
 
 
 @dataclass(frozen=True)
@@ -79,7 +42,7 @@ def client_for(dialect: str) -> Client:
         return Client(getattr(import_module(f"metricflow.sql.render.{module}"), name)(), SqlEngine[dialect.upper()])
     if dialect not in ("sqlite", "mysql"):
         raise ConfigError(f"Metrics cannot be compiled for {dialect_name(dialect)}.")
-    return Client(_SQLitePlans() if dialect == "sqlite" else mysql.MySQLPlans())
+    return Client((SQLITE if dialect == "sqlite" else mysql.MYSQL).plans())
 
 
 def as_day(time: str, dialect: str) -> str:
@@ -95,9 +58,9 @@ def spine(name: str, times: Sequence[tuple[str, str]], days: Sequence[object], g
     ends = [f"SELECT {day(f'{end}({time})')} AS d FROM {source}" for source, time in times for end in ("min", "max")]
     seen = f"({' UNION ALL '.join([*ends, *(f'SELECT {day(repr(str(one)))}' for one in days)])}) AS seen"
     if dialect == "sqlite":
-        after = moved(_truncated("max(d)", grain), "1", grain)
+        after = moved(TRUNCATED[grain].format("max(d)"), "1", grain)
         return (
-            f"{name}(date_day, stop) AS (\n  SELECT {_truncated('min(d)', grain)}, date({after}, '-1 day') "
+            f"{name}(date_day, stop) AS (\n  SELECT {TRUNCATED[grain].format('min(d)')}, date({after}, '-1 day') "
             f"FROM {seen}\n"
             f"  UNION ALL SELECT date(date_day, '+1 day'), stop FROM {name} WHERE date_day < stop\n)"
         )

@@ -1,4 +1,4 @@
-"""MetricFlow has no renderer for MySQL and MariaDB, so this is one."""
+"""What compiled metrics need on MySQL and MariaDB."""
 
 from typing import Any
 
@@ -6,6 +6,7 @@ from metricflow.sql.render.duckdb_renderer import DuckDbSqlExpressionRenderer, D
 from metricflow.sql.render.expr_renderer import SqlExpressionRenderResult
 from sqlglot import exp, parse_one
 
+from text2sql.metrics.rendering import Expressions
 from text2sql.metrics.terms import MetricError
 
 TRUNCATED = {
@@ -18,41 +19,9 @@ TRUNCATED = {
     "quarter": "DATE_ADD(MAKEDATE(YEAR({0}), 1), INTERVAL (QUARTER({0}) - 1) QUARTER)",
     "year": "MAKEDATE(YEAR({0}), 1)",
 }
-PARTS = {"dow": "(WEEKDAY({0}) + 1)", "doy": "DAYOFYEAR({0})"}
-
-
-class _Expressions(DuckDbSqlExpressionRenderer):
-    def _with(self, node: Any, template: str) -> SqlExpressionRenderResult:
-        argument = self.render_sql_expr(node.arg)
-        return SqlExpressionRenderResult(template.replace("{0}", argument.sql), argument.bind_parameter_set)
-
-    def visit_date_trunc_expr(self, node: Any) -> SqlExpressionRenderResult:
-        if (grain := node.time_granularity.value) not in TRUNCATED:
-            raise MetricError(f"MySQL cannot group by the {grain}.")
-        return self._with(node, TRUNCATED[grain])
-
-    def visit_extract_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, PARTS.get(node.date_part.value, f"{node.date_part.value.upper()}({{0}})"))
-
-    def visit_cast_to_timestamp_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, TRUNCATED["second"])
-
-    def visit_subtract_time_interval_expr(self, node: Any) -> SqlExpressionRenderResult:
-        return self._with(node, f"DATE_SUB({{0}}, INTERVAL {node.count} {node.granularity.value})")
-
-    def visit_add_time_expr(self, node: Any) -> SqlExpressionRenderResult:
-        count = self.render_sql_expr(node.count_expr).sql
-        return self._with(node, f"DATE_ADD({{0}}, INTERVAL ({count}) {node.granularity.value})")
-
-    def visit_generate_uuid_expr(self, node: Any) -> SqlExpressionRenderResult:
-        raise MetricError("A conversion metric cannot be computed on MySQL.")
-
-    def visit_percentile_expr(self, node: Any) -> SqlExpressionRenderResult:
-        raise MetricError("MySQL has no aggregate for a median or a percentile.")
-
-
-class MySQLPlans(DuckDbSqlPlanRenderer):
-    EXPR_RENDERER = _Expressions()
+PARTS = {part: f"{part.upper()}({{0}})" for part in ("year", "quarter", "month", "day")}
+PARTS |= {"dow": "(WEEKDAY({0}) + 1)", "doy": "DAYOFYEAR({0})"}
+MYSQL = Expressions("MySQL", TRUNCATED, PARTS, TRUNCATED["second"], "DATE_ADD({}, INTERVAL ({}) {})".format)
 
 
 def without_full_joins(sql: str) -> str:

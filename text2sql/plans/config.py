@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from text2sql.db.options import Options
-from text2sql.entries import Entry, read_yaml
+from text2sql.entries import UNSET, Entry, read_yaml
 from text2sql.errors import ConfigError, suggest
 from text2sql.files import data_dir
 from text2sql.llm.budget import Limits
@@ -97,8 +97,7 @@ class Config:
             for key, entry in wrapper.mapping("agent").items():
                 if top.setdefault(key, entry) is not entry:
                     raise entry.error(f"'{key}' is set both inside `agent:` and outside it.")
-        if (version := top.get("version")) and str(version.value) != str(FORMAT_VERSION):
-            raise version.error(f"this release reads version {FORMAT_VERSION} of the format. Upgrade text2sql.")
+        top.get("version", UNSET).check_version(FORMAT_VERSION)
         self.ignored += [key for key in datus.TOP if top.pop(key, None)]
 
         def section(name: str, keys: Collection[str] | None = None) -> Fields:

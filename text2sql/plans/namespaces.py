@@ -73,7 +73,7 @@ def namespace_options(name: str | None, config: Config) -> Options:
     }
     files = fields.pop("files", Entry(None))
     for key in fields.keys() & {"allow", "hide", "schemas"}:
-        fields[key] = Entry(_listed(fields[key]), fields[key].file, fields[key].line)
+        fields[key] = Entry(fields[key].items(), fields[key].file, fields[key].line)
     settings = validated(FileSettings, files.mapping("files"), f"{what}.files", files)
     return validated(Options, fields, what, entry).replace(files=settings)
 
@@ -109,7 +109,3 @@ def _named(item: Entry, namespace: str, keys: tuple[str, ...] | None) -> tuple[s
     except ConfigError as error:
         raise fields.get("uri", item).error(str(error)) from error
     return fields["name"].text("name") if "name" in fields else short_name(location), location
-
-
-def _listed(entry: Entry) -> list[Entry]:
-    return entry.value if isinstance(entry.value, list) else [entry]

@@ -55,9 +55,11 @@ def _line(result: Result, shape: Shape) -> Spec | None:
     else:
         pattern = "%Y-%m-%d" if any(t.day > 1 for t in times) else "%b %Y" if any(t.month > 1 for t in times) else "%Y"
     ticks = [one.timestamp() * 1000 for one in times[:: -(-len(times) // FEW_TICKS)]]
-    when_axis = {"format": pattern, "values": ticks, "grid": False, "labelOverlap": True, "labelSeparation": 8}
+    # A temporal axis loses its ticks in Vega's interpreter, which the page's policy needs.
+    axis = {"labelExpr": f"utcFormat(datum.value, '{pattern}')", "values": ticks, "grid": False, "labelSeparation": 8}
+    axis |= {"tickCount": len(ticks), "labelOverlap": True}
     encoding = {
-        "x": _field("x", "temporal", result.columns[x]) | {"scale": {"type": "utc"}, "axis": when_axis},
+        "x": _field("x", "quantitative", result.columns[x]) | {"scale": {"zero": False, "nice": False}, "axis": axis},
         "y": _field("y", "quantitative", result.columns[y]),
     }
     if shape.labels:
@@ -115,7 +117,7 @@ def charts(result: Result) -> dict[str, Spec]:
         "text": {"color": "#555"},
         "axis": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": 400, "labelLimit": 160},
         "axisQuantitative": {"tickCount": 5},
-        "legend": {"orient": "bottom", "columns": 4},
+        "legend": {"orient": "bottom", "columns": 4, "labelFontSize": 12},
         "title": {"fontSize": 12, "fontWeight": 400, "anchor": "start"},
     }
     frame = {"$schema": "https://vega.github.io/schema/vega-lite/v6.json", "width": 640, "height": 280, "config": config}

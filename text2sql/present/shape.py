@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from text2sql.db.result import Result, short_text
-from text2sql.words import terms
+from text2sql.words import CAMEL, terms
 
 ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T].+)?)?")
 NAMES_A_THING = {"id", "key", "code", "zip", "year", "month", "quarter", "week", "day", "hour", "rank"}
@@ -18,13 +18,14 @@ MAX_LABEL = 60
 
 @dataclass(frozen=True)
 class Shape:
+    names: tuple[str, ...]
     times: list[int]
     labels: list[int]
     measures: list[int]
 
     @classmethod
     def of(cls, result: Result) -> "Shape":
-        shape = cls([], [], [])
+        shape = cls(result.columns, [], [], [])
         for position, name in enumerate(result.columns):
             cells = [row[position] for row in result.rows if row[position] is not None]
             words = terms(name)
@@ -43,8 +44,11 @@ class Shape:
         return shape
 
     def label_of(self, row: tuple[Any, ...]) -> str:
-        named = [at for at in self.labels if not is_number(row[at])] or self.labels
-        return ", ".join(short_text(row[at], MAX_LABEL) for at in sorted([*named, *self.times])[:3])
+        named = [at for at in self.labels if not is_number(row[at])]
+        if self.labels and not named and not self.times:
+            return f"{title(self.names[self.labels[0]])} {row[self.labels[0]]}"
+        named = named or self.labels
+        return " / ".join(short_text(row[at], MAX_LABEL) for at in sorted([*named, *self.times])[:3])
 
 
 def is_number(cell: Any) -> bool:
@@ -74,4 +78,4 @@ def figure(cell: Any) -> str:
 
 
 def title(name: str) -> str:
-    return short_text(name.replace("_", " "), MAX_LABEL)
+    return short_text(CAMEL.sub(" ", name).replace("_", " "), MAX_LABEL)

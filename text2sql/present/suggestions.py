@@ -30,7 +30,7 @@ def suggestions(catalog: Catalog, count: int = 4) -> list[str]:
 def _about(table: Table) -> Iterator[tuple[int, str]]:
     things = _plural(_spoken(table.short_name))
     amount = next((one for one in table.columns if one.is_number and AMOUNT.search(one.name)), None)
-    if any(map(_is_date, table.columns)) and table.foreign_keys:
+    if any(map(_is_date, table.columns)) and not any(NAME.search(one.name) for one in table.columns):
         yield 1, f"How many {things} were there each month?"
     if amount and any(NAME.search(one.name) for one in table.columns):
         yield 2, f"Which five {things} have the highest {_spoken(amount.name)}?"

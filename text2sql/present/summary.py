@@ -19,15 +19,15 @@ def summarize(result: Result) -> str:
         listed = [short_text(row[0], MAX_LABEL) for row in rows[:MAX_LISTED]]
         return f"{size} The {names[0]}: {', '.join(listed)}{' and more' * (len(rows) > MAX_LISTED)}."
     at = shape.measures[0]
-
-    def said(row: tuple[object, ...]) -> str:
-        return figure(row[at]) + (f" ({shape.label_of(row)})" if shape.labels or shape.times else "")
-
     low, high = (pick(measured, key=lambda row: row[at]) for pick in (min, max))
-    subject = f"{f'In the first {len(rows):,}, the' if result.truncated else 'The'} {names[at]}"
+    among, name = f"Of the {'first ' * result.truncated}{len(rows):,} rows", names[at]
     if low[at] == high[at]:
-        return f"{size} {subject} is {figure(low[at])} in each{' that has one' * (len(measured) < len(rows))}."
+        return f"{among}, {'all' if len(measured) == len(rows) else 'those with a value'} have the same {name} ({figure(low[at])})."
+    if not shape.labels and not shape.times:
+        return f"{among}, the highest {name} is {figure(high[at])}, and the lowest {figure(low[at])}."
     dated = {when: row for row in measured if shape.times and (when := moment(row[shape.times[-1]]))}
     if len(dated) == len(rows) and not shape.labels and not result.truncated:
-        return f"{subject} goes from {said(dated[min(dated)])} to {said(dated[max(dated)])}. Its highest is {said(high)}."
-    return f"{size} {subject} is highest at {said(high)}, and lowest at {said(low)}."
+        first, last = (f"{figure(dated[when][at])} in {shape.label_of(dated[when])}" for when in (min(dated), max(dated)))
+        return f"It goes from {first} to {last}. The highest {name} is {figure(high[at])}, in {shape.label_of(high)}."
+    highest = f"{shape.label_of(high)} has the highest {name} ({figure(high[at])})"
+    return f"{among}, {highest}, and {shape.label_of(low)} the lowest ({figure(low[at])})."

@@ -7,18 +7,18 @@ import { graphView } from "./graph.js";
 import { cellText, tableView } from "./table.js";
 
 const ENDINGS = {
-  refused: ["bad", "Refused, because only reading is allowed"],
+  refused: ["bad", "This query was not run"],
   unanswerable: ["", "The data cannot answer this"],
   failed: ["bad", "No answer"],
 };
 const CONFIDENCE = {
   high: "It rests on a verified query or a definition, or separate attempts agreed.",
-  medium: "The query passed the checks, but nothing confirms that it means what you asked.",
+  medium: "The checks found no serious fault, but nothing confirms that it means what you asked.",
   low: "The checks or other attempts cast doubt on it. Read the query before you rely on it.",
 };
 
-// `runSql` runs another query in place of this answer's.
-export function answerView(run, runSql) {
+// `runSql` runs another query in place of this answer's, and `again` resumes a run that failed.
+export function answerView(run, runSql, again) {
   const status = el("p", { class: "said", role: "status" });
   const trying = (action) => async (event) => {
     const source = event.currentTarget;
@@ -41,7 +41,7 @@ export function answerView(run, runSql) {
   return el(
     "div",
     { class: `answer ${run.status}` },
-    ending && notice(...ending, el("p", {}, run.error)),
+    ending && notice(...ending, el("p", { class: "reason" }, run.error), run.status === "failed" && button("Try again", again)),
     run.columns.length > 0 && resultView(run),
     run.warnings.map((text) => notice("warn", "Warning", el("p", {}, text))),
     basisView(run),
@@ -54,7 +54,7 @@ export function answerView(run, runSql) {
 
 function resultView(run) {
   if (!run.rows.length) {
-    return notice("", "No rows match", el("p", {}, `The query ran, and found nothing for: ${run.columns.join(", ")}.`));
+    return notice("", "No rows match", el("p", {}, "The query ran, and its result is empty."));
   }
   const summary = el("p", { class: "summary", hidden: localStorage.getItem("summary") === "off" }, run.summary);
   const toggle = el("input", { type: "checkbox", checked: !summary.hidden });
@@ -62,16 +62,15 @@ function resultView(run) {
     summary.hidden = !toggle.checked;
     localStorage.setItem("summary", toggle.checked ? "on" : "off");
   };
-  const size = run.truncated
-    ? `Only the first ${count(run.rows.length, "row")} are shown. A download has them all.`
-    : count(run.rows.length, "row");
+  const size = count(run.rows.length, "row");
   return el(
     "div",
     { class: "result" },
+    run.truncated && el("p", { class: "cut" }, `Only the first ${size} are shown. A download has them all.`),
     summary,
     Object.keys(run.charts).length > 0 && chartView(run.charts),
     tableView(run.columns, run.rows),
-    el("div", { class: "under" }, el("span", { class: run.truncated && "cut" }, size), el("label", {}, toggle, "Summary")),
+    el("div", { class: "under" }, el("span", {}, size), el("label", {}, toggle, "Summary")),
   );
 }
 

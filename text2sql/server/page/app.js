@@ -45,10 +45,10 @@ function newTurn(text) {
 
 function show(body, run) {
   const isLatest = body.parentNode === thread.lastChild;
+  const resume = () => work(body, (signal) => api.json(`runs/${run.run_id}/resume`, {}, signal), resume);
   if (run.columns) {
-    fill(body, answerView(run, (sql) => correct(body, run, sql)));
+    fill(body, answerView(run, (sql) => correct(body, run, sql), resume));
   } else {
-    const resume = () => work(body, (signal) => api.json(`runs/${run.run_id}/resume`, {}, signal), resume);
     const action = run.status === "running" ? button("Look again", openLink) : button("Resume", resume);
     fill(body, notice("", `This run is ${run.status}`, action));
   }
