@@ -5,9 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, cli_json
+from conftest import ROOT, cli_json, make_db
 
 from text2sql import Text2SQL
+from text2sql.awel import FlowFactory, FlowPanel
 from text2sql.testing import ScriptedModel
 
 
@@ -32,3 +33,20 @@ def test_an_answer_keeps_every_field():
 def test_a_run_is_scored_again():
     report = cli_json("bench", "score", "run", "--data", "questions.jsonl")
     assert (report["correct"], report["total"], report["usage"]["calls"]) == (1, 2, 3)
+
+
+def test_saved_runs_open_whole_and_resume(home):
+    script = Path("runs.sql").read_text(encoding="utf-8").replace("{folder}", str(Path.cwd()))
+    make_db(home / "runs.db", script)
+    interrupted, answered = cli_json("runs", "list")["runs"]
+    shown = cli_json("runs", "show", answered["run_id"], "--trace")
+    assert (shown["rows"], shown["feedback"]["verdict"]) == ([[3, "base64:AA=="]], "right")
+    assert "How many?" in shown["trace"][1]["calls"][0]["prompt"][1]["content"]
+    answer = Text2SQL(model=ScriptedModel()).resume(interrupted["run_id"])
+    assert (answer.rows, answer.usage.calls) == ([(3, b"\0")], 1)
+
+
+def test_a_flow_still_answers():
+    flow = FlowPanel(**json.loads(Path("flow.json").read_text(encoding="utf-8")))
+    dag = FlowFactory({"text2sql": Text2SQL(model=ScriptedModel())}).build(flow)
+    assert dag.run_sync("How many orders?").output["rows"] == [[3]]

@@ -92,7 +92,8 @@ def read_dates(text: str, today: dt.date, calendar: Calendar) -> Reading:
             span = _compared(same, next((other.span for _, other in others if other.span), None), context)
         before = found[index - 1][1].end if index else 0
         vague = None if phrase.side else VAGUE_BEFORE.search(text, max(start - 40, before), start)
-        if vague or VAGUE_AFTER.match(text, phrase.end) or not span or span.start > span.end:
+        is_empty = span and span.start == span.end and not phrase.side
+        if vague or VAGUE_AFTER.match(text, phrase.end) or not span or span.start > span.end or is_empty:
             reading.unread.append(text[vague.start() if vague else start : phrase.end])
         else:
             reading.ranges.append(_range(words, span, phrase.side))
