@@ -25,7 +25,7 @@ MYSQL = Expressions("MySQL", TRUNCATED, PARTS, TRUNCATED["second"], "DATE_ADD({}
 
 
 def without_full_joins(sql: str) -> str:
-    """MetricFlow lines up metrics with a FULL JOIN, which MySQL lacks. A list of the groups does too."""
+    """MetricFlow lines up metrics with a FULL JOIN, which MySQL lacks. It then groups, so stacking them does too."""
     if "FULL OUTER JOIN" not in sql:
         return sql
     tree = parse_one(sql, "mysql")
@@ -36,17 +36,20 @@ def without_full_joins(sql: str) -> str:
         if not select.args.get("group") or not all(join.side == "FULL" for join in joins):
             raise MetricError("This metric needs a FULL JOIN, which MySQL does not have.")
         sources = [select.args["from_"].this, *(join.this for join in joins)]
-        keys = list(dict.fromkeys(column.name for column in joins[0].args["on"].find_all(exp.Column)))
-        groups = exp.union(*(exp.select(*keys).from_(source.copy()) for source in sources))
+        columns = [one for part in (*select.expressions, select.args["group"]) for one in part.find_all(exp.Column)]
+        names = {(one.table, one.name): f"c{place}" for place, one in enumerate(columns)}
+        stacked = exp.union(*(_padded(source, names) for source in sources), distinct=False)
+        for column in columns:
+            column.replace(exp.column(names[column.table, column.name]))
         select.set("joins", None)
-        select.from_(groups.subquery("every_group"), copy=False)
-        for source in sources:
-            same = (
-                exp.NullSafeEQ(this=exp.column(k, source.alias_or_name), expression=exp.column(k, "every_group"))
-                for k in keys
-            )
-            select.append("joins", exp.Join(this=source, side="LEFT", on=exp.and_(*same)))
+        select.from_(stacked.subquery("stacked"), copy=False)
     return tree.sql("mysql", pretty=True)
+
+
+def _padded(source: exp.Expr, names: dict[tuple[str, str], str]) -> exp.Select:
+    """With NULL for the other sources' columns."""
+    own = (exp.column(name) if table == source.alias_or_name else exp.null() for table, name in names)
+    return exp.select(*map(exp.alias_, own, names.values())).from_(source)
 
 
 def spine(name: str, seen: str, grain: str) -> str:

@@ -54,6 +54,7 @@ class MySQLDatabase(ServerDatabase):
             known["mode"] = ",".join(mode for mode in modes if mode not in MISREADING)
         if "mariadb" in session.driver.get_server_info().lower():
             limits = f"max_statement_time = {timeout + 0.1:f}, max_recursive_iterations = {MAX_RECURSION}"
+            limits += ", join_cache_level = 4"  # Hash joins, which MariaDB leaves off.
         else:
             limits = f"max_execution_time = {int(timeout * 1000) + 100}, cte_max_recursion_depth = {MAX_RECURSION}"
         session.run(f"SET SESSION sql_mode = '{known['mode']}', div_precision_increment = 12, {limits}")
