@@ -45,6 +45,7 @@ MODEL_FAULTS = {
     "odd usage": lambda _: http(WHOLE[:-1] + b', "usage": {"prompt_tokens": "many", "cost": NaN}}'),
     "odd cost": lambda _: http(WHOLE[:-1] + b', "usage": {"cost": NaN}}'),
     "an error with 200": lambda _: http(b'{"error": {"message": "overloaded"}}'),
+    "broken off": lambda _: http(WHOLE.replace(b'count(*) FROM orders"}', b'1"}, "finish_reason": "error"')),
     "empty": lambda _: http(b'{"choices": [{"message": {"content": null}}]}'),
     "prose": lambda _: http(WHOLE.replace(COUNT.encode(), b"There are 42. \\ud800\\u0000")),
 }

@@ -32,8 +32,8 @@ def refused(*arguments, **options):
         ("shop.db", "SELECT " + ", ".join(f"zeroblob(50000{n}) || 'x'" for n in range(100, 200)), "limit on memory"),
         ("shop.duckdb", DOUBLING, "limit on memory"),
         ("shop.duckdb", "SELECT list(a.range * b.range) FROM range(100000) a, range(100000) b", "limit on memory"),
-        ("shop.duckdb", "SELECT repeat('x', 1000 * 1000 * 2000)", "100,000 items"),
-        ("shop.duckdb", "SELECT len(range(200000000))", "100,000 items"),
+        ("shop.duckdb", "SELECT repeat('x', 1000 * 1000 * 2000)", "20,000,000 items"),
+        ("shop.duckdb", "SELECT len(range(2000000 + id)) FROM orders", "100,000 items"),
     ],
     ids=range(6),
 )

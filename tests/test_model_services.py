@@ -1,6 +1,9 @@
 import time
 
+import json
+
 import pytest
+from conftest import write
 from conftest import fenced, make_db, write
 
 from text2sql import ConfigError, Text2SQL
@@ -97,3 +100,19 @@ def test_each_limit_of_the_budget_ends_the_run(shop, limit, key):
 def test_a_misspelt_model(shop):
     with pytest.raises(ConfigError, match="Did you mean 'local'"):
         Text2SQL(shop, "locl").ask("?")
+
+
+def test_a_signed_tool_call_goes_back_with_its_signature(shop, server):
+    call = {"id": "1", "function": {"name": "list_tables"}, "extra_content": {"google": {"thought_signature": "x"}}}
+    server.replies = [{"content": None, "tool_calls": [call]}, "SELECT 1"]
+    write("agent.yml", "own: [reasoning]")
+    assert Text2SQL(shop, "openai/stub", base_url=server.url, plan="own").ask("One?").rows == [(1,)]
+    assert server.requests[1]["messages"][-2]["tool_calls"][0]["extra_content"] == call["extra_content"]
+
+
+def test_claude_gets_its_schema_marked_for_caching_and_is_retried_only_by_us(shop, server):
+    model = {"model": "anthropic/claude-sonnet-4-5", "base_url": server.url, "api_key": "none", "retries": 1}
+    write("agent.yml", json.dumps({"target": "m", "models": {"m": model}}))
+    server.replies = [(500, {"error": {"message": "overloaded"}}, {})]
+    assert (Text2SQL(shop).ask("One?").status, len(server.requests)) == ("failed", 2)
+    assert server.requests[0]["system"][-1]["cache_control"] == {"type": "ephemeral"}

@@ -149,7 +149,7 @@ class _Loader(yaml.SafeLoader):
 
     _values = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: int) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         self._values += index is not None or not isinstance(parent, yaml.MappingNode)
         if self._values > MAX_VALUES:
             raise _TooMany

@@ -4,15 +4,14 @@ import os
 import sys
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from text2sql.errors import ConfigError
-from text2sql.run.answer import Answer
+if TYPE_CHECKING:
+    from text2sql.run.answer import Answer
 
 ENDPOINTS = ("OTEL_EXPORTER_OTLP_ENDPOINT", "OTEL_EXPORTER_OTLP_TRACES_ENDPOINT")
 
 
-@cache
 def export_if_configured() -> None:
     """For the commands. A program sets up its own tracer provider."""
     if not any(map(os.environ.get, ENDPOINTS)):
@@ -24,14 +23,15 @@ def export_if_configured() -> None:
         from opentelemetry.sdk.trace import TracerProvider
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
     except ImportError:
-        raise ConfigError("An OpenTelemetry endpoint is set, which needs this package's `otel` extra.") from None
+        print("An OpenTelemetry endpoint is set, but no spans are sent without the `otel` extra.", file=sys.stderr)
+        return
     about = {"service.name": os.environ.get("OTEL_SERVICE_NAME", "text2sql"), "service.version": version("text2sql")}
     provider = TracerProvider(resource=Resource.create(about))
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     trace.set_tracer_provider(provider)
 
 
-def emit_spans(answer: Answer) -> None:
+def emit_spans(answer: "Answer") -> None:
     trace = sys.modules.get("opentelemetry.trace")
     if not (trace and answer.trace) or isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):
         return

@@ -126,18 +126,19 @@ def _pass_on(step: Step, output: Any, inputs: list[Any]) -> list[Step]:
 
 
 async def _run_step(step: Step) -> list[Step]:
-    assert step.operator
+    operator = step.operator
+    assert operator
     inputs, step.inputs = step.inputs, []
     if all(value is SKIP_DATA for value in inputs):
         return _pass_on(step, SKIP_DATA, [])
     token = current_step.set(step)
     try:
-        if step.operator.retries or step.operator.timeout:
+        if operator.retries or operator.timeout:
             output = await _run_guarded(step, inputs)
-        elif step.operator._plain_function(inputs):
+        elif operator._plain_function(inputs):
             step, output = await _run_plain(step, inputs)
         else:
-            output = await step.operator._run(inputs)
+            output = await operator._run(inputs)
     finally:
         current_step.reset(token)
     return _pass_on(step, output, inputs)

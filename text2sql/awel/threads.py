@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 SECONDS_TO_STOP = 1.0
 
-# asyncio's own pool has six threads on two cores, which would queue branches that only wait.
-_pool = ThreadPoolExecutor(64, "awel")
+# asyncio's own pool has six threads on two cores, which would queue branches that only wait. A busy server
+# has a thread waiting for each call to litellm or the local model.
+_pool = ThreadPoolExecutor(512, "awel")
 
 
 async def in_thread(work: Callable[..., T], *args: Any) -> T:

@@ -57,7 +57,6 @@ def ask(
     """Answer a question about a database."""
     from text2sql import Text2SQL
     from text2sql.cli.terminal import live_status
-    from text2sql.asking.spans import export_if_configured
     from text2sql.plans.config import find_config
     from text2sql.present.images import check_chart_path
     from text2sql.workers.choice import choose_runner
@@ -65,7 +64,6 @@ def ask(
     question = text_of(question)
     if chart:
         check_chart_path(chart)
-    export_if_configured()
     elsewhere = runner and choose_runner(runner, find_config(config), broker)
     agent = Text2SQL(
         db, model, plan=plan, config=config, base_url=base_url, metrics=metrics, docs=docs, examples=examples, runner=elsewhere

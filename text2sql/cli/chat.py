@@ -62,7 +62,7 @@ class Chat(Completer):
         word = re.split(r"[\s,(]", text)[-1]
         names: list[str] = []
         with suppress(Text2SQLError):
-            listed = {"/plan": self._agent._pipeline.scope.plans, "/db": self._agent._answerer.config.namespaces}
+            listed: dict[str, Any] = {"/plan": self._agent._pipeline.scope.plans, "/db": self._agent._answerer.config.namespaces}
             is_command = text.startswith("/") and text == word
             names = list(COMMANDS if is_command else listed.get(text.partition(" ")[0]) or self._tables())
         yield from (Completion(safe(name), -len(word)) for name in names if name.lower().startswith(word.lower()))

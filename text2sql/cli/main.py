@@ -9,6 +9,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
+from text2sql.asking.spans import export_if_configured
 from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans, runs, serving
 from text2sql.errors import ConfigError, Text2SQLError
 
@@ -37,6 +38,7 @@ def _root(
     _: Annotated[bool, Option("--version", help="Show the version.", callback=_show_version, is_eager=True)] = False,
 ) -> None:
     """Ask a database a question in plain language. Nothing is ever written to it."""
+    export_if_configured()
 
 
 def main() -> None:

@@ -40,7 +40,6 @@ def serve(
     """Serve the page and the HTTP API, for --db and the namespaces of agent.yml, or else the demo shop."""
     import uvicorn
 
-    from text2sql.asking.spans import export_if_configured
     from text2sql.cli.terminal import say
     from text2sql.flows.loading import load_flows
     from text2sql.plans.config import find_config
@@ -53,7 +52,6 @@ def serve(
     settings = _settings(file, token=token, flows=flows)
     if not is_loopback(host) and not settings.token:
         raise ConfigError(f"Others could reach {host}, so the server needs a token. Set TEXT2SQL_TOKEN.")
-    export_if_configured()
     knowledge, elsewhere = {"metrics": metrics, "docs": docs, "examples": examples}, choose_runner(runner, file, broker)
     service = Service(db, config, model=model, base_url=base_url, plan=plan, runner=elsewhere, **knowledge)
     dags = load_flows(settings.flows)
@@ -80,11 +78,9 @@ def mcp(
     examples: Examples = None,
 ) -> None:
     """Serve tools to a coding assistant, by the Model Context Protocol on standard input and output."""
-    from text2sql.asking.spans import export_if_configured
     from text2sql.server.mcp import mcp_server
     from text2sql.server.service import Service
 
-    export_if_configured()
     knowledge = {"metrics": metrics, "docs": docs, "examples": examples}
     mcp_server(Service(db, config, model=model, base_url=base_url, plan=plan, **knowledge)).run("stdio")
 
@@ -96,7 +92,6 @@ def worker(
     concurrency: Annotated[int, Option(min=1, max=256, help="Runs at once.")] = 4,
 ) -> None:
     """Do the runs that are sent with --runner celery."""
-    from text2sql.asking.spans import export_if_configured
     from text2sql.cli.terminal import say
     from text2sql.flows.loading import load_flows
     from text2sql.plans.config import find_config
@@ -106,7 +101,6 @@ def worker(
     url = broker_url(file, broker)
     from text2sql.workers.worker import Worker
 
-    export_if_configured()
     own = {"config": str(config.resolve())} if config else {}
     ready = Worker(url, load_flows(_settings(file, flows=flows).flows), own)
     say("Waiting for runs. Ctrl-C stops after those under way.", stderr=True)

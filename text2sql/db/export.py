@@ -36,7 +36,7 @@ def write_xlsx(target: Path, columns: Sequence[str], batches: Iterable[Iterable[
             sheet = book.add_worksheet("Answer")
             sheet.freeze_panes(1, 0)
             sheet.set_column(0, len(columns), 18)
-            formats = {
+            formats: dict[type, Any] = {
                 dt.date: book.add_format({"num_format": "yyyy-mm-dd"}),
                 dt.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
             }

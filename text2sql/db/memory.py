@@ -15,7 +15,7 @@ VARIABLE = "TEXT2SQL_QUERY_MEMORY"
 DEFAULT_MEGABYTES = 1024
 MAX_CELL_BYTES = 64 * 2**20
 MAX_FETCH_BYTES = 64 * 2**20
-MAX_MADE = 100_000
+MAX_MADE_ONCE, MAX_MADE_A_ROW = 20_000_000, 100_000
 # DuckDB does not count what these make against its limit, and cannot be interrupted while they do.
 MAKERS = ("repeat", "pad", "lpad", "rpad", "range", "generate_series", "list_resize", "array_resize", "bitstring")
 TOO_MUCH = f"The query was stopped at its limit on memory. Narrow it, or raise {VARIABLE}, which is in megabytes."
@@ -35,9 +35,11 @@ def is_memory_capped() -> bool:
 
 def check_sizes(tree: exp.Expr) -> None:
     for call in tree.find_all(exp.Func):
-        is_rows = is_source(call) or isinstance(call.parent, exp.Unnest) or isinstance(call, exp.ExplodingGenerateSeries)
-        if function_name(call) in MAKERS and not is_rows and _largest(call) > MAX_MADE:
-            raise QueryError(f"The query was stopped: {function_name(call)}() may make values of {MAX_MADE:,} items at most.")
+        if function_name(call) in MAKERS and not is_source(call) and not isinstance(call, exp.ExplodingGenerateSeries):
+            select = call.parent_select
+            is_once = isinstance(call.parent, exp.Unnest) or not (select and select.args.get("from_"))
+            if _largest(call) > (most := MAX_MADE_ONCE if is_once else MAX_MADE_A_ROW):
+                raise QueryError(f"The query was stopped: here {function_name(call)}() may make {most:,} items at most.")
 
 
 def _largest(node: exp.Expr) -> float:

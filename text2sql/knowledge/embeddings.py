@@ -1,5 +1,6 @@
 """Texts as vectors, by all-MiniLM-L6-v2 in this process."""
 
+import os
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,9 +24,11 @@ _loaded: dict[Path, "Embedder | str"] = {}
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer
 
+        onnxruntime.disable_telemetry_events()
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(MAX_TOKENS)
         self._tokenizer.enable_padding()

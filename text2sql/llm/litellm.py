@@ -36,6 +36,8 @@ class LiteLLMModel(ServiceModel):
 
     def _call(self, body: dict[str, Any]) -> dict[str, Any]:
         litellm = _litellm()
+        if "claude" in self.name.lower():  # Other providers cache a prompt's prefix unasked.
+            body = {"cache_control_injection_points": [{"location": "message", "role": "system"}]} | body
         try:
             response = litellm.completion(
                 **body,

@@ -14,6 +14,8 @@ class ToolCall(Frozen):
     name: str
     arguments: str = "{}"
     """JSON, as the model wrote it."""
+    signature: str = ""
+    """JSON that Gemini sends with a call, and wants back."""
 
 
 class Message(Frozen):

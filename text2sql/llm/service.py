@@ -16,7 +16,10 @@ from text2sql.tokens import estimate_tokens
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0
-ECHOED_FIELDS = ("reasoning_content", "thinking_blocks")
+ECHOED_FIELDS = ("reasoning_content", "reasoning_details", "thinking_blocks")
+CUT_OFF = ("length", "max_tokens", "model_length")
+BROKEN_OFF = ("error", "insufficient_system_resource")
+"""With HTTP 200, and a part of the reply that may well parse."""
 
 
 class ServiceModel(Model):
@@ -105,7 +108,7 @@ class ServiceModel(Model):
             reply = Reply(
                 text=text.encode(errors="replace").decode(),
                 tool_calls=tuple(map(_tool_call, message.get("tool_calls") or ())),
-                cut_off=choice.get("finish_reason") == "length",
+                cut_off=choice.get("finish_reason") in CUT_OFF,
                 input_tokens=usage.get("prompt_tokens") or estimate_tokens(request.text),
                 output_tokens=usage.get("completion_tokens") or estimate_tokens(text),
                 cost=completion.get("cost", usage.get("cost")),
@@ -113,6 +116,8 @@ class ServiceModel(Model):
             )
         except (LookupError, TypeError, AttributeError, ValueError):
             raise ServiceFailure(200, f"the reply is not a chat completion: {str(completion)[:300]}") from None
+        if choice.get("finish_reason") in BROKEN_OFF:
+            raise ServiceFailure(502, f"the reply broke off: {choice.get('error') or choice['finish_reason']}")
         if choice.get("finish_reason") == "content_filter":
             raise ModelError(f"The content filter of {self._service} withheld the reply.")
         input_price, output_price = self.settings.input_price, self.settings.output_price
@@ -131,6 +136,7 @@ def _message(message: Message) -> dict[str, Any]:
         body["content"] = message.content or None
         body["tool_calls"] = [
             {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            | ({"extra_content": json.loads(call.signature)} if call.signature else {})
             for call in message.tool_calls
         ]
     return body
@@ -142,4 +148,5 @@ def _tool_call(call: dict[str, Any]) -> ToolCall:
         id=call.get("id") or name,
         name=name,
         arguments=arguments if isinstance(arguments, str) else json.dumps(arguments),
+        signature=json.dumps(call["extra_content"]) if call.get("extra_content") else "",
     )

@@ -76,8 +76,8 @@ def _bar(result: Result, shape: Shape) -> Spec | None:
     seen: Counter[str] = Counter()
     values = []
     for row in result.rows[:MAX_BARS]:
-        seen[label := shape.label_of(row)] += 1  # Bars of one name would be stacked into a total that no row has.
-        values.append({"label": label + f" ({seen[label]})" * (seen[label] > 1), "x": plotted(row[shape.measures[0]])})
+        seen[name := shape.label_of(row)] += 1  # Bars of one name would be stacked into a total that no row has.
+        values.append({"label": name + f" ({seen[name]})" * (seen[name] > 1), "x": plotted(row[shape.measures[0]])})
     x = _field("x", "quantitative", result.columns[shape.measures[0]])
     label = _field("label", "nominal", result.columns[min(shape.labels + shape.times)])
     spec = {

@@ -213,7 +213,7 @@ class Node(MapOperator[State, State]):
             after = finished[1]
             for call in step.calls:
                 run.budget.restore(call.reply)
-            if step.strategy in self._resources.strategies:
+            if step.strategy and step.strategy in self._resources.strategies:
                 self.splice(self._resources.strategies[step.strategy])
         else:
             after = (await self._work(step, state)).replace(after=(id,))

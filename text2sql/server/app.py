@@ -65,7 +65,7 @@ def create_app(service: Service, settings: ServiceSettings, flows: Sequence[DAG]
 
     for kind in (*STATUSES, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explained)
-    token = settings.token and settings.token.get_secret_value()
+    token = settings.token.get_secret_value() if settings.token else None
     app.add_middleware(Gate, settings.allowed_hosts or (None if is_exposed else ()), token, settings.max_concurrent)
     return app
 

@@ -23,7 +23,7 @@ class Service:
         """Takes the arguments of `Text2SQL`. Those about knowledge hold for the first database alone."""
         self.config = find_config(config)
         self.store = store_to_write(self.config)
-        self._arguments = arguments | {"config": self.config.file}
+        self._arguments: dict[str, Any] = arguments | {"config": self.config.file}
         self._agents: dict[tuple[str, str | None], Text2SQL] = {}
         self._opening = threading.Lock()
         self._unsaved: OrderedDict[str, tuple[SavedRun, Answer]] = OrderedDict()
@@ -47,7 +47,7 @@ class Service:
         if model and model not in self.config.models:
             raise ConfigError(f"There is no model '{model[:80]}' here. {suggest(model[:80], self.config.models)}")
         if key not in self._agents:
-            arguments = self._arguments | ({"model": model, "base_url": None} if model else {})
+            arguments: dict[str, Any] = self._arguments | ({"model": model, "base_url": None} if model else {})
             if key[0] != self.default:
                 arguments |= dict.fromkeys(("metrics", "docs", "examples"))
             with self._opening:

@@ -9,7 +9,7 @@ from contextlib import aclosing, suppress
 from typing import Any
 
 import redis.asyncio
-from kombu.exceptions import OperationalError  # type: ignore[import-untyped]
+from kombu.exceptions import OperationalError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from text2sql.awel import BaseOperator, DAGContext, DAGError, WorkflowRunner
@@ -60,7 +60,7 @@ class CeleryRunner(WorkflowRunner):
 
     async def _items(self, message: dict[str, Any]) -> AsyncGenerator[Any, None]:
         try:
-            async with redis.asyncio.from_url(self._broker, **protocol.SOCKET) as client:  # type: ignore[no-untyped-call]
+            async with redis.asyncio.from_url(self._broker, **protocol.SOCKET) as client:
                 for _ in range(MAX_SENDS):
                     async with aclosing(self._replies(client, message)) as replies:
                         async for reply in replies:

@@ -29,7 +29,7 @@ class Worker:
         installed = [point.load() for point in entry_points(group="text2sql.flows")]
         self._flows = {dag.dag_id: dag for dag in [*flows, *installed]}
         self._variables, self._app = variables, protocol.celery_app(broker)
-        self._redis = redis.Redis.from_url(broker, **protocol.SOCKET)
+        self._redis: Any = redis.Redis.from_url(broker, **protocol.SOCKET)
         try:
             self._redis.set(ANY_WORKER, 1, ex=LEASE_SECONDS)
         except redis.RedisError as error:

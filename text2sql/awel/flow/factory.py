@@ -1,5 +1,6 @@
 """From a flow to a DAG. It builds only registered classes: a flow imports nothing, and nothing is unpickled."""
 
+import builtins
 import inspect
 import re
 from collections import defaultdict
@@ -64,10 +65,17 @@ def _wire(operator: BaseOperator[Any], sources: list[Any]) -> None:
     for source in sources:
         is_body = isinstance(source, HTTPBodyResource) and not isinstance(operator, Trigger)
         if is_body or isinstance(source, Trigger):
-            unpack = _Unpack(flowing_types(type(operator))[0], str(operator))
+            unpack = _Unpack(_input_type(operator), str(operator))
             (unpack if is_body else source >> unpack) >> operator
         elif isinstance(source, BaseOperator):
             source >> operator
+
+
+def _input_type(operator: BaseOperator[Any]) -> Any:
+    """As its metadata says, where a built-in type may be given by name."""
+    said = next((one.type_cls for one in operator.metadata.inputs), Any)
+    said = getattr(builtins, said.removeprefix("builtins."), Any) if isinstance(said, str) else said
+    return flowing_types(type(operator))[0] if said is Any else said
 
 
 def _built(node: FlowNode, resources: list[Any], dag: DAG) -> Any:

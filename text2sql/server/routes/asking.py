@@ -68,7 +68,7 @@ def asking_routes(service: Service, monitor: Monitor) -> APIRouter:
 
 
 class _Events(StreamingResponse):
-    async def __call__(self, *arguments: Any) -> None:  # type: ignore[override]
+    async def __call__(self, *arguments: Any) -> None:
         """Starlette leaves a stream open if the client goes between two events, and the run would go on."""
         async with aclosing(self.body_iterator):  # type: ignore[type-var]
             await super().__call__(*arguments)
