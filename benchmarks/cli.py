@@ -60,17 +60,19 @@ def run(
     """Ask a benchmark's questions and score the answers. With no flags, the demo shop's."""
     from text2sql.plans.config import find_config
     from text2sql.run.state import read_day
+    from text2sql.workers.choice import choose_runner
 
     from .benchmark import load_benchmark
     from .carry_out import carry_out
     from .remote import RemoteRunner
     from .runner import Contender, Runner
-    from text2sql.workers.choice import choose_runner
 
     file = find_config(config)
     chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, ids, database)
     what, elsewhere = (chosen, file, Contender(plan, model, base_url), cache), choose_runner(runner, file, broker)
-    _, report = carry_out(RemoteRunner(*what, elsewhere) if elsewhere else Runner(*what), out, read_day(today), concurrency)
+    _, report = carry_out(
+        RemoteRunner(*what, elsewhere) if elsewhere else Runner(*what), out, read_day(today), concurrency
+    )
     _finish(report, output, min_accuracy)
 
 

@@ -2,9 +2,9 @@
 
     python -m text2sql.benchmarks.metric_engines DIR [--no-spine] [URL ...]
 
-DIR has `manifest/` and `tables/`. With no URL, SQLite is tried. Each URL names an empty database on a server, which this
-script fills. Each metric is asked by day and by month. With --no-spine the databases get no time spine table, so the
-generated one is used.
+DIR has `manifest/` and `tables/`. With no URL, SQLite is tried. Each URL names an empty database on a server, which
+this script fills. Each metric is asked by day and by month. With --no-spine the databases get no time spine table, so
+the generated one is used.
 """
 
 import datetime as dt

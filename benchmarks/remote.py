@@ -28,7 +28,9 @@ CONCURRENCY = 8
 class RemoteRunner(Runner):
     """The workers read the data set from the same path."""
 
-    def __init__(self, benchmark: Benchmark, config: Config, contender: Contender, cache: bool, on: WorkflowRunner) -> None:
+    def __init__(
+        self, benchmark: Benchmark, config: Config, contender: Contender, cache: bool, on: WorkflowRunner
+    ) -> None:
         super().__init__(benchmark, config, contender, cache)
         origin = origin_of(benchmark.db or "demo", config, contender.model, base_url=contender.base_url)
         origin.arguments(ADVICE)

@@ -35,7 +35,9 @@ class Agent(Exploring):
             "query", description="A query; a note for later prompts; or the questions for `answer_parts`."
         )
         tools: tuple[str, ...] = Field(DATABASE_TOOLS, description="Built-in tools, and import paths of functions.")
-        skills: tuple[Skill | str, ...] = Field((), description="Each has `name`, `prompt` and `tools`, or is an import path.")
+        skills: tuple[Skill | str, ...] = Field(
+            (), description="Each has `name`, `prompt` and `tools`, or is an import path."
+        )
 
         @field_validator("tools")
         @classmethod

@@ -73,7 +73,9 @@ class GenerateSql(Node):
         if attempt.error and (names := absent_names(attempt.sql, question, catalog)):
             return _declined(state, f"No table or column of the database is about {' or '.join(names)}.")
         # That a table which the question names has no such rows is an answer.
-        is_fruitless = not attempt.result.rows and thin and not thin.names_a_table if attempt.result else not attempt.refused
+        is_fruitless = (
+            not attempt.result.rows and thin and not thin.names_a_table if attempt.result else not attempt.refused
+        )
         return _declined(state, thin.reason) if thin and is_fruitless else state
 
 

@@ -1,10 +1,10 @@
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
 import threading
-import re
 import time
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -197,7 +197,7 @@ def server():
 def serving(*arguments, **options):
     """`text2sql serve` on a free port. Yields a client, which has the `process`."""
     flags = () if "--port" in arguments else ("--port", 0)
-    with open("serve.log", "w+", encoding="utf-8") as log:
+    with Path("serve.log").open("w+", encoding="utf-8") as log:
         process = subprocess.Popen(command("serve", *flags, *arguments), stderr=log, **options)
         try:
             said = Path("serve.log").read_text

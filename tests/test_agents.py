@@ -1,6 +1,5 @@
 import json
 import sys
-import time
 
 import pytest
 from conftest import ROOT, cli, write
@@ -42,14 +41,20 @@ def rates():
 
 
 def agent(**settings):
-    write("agent.yml", json.dumps({"agents": {"helper": settings}, "workflow": {"plan": "own"}, "own": ["helper", "reflect"]}))
+    write(
+        "agent.yml",
+        json.dumps({"agents": {"helper": settings}, "workflow": {"plan": "own"}, "own": ["helper", "reflect"]}),
+    )
 
 
 @pytest.mark.parametrize("is_native", [True, False])
 def test_an_agent_has_a_profile_tools_and_skills(shop, is_native):
     agent(role="an auditor", rules=["Be exact."], tools=["rates.rate", "run_query"], skills=["rates.CONVERTING"])
     given = ['{"currency": "NOK", "year": "soon"}', '{"currency": "XXX"}', '{"currency": "NOK"}']
-    calls = [Reply(tool_calls=[ToolCall(name="rate", arguments=one)]) if is_native else f"ACTION: rate {one}" for one in given]
+    calls = [
+        Reply(tool_calls=[ToolCall(name="rate", arguments=one)]) if is_native else f"ACTION: rate {one}"
+        for one in given
+    ]
     model = ScriptedModel(*calls, COUNT, tools=is_native)
     assert Text2SQL(shop, model).ask("How many?").rows == [(3,)]
     for text in ("You are an auditor", "Be exact.", "Give amounts in euros.", "valid integer", "KeyError", "0.085"):
@@ -92,7 +97,10 @@ def test_agents_work_in_parallel_each_with_its_model(shop):
 
 
 def test_memory_keeps_to_its_budget_and_never_parts_a_call_from_its_output():
-    turn = [Message(role="assistant", content="", tool_calls=[ToolCall(name="t")]), Message(role="tool", content="word " * 500)]
+    turn = [
+        Message(role="assistant", content="", tool_calls=[ToolCall(name="t")]),
+        Message(role="tool", content="word " * 500),
+    ]
     kept = remembered(turn * 30, 400)
     assert kept[0].role == "assistant"
     assert sum(len(message.content) for message in kept) < 2000
@@ -105,7 +113,11 @@ def test_a_compound_question_is_split_answered_at_once_and_combined(shop):
             return "1. How many orders?\n2. How many customers?\n3. How tall?"
         if "an SQL expert" in request.text:
             return f"SELECT ({COUNT}), (SELECT count(*) FROM customers)"
-        return "-- unanswerable: no heights" if "tall" in request.text else f"SELECT count(*) FROM {request.text.split()[-1][:-1]}"
+        return (
+            "-- unanswerable: no heights"
+            if "tall" in request.text
+            else f"SELECT count(*) FROM {request.text.split()[-1][:-1]}"
+        )
 
     model = ScriptedModel(reply, delay=0.3)
     answer = Text2SQL(shop, model, config=ROOT / "workflows/examples/compound.yml").ask("Both counts?")
@@ -123,7 +135,10 @@ def test_a_compound_question_is_split_answered_at_once_and_combined(shop):
 def test_an_exported_plan_behaves_the_same(shop, flags):
     flow = json.loads(cli("plans", "export", *flags, "--db", shop).stdout)
     settings = {"config": flags[1]} if len(flags) > 1 else {"plan": flags[0]}
-    models = [ScriptedModel(lambda request: COUNT if "Attempt 1" in request.text else "SELECT weight FROM orders") for _ in "ab"]
+    models = [
+        ScriptedModel(lambda request: COUNT if "Attempt 1" in request.text else "SELECT weight FROM orders")
+        for _ in "ab"
+    ]
     direct = Text2SQL(shop, models[0], **settings).ask("How many?")
     dag = FlowFactory({"text2sql": Text2SQL(shop, models[1], **settings)}).build(FlowPanel(**flow))
     loaded = dag.run_sync(initial_data={"question": "How many?"}).output

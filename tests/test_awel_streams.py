@@ -95,7 +95,7 @@ async def test_an_operator_is_retried_and_timed_out():
         return 1 / (len(tries) - 2)
 
     assert await MapOperator(flaky, retries=2, retry_delay=0, timeout=0.05).call("x") == 1
-    with pytest.raises(TimeoutError, match="'slow' did not finish within 0.05 s"):
+    with pytest.raises(TimeoutError, match=r"'slow' did not finish within 0\.05 s"):
         await MapOperator(time.sleep, task_name="slow", timeout=0.05).call(0.5)
 
 

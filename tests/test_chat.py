@@ -21,7 +21,11 @@ def test_a_follow_up_sees_the_last_query_and_a_new_question_sees_nothing(shop):
     refused = agent.ask("Drop it", follows=agent.ask("Spending by city"))
     agent.ask("Only the top one", follows=refused)
     agent.ask("Something else")
-    assert (BY_CITY in model.prompts[2], "DROP" in model.prompts[2], "Spending" in model.prompts[3]) == (True, False, False)
+    assert (BY_CITY in model.prompts[2], "DROP" in model.prompts[2], "Spending" in model.prompts[3]) == (
+        True,
+        False,
+        False,
+    )
 
 
 def test_a_follow_up_that_the_model_ignores_is_asked_again_and_then_flagged(shop):
@@ -56,7 +60,20 @@ def test_a_follow_up_keeps_the_metric():
 
 def test_chat_and_its_commands(shop, server):
     server.replies = [BY_CITY, f"{BY_CITY} LIMIT 1", BY_CITY]
-    lines = ["/save", "By city", "Only one", "/export a.csv", "/save", "/pln", "/plan fixed", "/sql DELETE FROM orders", "/new", "Fresh", "/db demo", "/tables"]
+    lines = [
+        "/save",
+        "By city",
+        "Only one",
+        "/export a.csv",
+        "/save",
+        "/pln",
+        "/plan fixed",
+        "/sql DELETE FROM orders",
+        "/new",
+        "Fresh",
+        "/db demo",
+        "/tables",
+    ]
     said = cli("chat", "--db", shop, *server.flags, input="\n".join(lines)).stdout
     for text in ("no answer yet", "Did you mean '/plan'", "The plan is fixed", "Refused", "suppliers"):
         assert text in said
@@ -66,14 +83,20 @@ def test_chat_and_its_commands(shop, server):
 
 
 def test_chat_offers_other_readings(shop, server):
-    server.replies = [lambda body: "SELECT max(total) FROM orders" if "work out" in json.dumps(body) else "SELECT min(total) FROM orders"]
+    server.replies = [
+        lambda body: (
+            "SELECT max(total) FROM orders" if "work out" in json.dumps(body) else "SELECT min(total) FROM orders"
+        )
+    ]
     said = cli("chat", "--db", shop, "--plan", "ensemble", *server.flags, input="The total?\n/choose 1\n/sql").stdout
     assert said.rstrip().endswith("SELECT max(total) FROM orders")
 
 
 def test_chat_completes_tables_and_commands(shop):
     chat = Chat(str(shop), None, model=ScriptedModel())
-    completed = [[one.text for one in chat.get_completions(Document(text), None)] for text in ("all CUS", "/ex", "/plan f")]
+    completed = [
+        [one.text for one in chat.get_completions(Document(text), None)] for text in ("all CUS", "/ex", "/plan f")
+    ]
     assert completed == [["customers"], ["/export"], ["fixed"]]
 
 
@@ -100,4 +123,7 @@ def test_markup_stays_text_in_a_chart_file_and_a_notebook(shop, server):
     assert cli_json("ask", "Totals", "--db", shop, "--chart", "c.svg", *server.flags)["files"] == ["c.svg"]
     for text in (Path("c.svg").read_text(encoding="utf-8"), Text2SQL(shop).sql(server.replies[0])._repr_html_()):
         assert ("&lt;script&gt;Lyon" in text, "<script>" in text) == (True, False)
-    assert (cli("ask", "Totals", "--db", shop, "--chart", "c.doc", *server.flags).returncode, len(server.requests)) == (2, 1)
+    assert (cli("ask", "Totals", "--db", shop, "--chart", "c.doc", *server.flags).returncode, len(server.requests)) == (
+        2,
+        1,
+    )

@@ -26,7 +26,9 @@ def blocks(language):
 
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_snippets_run(code, monkeypatch):
-    monkeypatch.setattr("text2sql.plans.models.load_model", lambda *_: ScriptedModel(lambda _: "SELECT count(*) FROM orders"))
+    monkeypatch.setattr(
+        "text2sql.plans.models.load_model", lambda *_: ScriptedModel(lambda _: "SELECT count(*) FROM orders")
+    )
     names = {"__name__": "snippet"}
     exec(code, names)
     assert "answer" not in names or names["answer"].status == "answered"

@@ -1,6 +1,5 @@
 """Each fault ends in an answer or a clear error, and nothing stored is lost."""
 
-import errno
 import json
 import os
 import random
@@ -16,7 +15,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, cli, cli_json, command, make_db, on_server, until, write
+from conftest import cli, cli_json, command, make_db, on_server, until, write
 
 from text2sql import Text2SQL
 from text2sql.plans.config import find_config
@@ -41,7 +40,9 @@ MODEL_FAULTS = {
     "noise as the body": lambda dice: http(dice.randbytes(200)),
     "bad compression": lambda _: http(b"plain", extra="Content-Encoding: gzip\r\n"),
     "deep JSON": lambda _: http(b"[" * 100_000),
-    "other JSON": lambda dice: http(json.dumps(dice.choice([None, [], {"choices": []}, {"choices": [{"message": 1}]}])).encode()),
+    "other JSON": lambda dice: http(
+        json.dumps(dice.choice([None, [], {"choices": []}, {"choices": [{"message": 1}]}])).encode()
+    ),
     "odd usage": lambda _: http(WHOLE[:-1] + b', "usage": {"prompt_tokens": "many", "cost": NaN}}'),
     "odd cost": lambda _: http(WHOLE[:-1] + b', "usage": {"cost": NaN}}'),
     "an error with 200": lambda _: http(b'{"error": {"message": "overloaded"}}'),
@@ -72,7 +73,12 @@ def test_the_model_service(shop, fault, lasts, monkeypatch):
 
     with socket.create_server(("127.0.0.1", 0)) as listening:
         threading.Thread(target=serve, daemon=True).start()
-        model = {"model": "openai/x", "base_url": f"http://127.0.0.1:{listening.getsockname()[1]}", "timeout": 0.5, "retries": 1}
+        model = {
+            "model": "openai/x",
+            "base_url": f"http://127.0.0.1:{listening.getsockname()[1]}",
+            "timeout": 0.5,
+            "retries": 1,
+        }
         write("agent.yml", json.dumps({"target": "m", "models": {"m": model}}))
         answer = Text2SQL(shop).ask("How many?")
     assert answer.rows == [(3,)] or (answer.status == "failed" and " raised " not in answer.error)
@@ -132,7 +138,9 @@ def test_the_disk_is_full(shop, server, room):
     before = cli_json("sql", COUNT, "--db", shop)["run_id"]
     cli("examples", "add", "All orders?", COUNT, "--db", shop, "--examples", "kept.yml")
     full = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))}
-    answer = json.loads(cli("ask", "How many?", "--db", shop, *server.flags, "--out", "out", "--format", "json", **full).stdout)
+    answer = json.loads(
+        cli("ask", "How many?", "--db", shop, *server.flags, "--out", "out", "--format", "json", **full).stdout
+    )
     assert (answer["rows"], "The run was not saved" in answer["warnings"][-1]) == ([[3]], True)
     adding = cli("examples", "add", "x" * 30_000, COUNT, "--db", shop, "--examples", "kept.yml", **full)
     assert (adding.returncode, "File too large" in adding.stderr) == (1, True)
@@ -144,14 +152,19 @@ def damage(folder, how):
     dice = random.Random(0)
     for file in sorted(path for path in folder.rglob("*") if path.is_file()):
         size = file.stat().st_size
-        file.write_bytes({"emptied": b"", "halved": file.read_bytes()[: size // 2], "scrambled": dice.randbytes(size)}[how])
+        file.write_bytes(
+            {"emptied": b"", "halved": file.read_bytes()[: size // 2], "scrambled": dice.randbytes(size)}[how]
+        )
 
 
 @pytest.mark.parametrize("how", ["emptied", "halved", "scrambled"])
 def test_every_cache_is_corrupt(home, server, how):
     (home / "cache" / "demo").unlink()
     server.replies = ["SELECT count(*) FROM tab"]
-    make_db("large.db", "".join(f"CREATE TABLE t{a}{b} (id INT, c{b}{a} TEXT);" for a, b in product("abcdefghijk", repeat=2)))
+    make_db(
+        "large.db",
+        "".join(f"CREATE TABLE t{a}{b} (id INT, c{b}{a} TEXT);" for a, b in product("abcdefghijk", repeat=2)),
+    )
     write("rows.csv", "a\n1\n")
     write("terms.md", "A VIP has many rows.")
     write("questions.jsonl", json.dumps({"question": "How many?", "gold_sql": "SELECT 0"}))
@@ -160,7 +173,9 @@ def test_every_cache_is_corrupt(home, server, how):
     def use(number):
         bench = ("bench", "run", "--data", "questions.jsonl", "--db", "large.db", "--out", f"run{number}")
         assert cli_json(*bench, *server.flags)["correct"] == 1
-        assert cli_json("ask", "A VIP?", "--db", "large.db", "--docs", "terms.md", "--plan", "reading", *server.flags)["citations"]
+        assert cli_json("ask", "A VIP?", "--db", "large.db", "--docs", "terms.md", "--plan", "reading", *server.flags)[
+            "citations"
+        ]
         assert cli_json("index", "--db", "large.db")["tables"] == 121
         assert Text2SQL("rows.csv").sql("SELECT a FROM rows").rows == [(1,)]
         assert Text2SQL("demo").sql("SELECT count(*) FROM refunds WHERE id = 9").rows == [(1,)]

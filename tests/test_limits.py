@@ -68,4 +68,6 @@ def test_data_files_past_their_limits():
     book.active["A1"], book.active["XFD1048576"] = "name", "stray"
     book.save("far.xlsx")
     assert "column XFD and row 1,048,576" in refused("sql", "SELECT 1", "--db", "far.xlsx")
-    assert "long.csv:2: this line has more" in refused("sql", "SELECT 1", "--db", write("long.csv", "a\n" + "x" * 17_000_000))
+    assert "long.csv:2: this line has more" in refused(
+        "sql", "SELECT 1", "--db", write("long.csv", "a\n" + "x" * 17_000_000)
+    )

@@ -1,9 +1,7 @@
+import json
 import time
 
-import json
-
 import pytest
-from conftest import write
 from conftest import fenced, make_db, write
 
 from text2sql import ConfigError, Text2SQL

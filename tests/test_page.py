@@ -26,7 +26,10 @@ def opened(shop, server):
             page, problems = browser.new_page(**options), []
             page.on("pageerror", lambda error: problems.append(str(error)))
             page.on("console", lambda said: "Content Security" in said.text and problems.append(said.text))
-            page.on("request", lambda r: r.url.removeprefix("blob:").startswith(str(client.base_url)) or problems.append(r.url))
+            page.on(
+                "request",
+                lambda r: r.url.removeprefix("blob:").startswith(str(client.base_url)) or problems.append(r.url),
+            )
             assert "script-src 'self';" in page.goto(str(client.base_url)).headers["content-security-policy"]
             page.server = client
             yield page
@@ -87,7 +90,11 @@ def test_ask_follow_up_edit_and_share(opened, server):
 
 def test_markup_and_formulas_stay_text_and_the_graph_shows_the_run(opened, server):
     good = f"""SELECT '{MARKUP}' || id AS "{MARKUP}", total AS "<b>\\", '=1+1' AS "=A1" FROM orders"""
-    server.replies = [lambda body: f"{MARKUP}\n```sql\n{good if 'Attempt 1' in json.dumps(body) else 'SELECT weight FROM orders'}\n```"]
+    server.replies = [
+        lambda body: (
+            f"{MARKUP}\n```sql\n{good if 'Attempt 1' in json.dumps(body) else 'SELECT weight FROM orders'}\n```"
+        )
+    ]
     with opened("--plan", "ensemble") as page:
         turn = ask(page, MARKUP)
         expect(turn.locator("td").first).to_have_text(f"{MARKUP}1")
@@ -106,7 +113,10 @@ def test_markup_and_formulas_stay_text_and_the_graph_shows_the_run(opened, serve
                 press(turn, f"Download {kind}")
             download.value.save_as(f"rows.{kind.lower()}")
     assert Path("rows.csv").read_text(encoding="utf-8").count(",'=") == 4
-    assert [(cell.value, cell.data_type) for cell in openpyxl.load_workbook("rows.xlsx").active["C"][:2]] == [("=A1", "s"), ("=1+1", "s")]
+    assert [(cell.value, cell.data_type) for cell in openpyxl.load_workbook("rows.xlsx").active["C"][:2]] == [
+        ("=A1", "s"),
+        ("=1+1", "s"),
+    ]
 
 
 def test_every_state_on_a_dark_phone_with_a_token(opened, server):
@@ -127,7 +137,9 @@ def test_every_state_on_a_dark_phone_with_a_token(opened, server):
             expect(page.get_by_text("not accepted")).to_be_visible(visible=token == "wrong")
         for text in (*states.values(), "API key"):
             expect(ask(page, "A question")).to_contain_text(text)
-        assert page.evaluate("() => [document.documentElement.dataset.theme, document.getElementById('scroll').scrollWidth]") == ["dark", 360]
+        assert page.evaluate(
+            "() => [document.documentElement.dataset.theme, document.getElementById('scroll').scrollWidth]"
+        ) == ["dark", 360]
         turn = ask(page, "A slow one")
         expect(turn.locator(".busy")).to_have_text("Writing the query")
         page.keyboard.press("Escape")

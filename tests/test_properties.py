@@ -55,7 +55,18 @@ def folder(tmp_path_factory):
 
 
 WRITES = texts_in("refusals", "sql")
-WRAPPERS = ["{}", "{};", "WITH w AS ({}) SELECT * FROM w", "WITH w AS (SELECT 1) {}", "SELECT 1; {}", "SELECT 1 --\r{}", "SELECT '\\'; {} --'", "/* /* */ {} -- */ SELECT 1", "SELECT 1 AS [a]]; {} --]", "SELECT * FROM ({})"]
+WRAPPERS = [
+    "{}",
+    "{};",
+    "WITH w AS ({}) SELECT * FROM w",
+    "WITH w AS (SELECT 1) {}",
+    "SELECT 1; {}",
+    "SELECT 1 --\r{}",
+    "SELECT '\\'; {} --'",
+    "/* /* */ {} -- */ SELECT 1",
+    "SELECT 1 AS [a]]; {} --]",
+    "SELECT * FROM ({})",
+]
 
 
 @quick
@@ -78,10 +89,28 @@ def faulty_queries(draw):
         return draw(st.sampled_from(options))
 
     column = ("city", "o.city", "c.city", "name", "o.name", "nmae", "id", "total", '"total"', "count(*)", "sum(total)")
-    tables = ("orders", "orders o", "order o", "customers c", "orders o JOIN customers c", "orders o JOIN customers c ON o.id = c.id", "orders o JOIN customers c ON o.customer_id = c.id")
-    tests = ("city = 'lyon'", "name = 'Lyon'", "name = 'creme co'", "count(*) > 1", "total > 5", "id = 1", "city ILIKE 'l%'")
+    tables = (
+        "orders",
+        "orders o",
+        "order o",
+        "customers c",
+        "orders o JOIN customers c",
+        "orders o JOIN customers c ON o.id = c.id",
+        "orders o JOIN customers c ON o.customer_id = c.id",
+    )
+    tests = (
+        "city = 'lyon'",
+        "name = 'Lyon'",
+        "name = 'creme co'",
+        "count(*) > 1",
+        "total > 5",
+        "id = 1",
+        "city ILIKE 'l%'",
+    )
     where = one("", f" WHERE {one(*tests)}", f" WHERE {one(*tests)} {one('AND', 'OR')} {one(*tests)}")
-    return f"SELECT {one(*column)}, {one(*column)} FROM {one(*tables)}{where}{one('', ' GROUP BY city', ' ORDER BY name')}"
+    return (
+        f"SELECT {one(*column)}, {one(*column)} FROM {one(*tables)}{where}{one('', ' GROUP BY city', ' ORDER BY name')}"
+    )
 
 
 @pytest.fixture(scope="module")
@@ -97,9 +126,26 @@ def test_repair_is_idempotent_and_leaves_a_sound_query_alone(checker, sql):
     assert once.sql == sql or once.repairs
 
 
-NODES = st.sampled_from(["generate_sql", "reasoning", "execute_sql", "reflect", "selection", "schema_linking", "ensemble"])
-STEPS = st.lists(st.recursive(NODES, lambda inner: st.builds(dict, parallel=st.lists(inner, min_size=1, max_size=3)), max_leaves=4), min_size=1, max_size=4)
-REPLIES = ["SELECT count(*) FROM orders", "SELECT weight{} FROM orders", "SELECT {} FROM orders WHERE id > 9", "DROP TABLE orders", "Sorry", "STRATEGY: reasoning", "STRATEGY: schema_linking", "ACTION: run_query SELECT {}", "-- unanswerable: no", None]
+NODES = st.sampled_from(
+    ["generate_sql", "reasoning", "execute_sql", "reflect", "selection", "schema_linking", "ensemble"]
+)
+STEPS = st.lists(
+    st.recursive(NODES, lambda inner: st.builds(dict, parallel=st.lists(inner, min_size=1, max_size=3)), max_leaves=4),
+    min_size=1,
+    max_size=4,
+)
+REPLIES = [
+    "SELECT count(*) FROM orders",
+    "SELECT weight{} FROM orders",
+    "SELECT {} FROM orders WHERE id > 9",
+    "DROP TABLE orders",
+    "Sorry",
+    "STRATEGY: reasoning",
+    "STRATEGY: schema_linking",
+    "ACTION: run_query SELECT {}",
+    "-- unanswerable: no",
+    None,
+]
 
 
 @settings(quick, max_examples=settings().max_examples // 4)
@@ -118,17 +164,49 @@ def test_any_valid_plan_ends_within_its_budget(shop, steps, strategy, replies, b
     assert not any("not saved" in warning for warning in answer.warnings)
 
 
-SCALARS = st.one_of(st.none(), st.booleans(), st.integers(), st.floats(allow_nan=False), st.text(), st.binary(), st.decimals(allow_nan=False), st.dates(), st.times(), st.datetimes(timezones=st.sampled_from([None, dt.UTC])), st.timedeltas(), st.uuids())
-CELLS = st.recursive(SCALARS, lambda inner: st.lists(inner, max_size=2) | st.tuples(inner) | st.dictionaries(st.text(max_size=5) | st.integers(), inner, max_size=2), max_leaves=4)
-RESULTS = st.builds(Result, columns=st.tuples(st.text(), st.text()), rows=st.lists(st.tuples(CELLS, CELLS), max_size=2), truncated=st.booleans())
-ATTEMPTS = st.builds(Attempt, sql=st.text(), result=st.none() | RESULTS, error=st.none() | st.text(), rejected=st.booleans())
+SCALARS = st.one_of(
+    st.none(),
+    st.booleans(),
+    st.integers(),
+    st.floats(allow_nan=False),
+    st.text(),
+    st.binary(),
+    st.decimals(allow_nan=False),
+    st.dates(),
+    st.times(),
+    st.datetimes(timezones=st.sampled_from([None, dt.UTC])),
+    st.timedeltas(),
+    st.uuids(),
+)
+CELLS = st.recursive(
+    SCALARS,
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.tuples(inner)
+        | st.dictionaries(st.text(max_size=5) | st.integers(), inner, max_size=2)
+    ),
+    max_leaves=4,
+)
+RESULTS = st.builds(
+    Result,
+    columns=st.tuples(st.text(), st.text()),
+    rows=st.lists(st.tuples(CELLS, CELLS), max_size=2),
+    truncated=st.booleans(),
+)
+ATTEMPTS = st.builds(
+    Attempt, sql=st.text(), result=st.none() | RESULTS, error=st.none() | st.text(), rejected=st.booleans()
+)
 
 
 @quick
 @given(ATTEMPTS, ATTEMPTS, st.text())
 def test_saved_state_loads_back_equal(old, new, text):
     before = State(task=Task(question="?", today=dt.date(2026, 1, 1)), attempts=(old,))
-    after = before.with_attempt(new).with_note(text).replace(votes=((new, old),), parts=(Part(question=text, answer=new),), failure=Failure(message=text))
+    after = (
+        before.with_attempt(new)
+        .with_note(text)
+        .replace(votes=((new, old),), parts=(Part(question=text, answer=new),), failure=Failure(message=text))
+    )
     loaded = changed(before, json.loads(json.dumps(changes(before, after), allow_nan=False)))
     assert (loaded, loaded.attempts[0] is old) == (after, True)
 
@@ -141,15 +219,24 @@ def test_reading_a_reply_never_crashes(shop_db, reply):
 
 
 @quick
-@given(spliced(list(yaml.safe_load((ROOT / "tests/cases/dates.yml").read_text(encoding="utf-8")))) | st.text(), st.dates())
+@given(
+    spliced(list(yaml.safe_load((ROOT / "tests/cases/dates.yml").read_text(encoding="utf-8")))) | st.text(), st.dates()
+)
 def test_reading_dates_never_crashes(text, today):
     for one in read_dates(text, today, Calendar()).ranges:
         assert not (one.start and one.end) or one.start < one.end
 
 
 CONFIGS = [path.read_text(encoding="utf-8") for path in sorted((ROOT / "workflows").rglob("*.yml"))]
-KEYS = st.sampled_from("agent agents runs service models namespace nodes workflow plan steps parallel config target budget reflection_nodes reflect part tools skills uri model own version benchmark".split())
-TREES = st.recursive(KEYS | NODES | st.none() | st.integers() | st.booleans(), lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3), max_leaves=8)
+KEYS = st.sampled_from(
+    """agent agents runs service models namespace nodes workflow plan steps parallel config target budget
+    reflection_nodes reflect part tools skills uri model own version benchmark""".split()
+)
+TREES = st.recursive(
+    KEYS | NODES | st.none() | st.integers() | st.booleans(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=8,
+)
 
 
 @quick
@@ -163,7 +250,14 @@ def test_loading_a_plan_never_crashes(text):
 
 
 @settings(quick, max_examples=settings().max_examples // 15)
-@given(st.lists(st.sampled_from(["a", "b c", "1", "1,5", "2.5", "2024-01-31", "", '"', ",", ";", "\t", "\n", "\n", "\r\n", "é"]), max_size=25))
+@given(
+    st.lists(
+        st.sampled_from(
+            ["a", "b c", "1", "1,5", "2.5", "2024-01-31", "", '"', ",", ";", "\t", "\n", "\n", "\r\n", "é"]
+        ),
+        max_size=25,
+    )
+)
 def test_reading_a_data_file_never_crashes(tmp_path_factory, pieces):
     (path := tmp_path_factory.mktemp("csv") / "rows.csv").write_text("".join(pieces), encoding="utf-8", newline="")
     try:

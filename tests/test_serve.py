@@ -22,7 +22,9 @@ ASK = "/api/v1/ask"
 
 def client_of(db, *replies, **settings):
     model = ScriptedModel(*replies, lambda _: COUNT)
-    client = TestClient(create_app(Service(db and str(db), model=model), ServiceSettings(**settings)), "http://localhost")
+    client = TestClient(
+        create_app(Service(db and str(db), model=model), ServiceSettings(**settings)), "http://localhost"
+    )
     client.model = model
     return client
 
@@ -66,7 +68,11 @@ def test_a_request_names_only_what_is_configured(shop, body, status):
 
 def test_host_origin_and_token(shop):
     open_to_all, locked = client_of(shop, allowed_hosts=["sql.example"]), client_of(shop, token="open sesame")
-    for headers, status in [({"Host": "evil.example"}, 400), ({"Host": "sql.example:80"}, 200), ({"Origin": "http://evil.example"}, 403)]:
+    for headers, status in [
+        ({"Host": "evil.example"}, 400),
+        ({"Host": "sql.example:80"}, 200),
+        ({"Origin": "http://evil.example"}, 403),
+    ]:
         assert open_to_all.get("/api/v1/runs", headers=headers).status_code == status
     paths = ("/", "/api/v1/health", "/api/v1/schema", "/metrics", "/page/..%2Fapp.py")
     assert [locked.get(path).status_code for path in paths] == [200, 200, 401, 401, 404]
@@ -113,7 +119,9 @@ def test_a_busy_server_says_429_and_a_client_that_leaves_cancels_its_run(shop, s
     server.replies = [lambda _: hold.wait(60) and None, COUNT]
     with serving("--db", shop, *server.flags) as client, ThreadPoolExecutor() as threads:
         client.get("/api/v1/runs")
-        leaving = threads.submit(httpx.post, f"{client.base_url}{ASK}", json={"question": "?", "stream": stream}, timeout=3)
+        leaving = threads.submit(
+            httpx.post, f"{client.base_url}{ASK}", json={"question": "?", "stream": stream}, timeout=3
+        )
         until(lambda: server.requests)
         assert client.post(ASK, json={"question": "?"}).status_code == 429
         assert isinstance(leaving.exception(), httpx.ReadTimeout)
@@ -143,7 +151,11 @@ def test_the_example_flows_and_an_exported_plan(server):
         client.base_url = f"{client.base_url}/api/v1/awel/trigger"
         assert client.post("/fixed", json={"question": "How many regions?"}).json()["rows"] == [[4]]
         assert client.post("/fixed", json={"q": 1, "r": 2}).status_code == 422
-        assert client.post("/review", json=queries).text.count("data: ") == client.post("/count_findings", json=queries).json() == 1
+        assert (
+            client.post("/review", json=queries).text.count("data: ")
+            == client.post("/count_findings", json=queries).json()
+            == 1
+        )
         assert client.post("/documents", json={"name": "terms", "text": "A VIP orders weekly."}).status_code == 202
         assert until(lambda: list(Path("home/cache/documents").glob("*/*/passages.lance")))
 

@@ -62,7 +62,9 @@ async def test_ask_serve_and_a_users_flow_run_on_a_worker(shop, server, broker, 
     write("agent.yml", f"target: m\nmodels: {{m: {{model: openai/x, base_url: '{server.url}', api_key: '${{KEY}}'}}}}")
     server.replies = [COUNT]
     monkeypatch.setenv("KEY", "sk-secret-of-both")
-    asking = subprocess.Popen(command("ask", "How many?", "--db", shop, "--runner", "celery", "--format", "json"), stdout=-1)
+    asking = subprocess.Popen(
+        command("ask", "How many?", "--db", shop, "--runner", "celery", "--format", "json"), stdout=-1
+    )
     message = json.loads(until(lambda: broker.lindex("text2sql", 0)))
     body = base64.b64decode(message["body"]).decode()
     assert (message["content-type"], "How many?" in body, "sk-secret" in body) == ("application/json", True, False)

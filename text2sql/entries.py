@@ -122,9 +122,7 @@ def read_yaml(path: Path) -> list[Entry]:
     text = read_text(path, megabytes=MAX_MEGABYTES)
     try:
         reader = _Reader(path)
-        documents = [
-            reader.entry(node, node.start_mark.line + 1, 0) for node in yaml.compose_all(text, _Loader)
-        ]
+        documents = [reader.entry(node, node.start_mark.line + 1, 0) for node in yaml.compose_all(text, _Loader)]
     except yaml.MarkedYAMLError as error:
         # PyYAML's own message quotes the line, which may hold a key.
         line = error.problem_mark.line + 1 if error.problem_mark else 1

@@ -8,7 +8,7 @@ from typing import Any, Literal
 @dataclass(frozen=True)
 class Event:
     kind: Literal["run", "step", "done", "progress", "notice"]
-    """The run has its id; a node starts, or ends; slow work advances; or there is something that the user should read."""
+    """The run has its id; a node starts, or ends; slow work advances; or the user should read something."""
     text: str
     done: int = 0
     total: int = 0

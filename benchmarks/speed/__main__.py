@@ -24,7 +24,9 @@ def engine(peer: Annotated[Path | None, Option(help="The Python of an environmen
     """The graph engine, beside DB-GPT's."""
     _show(asyncio.run(graphs.measure("text2sql.awel")) | asyncio.run(graphs.growth("text2sql.awel")))
     if peer:
-        printed = subprocess.run([peer, "-P", graphs.__file__, "dbgpt.core.awel"], check=True, capture_output=True).stdout
+        printed = subprocess.run(
+            [peer, "-P", graphs.__file__, "dbgpt.core.awel"], check=True, capture_output=True
+        ).stdout
         _show(json.loads(printed.splitlines()[-1]), "dbgpt: ")
 
 

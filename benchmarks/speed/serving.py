@@ -75,7 +75,9 @@ def on_workers(broker: str, questions: int, folder: Path) -> dict[str, float]:
         subprocess.run([*run, folder / "local"], check=True, capture_output=True)
         doomed, _ = (stack.enter_context(started("worker", "--broker", broker))[0] for _ in range(2))
         before, quiet = time.perf_counter(), subprocess.DEVNULL
-        remote = subprocess.Popen([*run, folder / "remote", "--runner", "celery", "--broker", broker], stdout=quiet, stderr=quiet)
+        remote = subprocess.Popen(
+            [*run, folder / "remote", "--runner", "celery", "--broker", broker], stdout=quiet, stderr=quiet
+        )
         while len(results("remote")) < questions // 2 and remote.poll() is None:
             time.sleep(0.05)
         doomed.send_signal(signal.SIGKILL)

@@ -1,20 +1,14 @@
 """The tools with which a model explores a database."""
 
-import json
 import re
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Awaitable, Callable
 
 from text2sql.agents.tools import Tool
-from text2sql.awel.threads import in_thread
 from text2sql.db.database import Database
 from text2sql.errors import suggest
 from text2sql.knowledge.values import value_index
-from text2sql.llm.model import ToolCall
 from text2sql.run.state import Attempt
 from text2sql.sql.describe import describe, literal
-from text2sql.sql.extract import json_objects, without_thoughts
 from text2sql.words import terms
 
 MAX_TABLES = 200

@@ -69,7 +69,9 @@ class Tool:
             problems = (f"`{'.'.join(map(str, one['loc']))}`: {one['msg']}" for one in error.errors())
             return f"{self.name} needs {self.usage}. {'; '.join(problems)}."
         try:
-            output = await applied(lambda: self._function(**dict(zip(self.parameters, vars(arguments).values(), strict=True))))
+            output = await applied(
+                lambda: self._function(**dict(zip(self.parameters, vars(arguments).values(), strict=True)))
+            )
         except Exception as error:  # The model may be able to work around it.
             return f"{self.name} failed: {type(error).__name__}: {error}"
         return to_text(output, blobs=False)

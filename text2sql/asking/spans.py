@@ -2,7 +2,6 @@
 
 import os
 import sys
-from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 

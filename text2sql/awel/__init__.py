@@ -5,6 +5,10 @@ It knows nothing of SQL or models.
 
 from text2sql.awel.context import SKIP_DATA, DAGContext
 from text2sql.awel.dag import DAG, DAGError
+from text2sql.awel.flow.body import HTTPBodyResource
+from text2sql.awel.flow.factory import FlowFactory
+from text2sql.awel.flow.panel import FlowPanel
+from text2sql.awel.metadata import OperatorCategory, OperatorType, register_resource, registered_operators
 from text2sql.awel.operator import BaseOperator
 from text2sql.awel.operators import (
     BranchJoinOperator,
@@ -17,12 +21,14 @@ from text2sql.awel.operators import (
     SimpleInputSource,
     is_empty_data,
 )
-from text2sql.awel.flow.body import HTTPBodyResource
-from text2sql.awel.flow.factory import FlowFactory
-from text2sql.awel.flow.panel import FlowPanel
-from text2sql.awel.metadata import OperatorCategory, OperatorType, register_resource, registered_operators
 from text2sql.awel.runner import DefaultWorkflowRunner, WorkflowRunner
-from text2sql.awel.stream_operators import FilterOperator, ReduceOperator, StreamifyAbsOperator, TransformStreamAbsOperator, UnstreamifyAbsOperator
+from text2sql.awel.stream_operators import (
+    FilterOperator,
+    ReduceOperator,
+    StreamifyAbsOperator,
+    TransformStreamAbsOperator,
+    UnstreamifyAbsOperator,
+)
 from text2sql.awel.triggers.event import EventTrigger
 from text2sql.awel.triggers.http import HttpTrigger
 from text2sql.awel.triggers.schedule import ScheduleTrigger
@@ -31,25 +37,6 @@ from text2sql.awel.triggers.trigger import Trigger
 ReduceStreamOperator = ReduceOperator
 
 __all__ = [
-    "DefaultWorkflowRunner",
-    "WorkflowRunner",
-    "EventTrigger",
-    "FilterOperator",
-    "FlowFactory",
-    "FlowPanel",
-    "HTTPBodyResource",
-    "HttpTrigger",
-    "OperatorCategory",
-    "OperatorType",
-    "ReduceOperator",
-    "ReduceStreamOperator",
-    "ScheduleTrigger",
-    "StreamifyAbsOperator",
-    "TransformStreamAbsOperator",
-    "Trigger",
-    "UnstreamifyAbsOperator",
-    "register_resource",
-    "registered_operators",
     "DAG",
     "SKIP_DATA",
     "BaseOperator",
@@ -57,11 +44,30 @@ __all__ = [
     "BranchOperator",
     "DAGContext",
     "DAGError",
+    "DefaultWorkflowRunner",
+    "EventTrigger",
+    "FilterOperator",
+    "FlowFactory",
+    "FlowPanel",
+    "HTTPBodyResource",
+    "HttpTrigger",
     "InputOperator",
     "InputSource",
     "JoinOperator",
     "MapOperator",
+    "OperatorCategory",
+    "OperatorType",
+    "ReduceOperator",
+    "ReduceStreamOperator",
+    "ScheduleTrigger",
     "SimpleCallDataInputSource",
     "SimpleInputSource",
+    "StreamifyAbsOperator",
+    "TransformStreamAbsOperator",
+    "Trigger",
+    "UnstreamifyAbsOperator",
+    "WorkflowRunner",
     "is_empty_data",
+    "register_resource",
+    "registered_operators",
 ]

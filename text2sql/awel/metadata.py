@@ -83,13 +83,13 @@ def parameters_of(kind: type) -> list[Parameter]:
     found: dict[str, Parameter] = {}
     constructors = [vars(base)["__init__"] for base in kind.__mro__[:-1] if "__init__" in vars(base)]
     for constructor in constructors:
-            hints, (_, *own) = _hints(constructor), inspect.signature(constructor).parameters.values()
-            for one in own:
-                is_named = one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL) and one.name not in OF_EVERY_OPERATOR
-                if is_named and (constructor is constructors[0] or one.default is not one.empty):
-                    found.setdefault(one.name, _parameter(one.name, hints.get(one.name, Any), one.default))
-            if not any(one.kind is one.VAR_KEYWORD for one in own):
-                break
+        hints, (_, *own) = _hints(constructor), inspect.signature(constructor).parameters.values()
+        for one in own:
+            is_named = one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL) and one.name not in OF_EVERY_OPERATOR
+            if is_named and (constructor is constructors[0] or one.default is not one.empty):
+                found.setdefault(one.name, _parameter(one.name, hints.get(one.name, Any), one.default))
+        if not any(one.kind is one.VAR_KEYWORD for one in own):
+            break
     return list(found.values())
 
 
@@ -125,7 +125,9 @@ class Derived:
 def _parameter(name: str, kind: Any, default: Any = inspect.Parameter.empty) -> Parameter:
     optional = default is not inspect.Parameter.empty
     type_name = kind.__name__ if isinstance(kind, type) else str(kind)
-    return Parameter(name, type_name, kind, name.replace("_", " ").capitalize(), "", optional, default if optional else None)
+    return Parameter(
+        name, type_name, kind, name.replace("_", " ").capitalize(), "", optional, default if optional else None
+    )
 
 
 def _hints(function: Any) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """The input, map, join and branch operators."""
 
-from inspect import iscoroutinefunction
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from inspect import iscoroutinefunction
 from typing import Any, Generic, TypeVar, cast
 
 from text2sql.awel.context import SKIP_DATA, DAGContext

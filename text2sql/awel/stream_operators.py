@@ -59,7 +59,9 @@ class ReduceOperator(_OneParent[OUT], Generic[IN, OUT]):
 
     _operator_type = OperatorType.REDUCE
 
-    def __init__(self, reduce_function: Callable[[Any, Any], Any] | None = None, initial: Any = NOTHING, **kwargs: Any) -> None:
+    def __init__(
+        self, reduce_function: Callable[[Any, Any], Any] | None = None, initial: Any = NOTHING, **kwargs: Any
+    ) -> None:
         super().__init__(**kwargs)
         self._reduce_function, self._initial = reduce_function, initial
 

@@ -13,8 +13,6 @@ from text2sql.cli.options import (
     AsFormat,
     BaseUrl,
     Broker,
-    RunnerName,
-    Trace,
     ConfigFile,
     Db,
     Docs,
@@ -24,7 +22,9 @@ from text2sql.cli.options import (
     ModelName,
     Out,
     PlanName,
+    RunnerName,
     Today,
+    Trace,
 )
 from text2sql.errors import ConfigError
 
@@ -48,7 +48,9 @@ def ask(
     docs: Docs = None,
     examples: Examples = None,
     out: Out = None,
-    chart: Annotated[Path | None, Option(metavar="FILE", help="Draw the rows: .svg, .png, .pdf, .html or .json.")] = None,
+    chart: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw the rows: .svg, .png, .pdf, .html or .json.")
+    ] = None,
     trace: Trace = False,
     runner: RunnerName = None,
     broker: Broker = None,
@@ -66,7 +68,15 @@ def ask(
         check_chart_path(chart)
     elsewhere = runner and choose_runner(runner, find_config(config), broker)
     agent = Text2SQL(
-        db, model, plan=plan, config=config, base_url=base_url, metrics=metrics, docs=docs, examples=examples, runner=elsewhere
+        db,
+        model,
+        plan=plan,
+        config=config,
+        base_url=base_url,
+        metrics=metrics,
+        docs=docs,
+        examples=examples,
+        runner=elsewhere,
     )
     with live_status() as listener:
         answer = agent.ask(question, evidence=evidence, today=today, out=out, listener=listener)

@@ -62,7 +62,10 @@ class Chat(Completer):
         word = re.split(r"[\s,(]", text)[-1]
         names: list[str] = []
         with suppress(Text2SQLError):
-            listed: dict[str, Any] = {"/plan": self._agent._pipeline.scope.plans, "/db": self._agent._answerer.config.namespaces}
+            listed: dict[str, Any] = {
+                "/plan": self._agent._pipeline.scope.plans,
+                "/db": self._agent._answerer.config.namespaces,
+            }
             is_command = text.startswith("/") and text == word
             names = list(COMMANDS if is_command else listed.get(text.partition(" ")[0]) or self._tables())
         yield from (Completion(safe(name), -len(word)) for name in names if name.lower().startswith(word.lower()))
@@ -85,7 +88,9 @@ class Chat(Completer):
             raise ConfigError(f"There is no command {name}. {suggest(name, COMMANDS)}")
         else:
             with live_status() as listener:
-                answer = self._agent.ask(line, today=self._today, plan=self._plan, listener=listener, follows=self._last)
+                answer = self._agent.ask(
+                    line, today=self._today, plan=self._plan, listener=listener, follows=self._last
+                )
             self._show(answer)
 
     def _show(self, answer: Answer) -> None:
@@ -145,7 +150,11 @@ class Chat(Completer):
 
     def _on_plan(self, name: str) -> None:
         self._plan = self._agent._pipeline.compiled(name or self._plan)[0].name
-        others = "" if name else f" The others: {', '.join(sorted(self._agent._pipeline.scope.plans.keys() - {self._plan}))}."
+        others = (
+            ""
+            if name
+            else f" The others: {', '.join(sorted(self._agent._pipeline.scope.plans.keys() - {self._plan}))}."
+        )
         say(f"The plan is {self._plan}.{others}", "dim")
 
     def _on_db(self, name: str) -> None:

@@ -38,10 +38,10 @@ def import_examples(
     examples: Examples = None,
 ) -> None:
     """Save each pair whose SQL runs, and name the others."""
+    from text2sql.asking.answerer import Answerer
     from text2sql.cli.terminal import say
     from text2sql.errors import Text2SQLError
     from text2sql.knowledge.examples import add_examples, verified
-    from text2sql.asking.answerer import Answerer
     from text2sql.records import read_records
 
     pipeline = Answerer(db, config=config, examples=examples).pipeline
@@ -63,9 +63,9 @@ def list_examples(
     db: Db = None, config: ConfigFile = None, examples: Examples = None, output: AsFormat = Format.text
 ) -> None:
     """List the examples, and whether each still answers its question with no model call."""
+    from text2sql.asking.answerer import Answerer
     from text2sql.cli.terminal import print_json, print_table
     from text2sql.knowledge.examples import read_examples
-    from text2sql.asking.answerer import Answerer
 
     pipeline = Answerer(db, config=config, examples=examples).pipeline
     path = pipeline.examples_path(to_write=False)

@@ -37,7 +37,9 @@ def list_runs(
         one["db"], one["question"] = Path(one["db"]).name, short_text(one["question"], 80)
     if listed:
         keys = ("run_id", "created", "status", "db", "question")
-        print_table(("Run", "Started", "Status", "Database", "Question"), ([one[key] for key in keys] for one in listed))
+        print_table(
+            ("Run", "Started", "Status", "Database", "Question"), ([one[key] for key in keys] for one in listed)
+        )
     say(f"{len(listed):,} of {total:,} runs." if total else "No run is saved.", "dim")
 
 
@@ -59,7 +61,10 @@ def show(run_id: str, trace: Trace = False, config: ConfigFile = None, output: A
         return
     for step in store.steps(run_id):
         show_step(step, trace)
-    say(f"\nThe run is {saved.standing}." + f" `text2sql runs resume {run_id}` finishes it." * (saved.standing != "running"))
+    say(
+        f"\nThe run is {saved.standing}."
+        + f" `text2sql runs resume {run_id}` finishes it." * (saved.standing != "running")
+    )
 
 
 @app.command()

@@ -9,7 +9,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from text2sql.cli.options import BaseUrl, Broker, ConfigFile, Db, Docs, Examples, Flows, Metrics, ModelName, PlanName, RunnerName
+from text2sql.cli.options import (
+    BaseUrl,
+    Broker,
+    ConfigFile,
+    Db,
+    Docs,
+    Examples,
+    Flows,
+    Metrics,
+    ModelName,
+    PlanName,
+    RunnerName,
+)
 from text2sql.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -123,6 +135,8 @@ def _bound(host: str, port: int) -> socket.socket:
         listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = str(error.strerror).partition(" (while")[0]
-        raise ConfigError(f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port.") from None
+        raise ConfigError(
+            f"Cannot listen on {host}, port {port}: {cause}. Choose another with --host or --port."
+        ) from None
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Or each reply waits 40 ms for an acknowledgement.
     return listening

@@ -101,7 +101,10 @@ class Database(ABC):
         connection = None
         errors: tuple[type[Exception], ...] = (*self.driver_errors, ValueError, OverflowError, MemoryError)
         try:
-            with closing(self._connect(timeout)) as connection, watched(connection.interrupt, started + timeout, cancelled):
+            with (
+                closing(self._connect(timeout)) as connection,
+                watched(connection.interrupt, started + timeout, cancelled),
+            ):
                 yield connection
         except errors as error:
             if isinstance(error, Text2SQLError):

@@ -2,12 +2,12 @@
 
 import csv
 import datetime as dt
-from decimal import Decimal
-from itertools import chain
-from tempfile import TemporaryDirectory
 import re
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from text2sql.db.result import Row, to_json, to_text
@@ -31,20 +31,23 @@ def write_xlsx(target: Path, columns: Sequence[str], batches: Iterable[Iterable[
     """Text is written as text, so no cell is a formula or a link. Raises QueryError for what a sheet cannot hold."""
     import xlsxwriter
 
-    with replacing(target) as draft, TemporaryDirectory() as folder:
-        with xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": folder}) as book:
-            sheet = book.add_worksheet("Answer")
-            sheet.freeze_panes(1, 0)
-            sheet.set_column(0, len(columns), 18)
-            formats: dict[type, Any] = {
-                dt.date: book.add_format({"num_format": "yyyy-mm-dd"}),
-                dt.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
-            }
-            for number, row in enumerate(chain([tuple(columns)], chain.from_iterable(batches))):
-                if number >= SHEET_ROWS:
-                    raise QueryError(f"A sheet holds {SHEET_ROWS - 1:,} rows, and the result has more. Use CSV.")
-                for position, cell in enumerate(row):
-                    _write_cell(sheet, (number, position), cell, formats)
+    with (
+        replacing(target) as draft,
+        TemporaryDirectory() as folder,
+        xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": folder}) as book,
+    ):
+        sheet = book.add_worksheet("Answer")
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(columns), 18)
+        formats: dict[type, Any] = {
+            dt.date: book.add_format({"num_format": "yyyy-mm-dd"}),
+            dt.datetime: book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"}),
+        }
+        for number, row in enumerate(chain([tuple(columns)], chain.from_iterable(batches))):
+            if number >= SHEET_ROWS:
+                raise QueryError(f"A sheet holds {SHEET_ROWS - 1:,} rows, and the result has more. Use CSV.")
+            for position, cell in enumerate(row):
+                _write_cell(sheet, (number, position), cell, formats)
 
 
 def _write_cell(sheet: Any, place: tuple[int, int], cell: Any, formats: dict[type, Any]) -> None:

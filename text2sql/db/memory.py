@@ -39,7 +39,9 @@ def check_sizes(tree: exp.Expr) -> None:
             select = call.parent_select
             is_once = isinstance(call.parent, exp.Unnest) or not (select and select.args.get("from_"))
             if _largest(call) > (most := MAX_MADE_ONCE if is_once else MAX_MADE_A_ROW):
-                raise QueryError(f"The query was stopped: here {function_name(call)}() may make {most:,} items at most.")
+                raise QueryError(
+                    f"The query was stopped: here {function_name(call)}() may make {most:,} items at most."
+                )
 
 
 def _largest(node: exp.Expr) -> float:

@@ -30,7 +30,9 @@ def as_flow(plan: Plan, plans: Collection[str], arguments: dict[str, Any]) -> di
         data = {"flow_type": kind, "type_cls": type_cls, "label": label, "parameters": given}
         nodes.append({"id": id, "type": kind, "position": position, "data": data})
         for order, source in enumerate(sources):
-            edges.append({"id": f"e{len(edges)}", "source": source, "target": id, "source_order": 0, "target_order": order})
+            edges.append(
+                {"id": f"e{len(edges)}", "source": source, "target": id, "source_order": 0, "target_order": order}
+            )
         return id
 
     def walk(step: Step, after: str, within: list[str]) -> str:

@@ -67,7 +67,12 @@ class Step(MapOperator[State, State]):
     """One node, under the settings of the plans that it is `within`, and then its own."""
 
     def __init__(
-        self, agent: Text2SQL, node: str, within: Sequence[str] = (), settings: dict[str, Any] | None = None, **kwargs: Any
+        self,
+        agent: Text2SQL,
+        node: str,
+        within: Sequence[str] = (),
+        settings: dict[str, Any] | None = None,
+        **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         pipeline, own = agent._pipeline, Config()

@@ -1,7 +1,6 @@
 """What a question asks about and the database has no word for."""
 
 from dataclasses import dataclass
-from itertools import islice
 
 from text2sql.knowledge.linking import LinkedSchema
 from text2sql.sql.bind import bind
@@ -46,7 +45,11 @@ def coverage(question: str, linked: LinkedSchema) -> Coverage | None:
     texts += [f"{column.name} {column.comment}" for table in linked.tables for column in table.columns]
     own = {term for text in (*texts, *(one.value for one in linked.values)) for term in name_terms(text)}
     matches = Vocabulary(own, {}).matches(question, None)
-    asked = [term for term in dict.fromkeys([*search_terms(question), *of_tables & set(terms(question))]) if not term.isdigit()]
+    asked = [
+        term
+        for term in dict.fromkeys([*search_terms(question), *of_tables & set(terms(question))])
+        if not term.isdigit()
+    ]
     meant = {term: {word for word, sureness in matches.get(term, {}).items() if sureness >= SURE} for term in asked}
     meant |= {term: {term} for term in of_tables.intersection(asked)}
     spelt = {stem(word): word for word in words(question)}

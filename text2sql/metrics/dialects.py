@@ -6,8 +6,6 @@ from importlib import import_module
 from typing import Any
 
 from metricflow.protocols.sql_client import SqlEngine
-from metricflow.sql.render.duckdb_renderer import DuckDbSqlExpressionRenderer, DuckDbSqlPlanRenderer
-from metricflow.sql.render.expr_renderer import SqlExpressionRenderResult
 
 from text2sql.errors import ConfigError
 from text2sql.metrics import mysql

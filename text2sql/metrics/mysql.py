@@ -1,9 +1,5 @@
 """What compiled metrics need on MySQL and MariaDB."""
 
-from typing import Any
-
-from metricflow.sql.render.duckdb_renderer import DuckDbSqlExpressionRenderer, DuckDbSqlPlanRenderer
-from metricflow.sql.render.expr_renderer import SqlExpressionRenderResult
 from sqlglot import exp, parse_one
 
 from text2sql.metrics.rendering import Expressions

@@ -11,12 +11,12 @@ from text2sql.db.options import Options
 from text2sql.entries import UNSET, Entry, read_yaml
 from text2sql.errors import ConfigError, suggest
 from text2sql.files import data_dir
+from text2sql.imports import allow_imports_from
 from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
 from text2sql.plans import datus
 from text2sql.plans.registry import AGENT, installed_nodes, installed_plan_files, node_class
 from text2sql.plans.sections import RunSettings, ServiceSettings
-from text2sql.imports import allow_imports_from
 
 FORMAT_VERSION = 1
 SECTIONS = ("version", "target", "models", "namespace", "nodes", "workflow", "reflection_nodes", "budget", "benchmark")

@@ -84,7 +84,9 @@ def check_step(node: str, within: Iterable[str], scope: Scope, own: Config) -> N
         if name not in scope.plans:
             raise ConfigError(f"unknown plan '{name}'. {suggest(name, scope.plans)}")
         scope = checker.inside(scope.plans[name], scope)[0]
-    return checker.node(node, Entry(node), scope.inside(own), {"schema", "query", *scope.kind_of(node, Entry(node)).requires})
+    return checker.node(
+        node, Entry(node), scope.inside(own), {"schema", "query", *scope.kind_of(node, Entry(node)).requires}
+    )
 
 
 class _Checker:

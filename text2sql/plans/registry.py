@@ -1,8 +1,5 @@
 """Finds nodes and the plans that ship with a package. The built-in ones arrive as anyone's would."""
 
-import importlib
-import re
-import sys
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points

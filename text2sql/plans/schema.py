@@ -6,13 +6,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from text2sql.entries import Entry
+from text2sql.imports import IMPORT_PATH
 from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
 from text2sql.plans import datus
 from text2sql.plans.config import FORMAT_VERSION, NAMESPACE_KEYS, STRATEGIES
-from text2sql.imports import IMPORT_PATH
-from text2sql.plans.sections import RunSettings, ServiceSettings
 from text2sql.plans.registry import AGENT, installed_nodes, node_class
+from text2sql.plans.sections import RunSettings, ServiceSettings
 
 Json = dict[str, Any]
 

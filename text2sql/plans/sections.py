@@ -10,7 +10,9 @@ from text2sql.frozen import Frozen
 class RunSettings(Frozen):
     save: bool = Field(True, description="Keep each run, so that it can be shown, shared and resumed.")
     url: SecretStr | None = Field(None, description="A PostgreSQL URL or a SQLite file. By default, the data folder's.")
-    keep_days: float | None = Field(None, gt=0, le=36_500, description="Delete runs that are older. By default none is.")
+    keep_days: float | None = Field(
+        None, gt=0, le=36_500, description="Delete runs that are older. By default none is."
+    )
 
 
 class ServiceSettings(Frozen):

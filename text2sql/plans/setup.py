@@ -7,18 +7,18 @@ from typing import Any
 
 from text2sql import demo
 from text2sql.db.connect import locate
-from text2sql.files import data_dir, make_dir, read_text, write_text
-from text2sql.plans.sections import RunSettings
-from text2sql.store.runs import RunStore, run_store
 from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError
+from text2sql.files import data_dir, make_dir, read_text, write_text
 from text2sql.llm.model import Model
-from text2sql.plans.config import Config, find_config, installed_configs, knowledge_layer
+from text2sql.plans.config import Config, installed_configs, knowledge_layer
 from text2sql.plans.models import Models
 from text2sql.plans.namespaces import choose_namespace, namespace_layers, open_named
 from text2sql.plans.pipeline import Pipeline
 from text2sql.plans.plan import Incomplete, Plan, check_plan, walk
 from text2sql.plans.scope import Scope
+from text2sql.plans.sections import RunSettings
+from text2sql.store.runs import RunStore, run_store
 
 
 def root_scope(
@@ -71,7 +71,9 @@ def open_pipeline(
 
 def _adopts(own: Path, scope: Scope) -> bool:
     """The demo's examples are part of the package, so a user adds to a copy of them."""
-    layers = (layer.nodes["schema_linking"].value for layer in reversed(scope.layers) if "schema_linking" in layer.nodes)
+    layers = (
+        layer.nodes["schema_linking"].value for layer in reversed(scope.layers) if "schema_linking" in layer.nodes
+    )
     named = next((fields["examples"].value for fields in layers if "examples" in fields), "")
     if named != str(demo.KNOWLEDGE["examples"]):
         return named == ""

@@ -95,7 +95,9 @@ def _scatter(result: Result, shape: Shape) -> Spec | None:
     places = dict(zip("xy", shape.measures, strict=False))
     axes = {key: _field(key, "quantitative", result.columns[at]) for key, at in places.items()}
     tips = [*axes.values(), *[_field("label", "nominal", "row")] * bool(shape.labels or shape.times)]
-    values = [{"label": shape.label_of(row), **{key: plotted(row[at]) for key, at in places.items()}} for row in result.rows]
+    values = [
+        {"label": shape.label_of(row), **{key: plotted(row[at]) for key, at in places.items()}} for row in result.rows
+    ]
     encoding = {key: axis | {"scale": {"zero": False}} for key, axis in axes.items()} | {"tooltip": tips}
     return {"data": {"values": values}, "mark": {"type": "circle", "size": 60}, "encoding": encoding}
 
@@ -120,7 +122,12 @@ def charts(result: Result) -> dict[str, Spec]:
         "legend": {"orient": "bottom", "columns": 4, "labelFontSize": 12},
         "title": {"fontSize": 12, "fontWeight": 400, "anchor": "start"},
     }
-    frame = {"$schema": "https://vega.github.io/schema/vega-lite/v6.json", "width": 640, "height": 280, "config": config}
+    frame = {
+        "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
+        "width": 640,
+        "height": 280,
+        "config": config,
+    }
     if result.truncated:
         frame["title"] = f"The first {len(result.rows):,} rows"
     found = {kind: frame | spec for kind, make in KINDS.items() if (spec := make(result, shape))}

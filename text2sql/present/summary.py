@@ -22,12 +22,15 @@ def summarize(result: Result) -> str:
     low, high = (pick(measured, key=lambda row: row[at]) for pick in (min, max))
     among, name = f"Of the {'first ' * result.truncated}{len(rows):,} rows", names[at]
     if low[at] == high[at]:
-        return f"{among}, {'all' if len(measured) == len(rows) else 'those with a value'} have the same {name} ({figure(low[at])})."
+        which = "all" if len(measured) == len(rows) else "those with a value"
+        return f"{among}, {which} have the same {name} ({figure(low[at])})."
     if not shape.labels and not shape.times:
         return f"{among}, the highest {name} is {figure(high[at])}, and the lowest {figure(low[at])}."
     dated = {when: row for row in measured if shape.times and (when := moment(row[shape.times[-1]]))}
     if len(dated) == len(rows) and not shape.labels and not result.truncated:
-        first, last = (f"{figure(dated[when][at])} in {shape.label_of(dated[when])}" for when in (min(dated), max(dated)))
+        first, last = (
+            f"{figure(dated[when][at])} in {shape.label_of(dated[when])}" for when in (min(dated), max(dated))
+        )
         return f"It goes from {first} to {last}. The highest {name} is {figure(high[at])}, in {shape.label_of(high)}."
     highest = f"{shape.label_of(high)} has the highest {name} ({figure(high[at])})"
     return f"{among}, {highest}, and {shape.label_of(low)} the lowest ({figure(low[at])})."

@@ -13,8 +13,8 @@ from text2sql.errors import ConfigError
 from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
 from text2sql.run.confidence import Confidence, Rival, confidence_in, rivals_of
-from text2sql.run.state import EXAMPLE, Attempt, State
 from text2sql.run.conversation import Turn
+from text2sql.run.state import EXAMPLE, Attempt, State
 from text2sql.run.step import Step
 from text2sql.run.trace import Run
 from text2sql.sql.mend import Repair

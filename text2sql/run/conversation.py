@@ -9,9 +9,8 @@ from text2sql.tokens import estimate_tokens
 MAX_TOKENS = 1500
 MAX_QUESTION = 1000
 OPENING = r"now|only|just|and|also|but|then|same|(?:what|how) about|by|per|for|in|without|excluding|sort(?:ed)?|add"
-LEANING = re.compile(
-    rf"(?i)\A\W*(?:{OPENING})\b|\b(?:instead|those|these|them|the same|as well|that one|of that|break (?:it|that|this))\b"
-)
+POINTING = r"instead|those|these|them|the same|as well|that one|of that|break (?:it|that|this)"
+LEANING = re.compile(rf"(?i)\A\W*(?:{OPENING})\b|\b(?:{POINTING})\b")
 
 
 class Turn(Frozen):

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
@@ -26,12 +26,23 @@ from text2sql.store.runs import UnknownRun
 
 API = "/api/v1"
 FLOWS = f"{API}/awel/trigger"
-STATUSES = {UnknownRun: 404, UnreadableDatabase: 503, DatabaseUnavailable: 503, ConfigError: 400, QueryError: 400, WrongInput: 422, Text2SQLError: 503, OSError: 503}
+STATUSES = {
+    UnknownRun: 404,
+    UnreadableDatabase: 503,
+    DatabaseUnavailable: 503,
+    ConfigError: 400,
+    QueryError: 400,
+    WrongInput: 422,
+    Text2SQLError: 503,
+    OSError: 503,
+}
 
 log = logging.getLogger("text2sql.server")
 
 
-def create_app(service: Service, settings: ServiceSettings, flows: Sequence[DAG] = (), is_exposed: bool = False) -> FastAPI:
+def create_app(
+    service: Service, settings: ServiceSettings, flows: Sequence[DAG] = (), is_exposed: bool = False
+) -> FastAPI:
     """An exposed server has a token, and answers under any host name unless the settings list some."""
     triggers = [node for dag in flows for node in dag.trigger_nodes if isinstance(node, Trigger)]
 

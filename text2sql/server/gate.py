@@ -59,13 +59,21 @@ class Gate:
         host, origin = _host_in(headers.get("host", "")), headers.get("origin")
         if self._hosts is not None and not is_loopback(host) and host not in self._hosts:
             return _no(400, "This server does not answer under that host name. Add it to `service.allowed_hosts`.")
-        is_ours = origin is None or origin.partition("://")[2] == headers.get("host") or _host_in(origin) in (self._hosts or ())
+        is_ours = (
+            origin is None
+            or origin.partition("://")[2] == headers.get("host")
+            or _host_in(origin) in (self._hosts or ())
+        )
         if not is_open and not self._token and (not is_ours or headers.get("sec-fetch-site") == "cross-site"):
             return _no(403, "Another site's page may not use this server.")
         scheme, _, given = headers.get("authorization", "").partition(" ")
-        is_known = scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), (self._token or "").encode())
+        is_known = scheme.lower() == "bearer" and hmac.compare_digest(
+            given.strip().encode(), (self._token or "").encode()
+        )
         if self._token and not is_open and not is_known:
-            return _no(401, "This server needs its token, as `Authorization: Bearer TOKEN`.", **{"WWW-Authenticate": "Bearer"})
+            return _no(
+                401, "This server needs its token, as `Authorization: Bearer TOKEN`.", **{"WWW-Authenticate": "Bearer"}
+            )
         if is_work and self._room <= 0:
             return _no(429, "The server is busy with other questions. Try again in a moment.", **{"Retry-After": "1"})
         return None

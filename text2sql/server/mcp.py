@@ -57,7 +57,11 @@ def mcp_server(service: Service) -> MCPServer:
         catalog = service.agent(db)._pipeline.db.catalog
         if not (found := catalog.table(table)):
             raise ConfigError(f"There is no table {table}. {suggest(table, (one.full_name for one in catalog))}")
-        return {"dialect": dialect_name(catalog.dialect), "table": describe(found, catalog), "rules": list(catalog.rules)}
+        return {
+            "dialect": dialect_name(catalog.dialect),
+            "table": describe(found, catalog),
+            "rules": list(catalog.rules),
+        }
 
     @tool
     def check_sql(sql: str, db: str | None = None) -> Json:

@@ -10,7 +10,8 @@ MIGRATIONS = {
         " status TEXT NOT NULL, data TEXT NOT NULL)",
         "CREATE INDEX text2sql_runs_created ON text2sql_runs (created)",
         "CREATE TABLE text2sql_entries (id TEXT PRIMARY KEY,"
-        " run_id TEXT NOT NULL REFERENCES text2sql_runs (id) ON DELETE CASCADE, kind TEXT NOT NULL, data TEXT NOT NULL)",
+        " run_id TEXT NOT NULL REFERENCES text2sql_runs (id) ON DELETE CASCADE,"
+        " kind TEXT NOT NULL, data TEXT NOT NULL)",
         "CREATE INDEX text2sql_entries_run ON text2sql_entries (run_id)",
     ),
 }

@@ -53,7 +53,9 @@ class StoreDatabase:
                 yield self._open.connection
         except (sa.exc.SQLAlchemyError, OSError) as error:
             cause = redact(str(getattr(error, "orig", None) or error).partition("\n")[0], self._secrets)
-            raise StorageError(f"The saved runs at {without_secrets(self._location)} cannot be used: {cause}.") from None
+            raise StorageError(
+                f"The saved runs at {without_secrets(self._location)} cannot be used: {cause}."
+            ) from None
         finally:
             self._open.connection = outer
 
@@ -75,7 +77,9 @@ class SQLAlchemyStorage(StorageInterface[T]):
         self._table = sa.table(table, *(sa.column(name, sa.Text) for name in ("id", *fields, "data")))
         insert = importlib.import_module(f"sqlalchemy.dialects.{db.engine.dialect.name}").insert(self._table)
         self._save = insert.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
-        self._upsert = insert.on_conflict_do_update(index_elements=["id"], set_={k: insert.excluded[k] for k in (*fields, "data")})
+        self._upsert = insert.on_conflict_do_update(
+            index_elements=["id"], set_={k: insert.excluded[k] for k in (*fields, "data")}
+        )
         self._update = self._table.update().where(self._table.c.id == sa.bindparam("wanted"))
 
     def save(self, item: T) -> None:

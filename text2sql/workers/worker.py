@@ -46,7 +46,9 @@ class Worker:
         self._app.task(name=protocol.TASK)(execute)
         threading.Thread(target=self._show_life, daemon=True).start()
         flags = ["--pool=threads", f"--concurrency={concurrency}", f"--hostname={uuid.uuid4().hex[:8]}@%h"]
-        self._app.worker_main(["--quiet", "worker", *flags, "--without-gossip", "--without-mingle", "--without-heartbeat"])
+        self._app.worker_main(
+            ["--quiet", "worker", *flags, "--without-gossip", "--without-mingle", "--without-heartbeat"]
+        )
 
     def _show_life(self) -> None:
         while True:
@@ -55,7 +57,11 @@ class Worker:
             time.sleep(BEAT_SECONDS)
 
     async def _while_wanted(self, keys: Keys, message: dict[str, Any]) -> None:
-        work, loop, ended = asyncio.create_task(self._execute(keys, message)), asyncio.get_running_loop(), threading.Event()
+        work, loop, ended = (
+            asyncio.create_task(self._execute(keys, message)),
+            asyncio.get_running_loop(),
+            threading.Event(),
+        )
 
         def beat() -> None:  # In a thread, so that an operator which blocks the loop is not taken for dead.
             while not ended.wait(BEAT_SECONDS):

@@ -101,7 +101,9 @@ def add_route(
     parameters = [inspect.Parameter("request", keyword, annotation=Request)]
     if is_model or not in_query:
         kind = Annotated[body or dict[str, Any] | None, Query() if in_query else Body()]  # type: ignore[valid-type]
-        parameters += [inspect.Parameter("data", keyword, annotation=kind, default=parameters[0].empty if body else None)]
+        parameters += [
+            inspect.Parameter("data", keyword, annotation=kind, default=parameters[0].empty if body else None)
+        ]
     handle.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     router.add_api_route(path, handle, methods=[method], name=dag_id, tags=["flows"], **options)
 

@@ -6,13 +6,13 @@ import datetime as dt
 import re
 import zipfile
 import zlib
-from contextlib import suppress
-from typing import TextIO
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from text2sql.db.options import FileSettings
 from text2sql.errors import ConfigError
@@ -55,7 +55,9 @@ def text_grid(path: Path, settings: FileSettings) -> Grid:
     def rows() -> Rows:
         with path.open(encoding=encoding, newline="") as file:
             # Strictly, so that a quote that is never closed cannot swallow the rows after it.
-            reader = csv.reader(_lines(file, path), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
+            reader = csv.reader(
+                _lines(file, path), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t"
+            )
             line = 0
             try:
                 for row in reader:

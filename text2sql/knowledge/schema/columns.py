@@ -18,7 +18,10 @@ WIDE = 30
 STORED_VALUE = 3.0
 # What a question's own values say of the columns that they may be in: "Ada Lovelace", "Fresno", "2008".
 SIGNS = {
-    "person": (r"\b[Ww]ho(se|m)?\b|[a-z] [A-Z][a-z]+ ([a-z]{2,3} )?[A-Z][a-z]+", r"(fore|sur|first_? ?|last_? ?|(?-i:[a-z][FL])|\b[fl])name"),
+    "person": (
+        r"\b[Ww]ho(se|m)?\b|[a-z] [A-Z][a-z]+ ([a-z]{2,3} )?[A-Z][a-z]+",
+        r"(fore|sur|first_? ?|last_? ?|(?-i:[a-z][FL])|\b[fl])name",
+    ),
     "proper": (r"[a-z] [A-Z][a-z]+", r"name$|title$|^(city|county|country|state|region|nationality)$"),
     "year": (r"\b(19|20)\d\d\b", r"year|date"),
 }

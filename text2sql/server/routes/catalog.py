@@ -42,7 +42,9 @@ def catalog_routes(service: Service) -> APIRouter:
         return Json({"plans": found})
 
     @router.get("/schema")
-    def schema(db: str | None = None, search: str = "", limit: Annotated[int, Query(ge=1, le=10_000)] = 200) -> Response:
+    def schema(
+        db: str | None = None, search: str = "", limit: Annotated[int, Query(ge=1, le=10_000)] = 200
+    ) -> Response:
         """The tables with all of `search`'s words in their names, columns or comments, and questions to start with."""
         catalog, words = service.agent(db)._pipeline.db.catalog, folded(search).split()
         found = [table for table in catalog if all(word in _text(table) for word in words)]

@@ -50,7 +50,9 @@ def _vega() -> str:
     with suppress(OSError, ValueError):
         if (kept := path.read_text(encoding="utf-8")).endswith(WHOLE):
             return kept
-    script = subprocess.run([sys.executable, "-P", "-c", BUNDLE], capture_output=True, check=True).stdout.decode() + WHOLE
+    script = (
+        subprocess.run([sys.executable, "-P", "-c", BUNDLE], capture_output=True, check=True).stdout.decode() + WHOLE
+    )
     with suppress(OSError, ConfigError):
         write_text(make_dir(path.parent) / path.name, script)
     return script

@@ -74,5 +74,7 @@ with DAG("review") as review:
     trigger >> Each() >> MapOperator(check) >> FilterOperator(lambda checked: checked["findings"])
 
 with DAG("count_findings") as count_findings:
-    counts: MapOperator[str, int] = HttpTrigger("/{dag_id}", "POST", Queries) >> Each() >> MapOperator(lambda sql: len(check(sql)["findings"]))
+    counts: MapOperator[str, int] = (
+        HttpTrigger("/{dag_id}", "POST", Queries) >> Each() >> MapOperator(lambda sql: len(check(sql)["findings"]))
+    )
     counts >> ReduceOperator(operator.add, initial=0)
