@@ -7,6 +7,7 @@ from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.awel.threads import in_thread
 from text2sql.knowledge.examples import question_key, read_examples, similar
 from text2sql.knowledge.linking import link_schema
+from text2sql.run.conversation import wordings
 from text2sql.run.state import EXAMPLE
 
 # Datus's `from_llm` has a model choose the tables. Here the token budget alone then bounds them.
@@ -63,7 +64,8 @@ class SchemaLinking(Node):
     def _with_examples(self, state: State) -> State:
         task, catalog = state.task, self.db.catalog
         known = {example.key: example for example in read_examples(self.settings.examples)}
-        same = known.get(question_key(task.in_full, task.evidence))
+        keys = [question_key(wording, task.evidence) for wording in wordings(task.question, task.history)]
+        same = next((known[key] for key in reversed(keys) if key in known), None)
         usable = [
             one for one in known.values() if not (task.is_a_test and one.key[0] == question_key(task.question, "")[0])
         ]

@@ -3,6 +3,7 @@ import datetime as dt
 import sys
 
 import pytest
+from conftest import write
 from fastapi import APIRouter, FastAPI
 from fastapi.testclient import TestClient
 from pydantic import BaseModel
@@ -11,6 +12,7 @@ from text2sql.awel import (
     DAG,
     DAGError,
     EventTrigger,
+    FilterOperator,
     FlowFactory,
     FlowPanel,
     HttpTrigger,
@@ -21,6 +23,7 @@ from text2sql.awel import (
     register_resource,
     registered_operators,
 )
+from text2sql.flows.loading import load_flows
 
 
 class Upper(MapOperator[str, str]):
@@ -179,3 +182,22 @@ async def test_events_come_in_order_from_a_webhook_and_a_queue():
     await asyncio.wait_for(trigger.queue.join(), 10)
     listening.cancel()
     assert seen == [{"n": 1}, {"n": 2}]
+
+
+async def test_a_trigger_reads_every_stream_and_a_skipped_leaf_gives_none():
+    class Letters(StreamifyAbsOperator):
+        def streamify(self, text):
+            yield from text
+
+    with DAG("leaves"):
+        letters = (start := EventTrigger("/leaves")) >> Letters()
+        letters >> Upper()
+        letters >> MapOperator(ord)
+        start >> FilterOperator(str.isdigit) >> MapOperator(int)
+    assert await start.trigger("ab") == [["A", "B"], [97, 98], None]
+
+
+def test_a_flow_with_a_trigger_is_loaded_without_a_name():
+    code = 'from text2sql.awel import *\nfor name in "ab":\n    with DAG(name):\n        HttpTrigger(f"/{name}")\n'
+    path = write("nameless_flows.py", code).resolve()
+    assert [[dag.dag_id for dag in load_flows(path)] for _ in range(2)] == [["a", "b"]] * 2

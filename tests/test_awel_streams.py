@@ -135,3 +135,14 @@ async def test_a_runner_gets_every_call():
     with DAG("elsewhere", runner=Doubling()) as dag:
         last = MapOperator(str)
     assert (await last.call(1), (await dag.run(2)).output) == ("2", "4")
+
+
+async def test_no_call_changes_the_next_ones_initial_value_or_variables():
+    class Note(MapOperator):
+        async def map(self, value):
+            self.current_dag_context.variables["seen"].append(value)
+            return self.current_dag_context.variables["seen"]
+
+    with DAG("fresh", variables={"seen": []}):
+        last = Count() >> ReduceOperator(lambda items, item: operator.iadd(items, [item]), initial=[]) >> Note()
+    assert [await last.call(2), await last.call(2)] == [[[0, 1]]] * 2

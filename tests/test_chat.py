@@ -5,7 +5,7 @@ import pytest
 from conftest import cli, cli_json, namespace
 from prompt_toolkit.document import Document
 
-from text2sql import Text2SQL
+from text2sql import ConfigError, Text2SQL
 from text2sql.cli.chat import Chat
 from text2sql.db.result import Result
 from text2sql.present.charts import charts
@@ -107,6 +107,9 @@ def test_chat_completes_tables_and_commands(shop):
         ("month n", [("2024-02", 5), ("2024-01", 2)], "line bar", "goes from 2 in 2024-01 to 5 in 2024-02"),
         ("year n", [(2023, 0.1 + 0.2), (2024, None), (2025, 1.5)], "line bar", "2023 the lowest (0.3)"),
         ("city n", [("a", 1), ("b", 9)], "bar", "b has the highest n (9)"),
+        ("city month n", [("a", 1, 1), ("a", 2, 9)], "bar", "a / month 2 has the highest n (9)"),
+        ("id city n", [(1, "a", 1), (2, "b", 9)], "bar", " b has the highest n (9)"),
+        ("city sales_last_year", [("a", 2001), ("b", 2009)], "bar", "b has the highest sales last year"),
         ("price cost", [(1.5, 2), (2.5, 3), (9.0, 1)], "scatter", "highest price is 9,"),
         ("id name", [(1, "a"), (2, "b")], "", "There are 2 rows."),
         ("n", [], "", "No row matches."),
@@ -127,3 +130,15 @@ def test_markup_stays_text_in_a_chart_file_and_a_notebook(shop, server):
         2,
         1,
     )
+
+
+def test_a_slip_in_chat_leaves_the_conversation_where_it_was(shop, server):
+    server.replies = [BY_CITY]
+    lines = "Spending by town\n/sql SELECT weight FROM orders\n/export ~nobody-here/a.csv\nOnly the top two\n"
+    cli("chat", "--db", shop, *server.flags, input=lines)
+    assert "Spending by town" in json.dumps(server.requests[-1])
+
+
+def test_a_follow_up_takes_an_answer_and_not_its_id(shop):
+    with pytest.raises(ConfigError, match="takes an Answer"):
+        Text2SQL(shop, ScriptedModel()).ask("Now by month", follows="20261225-091500-5f1c2ab0")

@@ -27,4 +27,5 @@ async def test_every_tool_through_the_sdks_client(server):
         assert len((await call("query_metric", **asked))["rows"]) == 4
         assert "not an SQL condition" in await call("query_metric", metrics=["revenue"], where="1 ORDER BY 1")
         assert server.requests == []
-        assert (await call("ask", question="How many regions?"))["rows"] == [[4]]
+        assert (answer := await call("ask", question="How many regions?"))["rows"] == [[4]]
+        assert "is about the database demo" in await call("ask", question="Now?", follows=answer["run_id"], db="other")

@@ -135,3 +135,14 @@ def test_migrations_run_in_order_and_a_later_store_is_left_alone(monkeypatch):
         assert connection.execute("SELECT count(*) FROM more").fetchone() == (0,)
     with pytest.raises(StorageError, match="later release"):
         RunStore(path).runs.load("a")
+
+
+def test_a_run_that_failed_on_what_the_model_wrote_asks_it_again(shop):
+    agent = Text2SQL(shop, ScriptedModel("SELECT weight FROM orders", COUNT), plan="fixed")
+    failed = agent.ask("How many?")
+    assert (failed.status, agent.resume(failed.run_id).rows) == ("failed", [(3,)])
+
+
+def test_a_run_under_way_is_not_deleted():
+    open_store(find_config()).runs.save(saved("busy"))
+    assert "still under way" in cli("runs", "delete", "busy").stderr

@@ -5,19 +5,21 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from text2sql import demo
 from text2sql.asking.answerer import Answerer
 from text2sql.asking.remote import answer_on, runner_named
 from text2sql.awel import WorkflowRunner
 from text2sql.awel.threads import in_thread, run_sync
 from text2sql.errors import ConfigError
 from text2sql.events import Listener, ignore
-from text2sql.knowledge.examples import add_examples, verified
+from text2sql.knowledge.examples import add_examples, verified, withdraw_examples
 from text2sql.llm.model import Model
 from text2sql.plans.setup import open_store
 from text2sql.run.answer import Answer
 from text2sql.run.checked import Checked, check_query
+from text2sql.run.conversation import Turn, self_contained, wordings
 from text2sql.run.state import new_task
-from text2sql.store.records import RUNNING, SavedRun, this_process
+from text2sql.store.records import SavedRun
 
 if TYPE_CHECKING:
     from text2sql.knowledge.schema.choice import Choice
@@ -98,8 +100,7 @@ class Text2SQL:
         saved = await in_thread(store.run, run_id)
         if saved.source != self._answerer.origin.source:
             raise ConfigError(f"The run {run_id} is about {saved.source}, not {self._answerer.origin.source}.")
-        if saved.standing == RUNNING and saved.process[0] == this_process()[0]:
-            raise ConfigError(f"The run {run_id} is still under way, in process {saved.process[1]}.")
+        saved.check_ended()
         answer = await in_thread(store.answer, run_id)
         return answer if answer and answer.status != "failed" else await self._answer(saved, listener, is_new=False)
 
@@ -125,6 +126,17 @@ class Text2SQL:
 
         path = self._pipeline.scope.settings_of("doc_search").path
         return index_documents(path, listener) if path else 0
+
+    def _save_as_right(self, answer: Answer) -> Path:
+        turns = [*answer.history, Turn(question=answer.question, sql=answer.sql or "")]
+        question = self_contained(turns, self._pipeline.db.dialect)
+        return self.save_example(question, answer.sql or "", evidence=answer.evidence)
+
+    def _withdraw(self, answer: Answer) -> bool:
+        path = self._pipeline.scope.settings_of("schema_linking").examples
+        if not (path and answer.sql) or path == demo.KNOWLEDGE["examples"]:
+            return False
+        return bool(withdraw_examples(path, wordings(answer.question, answer.history), answer.evidence, answer.sql))
 
     async def _answer(self, saved: SavedRun, listener: Listener, is_new: bool = True) -> Answer:
         if self._runner and saved.sql is None:

@@ -13,7 +13,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from text2sql.errors import ConfigError, suggest
-from text2sql.files import read_text
+from text2sql.files import read_text, user_path
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -77,7 +77,7 @@ class Entry:
         return str(self.plain())
 
     def path(self, what: str) -> Path:
-        return self.folder / Path(self.text(what)).expanduser()
+        return self.folder / user_path(self.text(what))
 
     def plain(self, expand: bool = True) -> Any:
         """Plain data. `${VAR}` is filled in here, so a variable is needed only by a run that uses it."""

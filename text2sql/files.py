@@ -15,10 +15,15 @@ from text2sql.errors import ConfigError
 MAX_MEGABYTES = 256
 
 
+def user_path(text: str | Path) -> Path:
+    """As in a shell, `~name` stays as it is if there is no such user."""
+    return Path(os.path.expanduser(text))  # noqa: PTH111
+
+
 def data_dir() -> Path:
     """For what a user would miss."""
     home = os.environ.get("TEXT2SQL_HOME")
-    return Path(home).expanduser() if home else platformdirs.user_data_path("text2sql")
+    return user_path(home) if home else platformdirs.user_data_path("text2sql")
 
 
 def cache_dir() -> Path:

@@ -34,7 +34,11 @@ class Tool:
         self.description = " ".join((said.description or "").split())
         if not self.description:
             raise ValueError(f"the tool {self.name} needs a docstring, which tells the model what it does")
-        hints, about = get_type_hints(function, include_extras=True), {p.arg_name: p.description for p in said.params}
+        try:
+            hints = get_type_hints(function, include_extras=True)
+        except (NameError, AttributeError, SyntaxError) as error:
+            raise ValueError(f"the tool {self.name} has a type that cannot be read: {error}") from None
+        about = {one.arg_name: one.description for one in said.params}
         fields: dict[str, Any] = {}
         for name, one in inspect.signature(function).parameters.items():
             if name not in hints or one.kind not in (one.POSITIONAL_OR_KEYWORD, one.KEYWORD_ONLY):

@@ -13,7 +13,7 @@ from text2sql.asking.spans import emit_spans
 from text2sql.db.connect import short_name
 from text2sql.errors import ConfigError
 from text2sql.events import Event, Listener, ignore
-from text2sql.files import data_dir
+from text2sql.files import data_dir, user_path
 from text2sql.llm.model import Model
 from text2sql.plans.config import find_config
 from text2sql.plans.setup import open_pipeline, store_to_write
@@ -65,14 +65,14 @@ class Answerer:
     ) -> SavedRun:
         """Checks the question and the plan, so that a mistake leaves no run behind."""
         task = new_task(question, evidence, today or self.pipeline.calendar.today())
-        if follows:
+        if follows := _answer_or_none(follows, "follows"):
             task = task.replace(history=self._history_after(follows))
         return self._run(task, out, plan=self.pipeline.compiled(plan)[0].name)
 
     def querying(self, sql: str, out: str | Path | None = None, instead_of: Answer | None = None) -> SavedRun:
         """A query that stands in for an answer's keeps that answer's question, and its place in the conversation."""
         task = Task(question="", today=dt.date.today())
-        if instead_of:
+        if instead_of := _answer_or_none(instead_of, "instead_of"):
             asked = {"question": instead_of.question, "evidence": instead_of.evidence}
             task = task.replace(**asked, history=tuple(instead_of.history))
         if not isinstance(sql, str):
@@ -97,7 +97,7 @@ class Answerer:
         return answer
 
     def _run(self, task: Task, out: str | Path | None, **what: Any) -> SavedRun:
-        folder = str(Path(out).expanduser().absolute()) if out else None
+        folder = str(user_path(out).absolute()) if out else None
         return SavedRun(source=self.origin.source, task=task, out=folder, origin=self._origin_data, **what)
 
     def _history_after(self, answer: Answer) -> tuple[Turn, ...]:
@@ -108,6 +108,12 @@ class Answerer:
         sql = answer.repairs[0].before if may_quote_cells else answer.sql
         turn = Turn(question=answer.question or "(a query of my own)", sql=sql, metrics=tuple(answer.metrics))
         return within_budget([*answer.history, turn])
+
+
+def _answer_or_none(given: object, name: str) -> Answer | None:
+    if given is None or isinstance(given, Answer):
+        return given
+    raise ConfigError(f"`{name}` takes an Answer, not {type(given).__name__}.")
 
 
 def _location(db: str) -> Path | str:

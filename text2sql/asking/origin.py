@@ -7,6 +7,7 @@ from pydantic import Field
 
 from text2sql.db.connect import locate, without_secrets
 from text2sql.errors import ConfigError
+from text2sql.files import user_path
 from text2sql.frozen import Frozen
 from text2sql.llm.failures import SECRET_SHAPE
 from text2sql.llm.model import Model
@@ -77,4 +78,4 @@ def source_of(db: str, file: Config) -> str:
 
 
 def _absolute(path: str | Path | None) -> Any:
-    return str(Path(path).expanduser().resolve()) if path else None
+    return str(user_path(path).resolve()) if path else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextvars import ContextVar
+from copy import copy
 from enum import Enum
 from typing import Any
 
@@ -20,6 +21,16 @@ class _Skip(Enum):
 
 SKIP_DATA = _Skip.SKIP_DATA
 """The output of a node that a branch left out."""
+
+
+def unshared(value: Any) -> Any:
+    """Lists, dicts and sets are copied, so one call's changes miss the next. Any other object may be a resource."""
+    if not isinstance(value, list | dict | set):
+        return value
+    own = copy(value)
+    for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
+        own[key] = unshared(item)  # type: ignore[index]
+    return own
 
 
 class DAGContext:

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from text2sql.awel.operator import BaseOperator
 
 current_dag: ContextVar[DAG | None] = ContextVar("awel_dag", default=None)
+made_dags: ContextVar[list[DAG] | None] = ContextVar("awel_made_dags", default=None)
+"""While it is set, each new DAG is added to it."""
 
 
 class DAGError(ValueError):
@@ -42,6 +44,8 @@ class DAG:
         self._names: set[str] = set()
         self._entered: list[Token[DAG | None]] = []
         self._checked = False
+        if (made := made_dags.get()) is not None:
+            made.append(self)
 
     def __enter__(self) -> Self:
         self._entered.append(current_dag.set(self))

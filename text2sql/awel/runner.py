@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
-from text2sql.awel.context import SKIP_DATA, DAGContext, Variables, current_context
+from text2sql.awel.context import SKIP_DATA, DAGContext, Variables, current_context, unshared
 from text2sql.awel.streams import Stream, is_stream
 from text2sql.awel.threads import in_thread
 
@@ -73,7 +73,7 @@ async def execute(
 ) -> DAGContext:
     """A call inside `outer` has its shared data and its variables."""
     dag = targets[0].dag if targets else None
-    variables = {**(dag.variables if dag else {}), **(outer.variables if outer else {}), **(variables or {})}
+    variables = {**unshared(dag.variables if dag else {}), **(outer.variables if outer else {}), **(variables or {})}
     context = DAGContext(call_data, variables, streaming_call)
     if outer:
         context._shared = outer._shared

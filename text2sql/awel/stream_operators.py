@@ -6,7 +6,7 @@ from contextlib import aclosing
 from inspect import isasyncgenfunction
 from typing import Any, Generic, cast
 
-from text2sql.awel.context import SKIP_DATA
+from text2sql.awel.context import SKIP_DATA, unshared
 from text2sql.awel.dag import DAGError
 from text2sql.awel.metadata import OperatorType
 from text2sql.awel.operator import BaseOperator
@@ -71,7 +71,7 @@ class ReduceOperator(_OneParent[OUT], Generic[IN, OUT]):
         return cast(OUT, await applied(self._reduce_function, so_far, item))
 
     async def _run(self, inputs: list[Any]) -> OUT:
-        so_far = self._initial
+        so_far = unshared(self._initial)
         async with aclosing(_stream(self, inputs[0])) as items:
             async for item in items:
                 so_far = item if so_far is NOTHING else await applied(self.reduce, so_far, item)

@@ -16,8 +16,7 @@ from text2sql import Answer, Text2SQL
 from text2sql.cli.answers import show_answer, show_sql, show_step
 from text2sql.cli.terminal import live_status, print_table, safe, say
 from text2sql.errors import ConfigError, Text2SQLError, suggest
-from text2sql.files import data_dir, make_dir
-from text2sql.run.conversation import in_full
+from text2sql.files import data_dir, make_dir, user_path
 from text2sql.run.saving import export
 
 COMMANDS = {
@@ -113,10 +112,12 @@ class Chat(Completer):
         say("A new conversation.", "dim")
 
     def _on_sql(self, query: str) -> None:
-        if query:
-            self._show(self._agent.sql(query, instead_of=self._last))
-        else:
+        if not query:
             show_sql(self._answered.sql or "")
+        elif (answer := self._agent.sql(query, instead_of=self._last)).status == "answered":
+            self._show(answer)
+        else:  # The conversation stays with the answer that it was to correct.
+            show_answer(answer)
 
     def _on_choose(self, number: str) -> None:
         rivals = {str(place): rival for place, rival in enumerate(self._answered.rivals, 1)}
@@ -136,9 +137,7 @@ class Chat(Completer):
         say(f"Wrote {path}", "dim")
 
     def _on_save(self, _: str) -> None:
-        answer = self._answered
-        path = self._agent.save_example(in_full(answer.question, answer.history), answer.sql or "")
-        say(f"Saved in {path}.", "dim")
+        say(f"Saved in {self._agent._save_as_right(self._answered)}.", "dim")
 
     def _on_trace(self, _: str) -> None:
         for step in self._last.trace if self._last else self._answered.trace:
@@ -183,4 +182,4 @@ def _history() -> History:
 
 
 def _path(text: str) -> Path:
-    return Path(text.strip("\"'")).expanduser()
+    return user_path(text.strip("\"'"))

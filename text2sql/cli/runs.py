@@ -103,8 +103,10 @@ def delete(
     if bool(run_ids) == (older_than is not None):
         raise ConfigError("Name either the runs to delete, or an age with --older-than.")
     store = _store(config)
-    named = [store.run(id).id for id in run_ids or ()]
-    count = sum(map(store.runs.delete, named)) if older_than is None else store.delete_older(older_than)
+    named = [store.run(id) for id in run_ids or ()]
+    for run in named:
+        run.check_ended()
+    count = sum(store.runs.delete(run.id) for run in named) if older_than is None else store.delete_older(older_than)
     if output is Format.json:
         print_json({"deleted": count})
     else:

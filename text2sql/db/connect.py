@@ -8,6 +8,7 @@ from text2sql.db.options import Options
 from text2sql.db.sqlite import SQLiteDatabase
 from text2sql.db.tabular import SUFFIXES
 from text2sql.errors import ConfigError, nearest
+from text2sql.files import user_path
 
 FILE_ENGINES = ("sqlite", "duckdb")
 URL = re.compile(r"(?P<engine>[a-zA-Z]\w+)(\+\w+)?://(?P<rest>.*)", re.DOTALL)
@@ -25,7 +26,7 @@ def locate(location: str | Path, relative_to: Path = Path()) -> Location:
         text = url["rest"].removeprefix("/").partition("?")[0]
     if text in ("", ":memory:"):
         raise ConfigError("An in-memory database would be empty. Name a database file.")
-    return (relative_to / Path(text).expanduser()).resolve()
+    return (relative_to / user_path(text)).resolve()
 
 
 def short_name(location: Location) -> str:

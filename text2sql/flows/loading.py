@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from text2sql.awel import DAG, DAGError, FlowFactory, FlowPanel
+from text2sql.awel.dag import made_dags
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.imports import allow_imports_from
 from text2sql.records import read_json
@@ -33,11 +34,17 @@ def _from_python(file: Path) -> list[DAG]:
     known = importlib.util.find_spec(file.stem) if "." not in file.stem else None
     if not known or Path(known.origin or "").resolve() != file.resolve():
         raise ConfigError(f"{file}: Python cannot import it under this name, or has another module by it. Rename it.")
+    made: list[DAG] = []
+    token = made_dags.set(made)
     try:
         module = sys.modules.get(file.stem) or importlib.import_module(file.stem)
     except Exception as error:  # It is the user's code.
         raise ConfigError(f"{file}: {type(error).__name__}: {error}") from error
-    return [value for value in vars(module).values() if isinstance(value, DAG)]
+    finally:
+        made_dags.reset(token)
+    # One with a trigger is meant to be served, even if it has no name, or a later one took its name.
+    triggered = vars(module).setdefault("__triggered_dags__", [dag for dag in made if dag.trigger_nodes])
+    return [*(value for value in vars(module).values() if isinstance(value, DAG)), *triggered]
 
 
 def _from_json(file: Path) -> DAG:

@@ -36,6 +36,7 @@ class Example(Frozen):
     evidence: str = ""
     columns: str = ""
     """A digest of the columns of the tables that the query read when it was saved."""
+    withdrawn: bool = False
 
     @property
     def key(self) -> tuple[str, str]:
@@ -76,7 +77,7 @@ def _read(path: Path, version: object) -> list[Example]:
         if fields:
             example = validated(Example, fields, "an example", document, expand=False)
             found[example.key] = example
-    return list(found.values())
+    return [example for example in found.values() if not example.withdrawn]
 
 
 def similar(question: str, examples: Sequence[Example], catalog: Catalog, limit: int) -> list[Example]:
@@ -116,6 +117,15 @@ def add_examples(path: Path, examples: Sequence[Example]) -> int:
             make_dir(path.parent)
             write_text(path.resolve(), f"{text.rstrip()}\n{added}")
     return len(new)
+
+
+def withdraw_examples(path: Path, questions: Sequence[str], evidence: str, sql: str) -> int:
+    """Those that answer one of the questions with this query. Returns how many."""
+    keys = {question_key(question, evidence) for question in questions}
+    wrong = [
+        one for one in (read_examples(path) if path.exists() else ()) if one.key in keys and one.sql == sql.strip()
+    ]
+    return add_examples(path, [one.replace(withdrawn=True) for one in wrong]) if wrong else 0
 
 
 class _Dumper(yaml.SafeDumper):

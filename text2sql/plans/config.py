@@ -10,7 +10,7 @@ from pathlib import Path
 from text2sql.db.options import Options
 from text2sql.entries import UNSET, Entry, read_yaml
 from text2sql.errors import ConfigError, suggest
-from text2sql.files import data_dir
+from text2sql.files import data_dir, user_path
 from text2sql.imports import allow_imports_from
 from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
@@ -172,9 +172,9 @@ def read_config(path: Path) -> Config:
 def find_config(path: str | Path | None = None) -> Config:
     """The named file, else the first in the usual places, else an empty configuration."""
     if path is not None:
-        if not Path(path).expanduser().exists():
+        if not user_path(path).exists():
             raise ConfigError(f"The configuration file {path} does not exist.")
-        return read_config(Path(path).expanduser())
+        return read_config(user_path(path))
     places = (Path("agent.yml"), Path("agent.yaml"), Path("conf/agent.yml"), data_dir() / "agent.yml")
     return next((read_config(place) for place in places if place.is_file()), Config())
 

@@ -9,6 +9,7 @@ from text2sql.db.database import Database
 from text2sql.db.options import FileSettings, Options
 from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError, nearest, suggest
+from text2sql.files import user_path
 from text2sql.plans.config import SERVER_KEYS, Config, knowledge_layer
 
 DEMO = "demo"
@@ -82,7 +83,7 @@ def namespace_locations(name: str, config: Config) -> dict[str, Location]:
     entry = config.namespaces[name]
     fields: dict[str, Entry] = entry.value
     if pattern := fields.get("path_pattern"):
-        text = str(Path(pattern.text("path_pattern")).expanduser())
+        text = str(user_path(pattern.text("path_pattern")))
         found = [pattern.folder / path for path in glob.glob(text, root_dir=pattern.folder, recursive=True)]  # noqa: PTH207
         if not found:
             raise pattern.error(f"no file matches {text}.")

@@ -11,7 +11,7 @@ from text2sql.db.database import Database
 from text2sql.entries import Entry
 from text2sql.errors import ConfigError
 from text2sql.events import Listener, ignore
-from text2sql.files import make_dir
+from text2sql.files import make_dir, user_path
 from text2sql.llm.budget import Budget
 from text2sql.llm.cache import ReplyCache
 from text2sql.plans.compile import compile_plan
@@ -57,7 +57,7 @@ class Pipeline:
         return await self._run(plan, compile_plan(plan, self.db, self.models), state, run)
 
     def new_run(self, out: str | Path | None = None, listener: Listener = ignore) -> Run:
-        folder = make_dir(Path(out).expanduser()) if out else None
+        folder = make_dir(user_path(out)) if out else None
         return Run(Budget(self._limits), listener, folder, self._cache)
 
     async def first_state(self, state: State, warnings: Sequence[str] = ()) -> State:

@@ -11,8 +11,10 @@ from text2sql.db.result import Result, short_text
 from text2sql.words import CAMEL, terms
 
 ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T].+)?)?")
-NAMES_A_THING = {"id", "key", "code", "zip", "year", "month", "quarter", "week", "day", "hour", "rank"}
+KEYS = {"id", "key", "code", "zip", "rank"}
+PERIODS = {"year", "month", "quarter", "week", "day", "hour"}
 AGGREGATES = {"count", "sum", "avg", "average", "total", "per", "num", "number", "mean"}
+RELATIVE = {"last", "this", "next", "previous", "prior", "current"}
 MAX_LABEL = 60
 
 
@@ -29,7 +31,10 @@ class Shape:
         for position, name in enumerate(result.columns):
             cells = [row[position] for row in result.rows if row[position] is not None]
             words = terms(name)
-            is_name = bool(words) and words[-1] in NAMES_A_THING and not AGGREGATES.intersection(words)
+            is_name = bool(words) and words[-1] in KEYS | PERIODS and not AGGREGATES.intersection(words)
+            if is_name and words[-1] in PERIODS:  # But `revenue_last_year` measures.
+                has_fractions = any(plotted(cell) and cell % 1 for cell in cells)
+                is_name = not has_fractions and RELATIVE.isdisjoint(words[1:])
             is_year = is_name and words[-1] == "year"
             if cells and all(moment(cell) and (is_year or len(str(cell)) > 4) for cell in cells):
                 shape.times.append(position)
@@ -44,11 +49,15 @@ class Shape:
         return shape
 
     def label_of(self, row: tuple[Any, ...]) -> str:
-        named = [at for at in self.labels if not is_number(row[at])]
-        if self.labels and not named and not self.times:
-            return f"{title(self.names[self.labels[0]])} {row[self.labels[0]]}"
-        named = named or self.labels
-        return " / ".join(short_text(row[at], MAX_LABEL) for at in sorted([*named, *self.times])[:3])
+        """A number comes with its column's name. A key is left out beside a text that names the thing."""
+        keys = [at for at in self.labels if is_number(row[at]) and KEYS.intersection(terms(self.names[at])[-1:])]
+        shown = [at for at in self.labels if at not in keys or all(is_number(row[one]) for one in self.labels)]
+        return " / ".join(
+            f"{title(self.names[at])} {row[at]}"
+            if at in self.labels and is_number(row[at])
+            else short_text(row[at], MAX_LABEL)
+            for at in sorted([*shown, *self.times])[:3]
+        )
 
 
 def is_number(cell: Any) -> bool:

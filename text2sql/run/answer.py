@@ -10,6 +10,7 @@ from text2sql.dates.calendar import DateRange
 from text2sql.db.cells import RESTORING, STORING
 from text2sql.db.result import Result, Row, to_json, to_text
 from text2sql.errors import ConfigError
+from text2sql.files import user_path
 from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
 from text2sql.run.confidence import Confidence, Rival, confidence_in, rivals_of
@@ -100,7 +101,7 @@ class Answer:
         """As SVG, PNG, PDF or Vega-Lite's JSON, by the file's ending."""
         from text2sql.present.images import write_chart
 
-        write_chart(Path(path).expanduser(), self.chart(kind))
+        write_chart(user_path(path), self.chart(kind))
 
     def _repr_html_(self) -> str:
         from text2sql.present.notebook import as_html

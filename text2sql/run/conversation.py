@@ -3,8 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from sqlglot import exp
+
 from text2sql.frozen import Frozen
+from text2sql.sql.parse import parse_query
 from text2sql.tokens import estimate_tokens
+from text2sql.words import terms
 
 MAX_TOKENS = 1500
 MAX_QUESTION = 1000
@@ -36,9 +40,36 @@ def within_budget(turns: Sequence[Turn]) -> tuple[Turn, ...]:
 
 def in_full(question: str, history: Sequence[Turn]) -> str:
     """The question, after the earlier ones that its English wording leans on."""
-    questions = [question]
-    for turn in reversed(history):
-        if not LEANING.search(questions[0]):
-            break
-        questions.insert(0, turn.question.rstrip(".?! "))
-    return ". ".join(questions)
+    return wordings(question, history)[0]
+
+
+def wordings(question: str, history: Sequence[Turn]) -> list[str]:
+    """The question after ever more of the earlier ones, from the fewest that its English wording needs."""
+    questions = [*(turn.question for turn in history), question]
+    firsts = [at for at in reversed(range(len(questions))) if not at or not LEANING.search(questions[at])]
+    return [_joined(questions[first:]) for first in firsts]
+
+
+def self_contained(turns: Sequence[Turn], dialect: str) -> str:
+    """The last question, after each earlier one that its wording or its query leans on."""
+    first = len(turns) - 1
+    while first and (LEANING.search(turns[first].question) or _inherits(turns[first], turns[first - 1], dialect)):
+        first -= 1
+    return _joined([turn.question for turn in turns[first:]])
+
+
+def _inherits(turn: Turn, before: Turn, dialect: str) -> bool:
+    """Whether the query keeps a table, column or value of the one before that its own question does not name."""
+    trees = [parse_query(one.sql, dialect) for one in (turn, before)]
+    own, earlier = (_mentions(tree) if tree else None for tree in trees)
+    said = set(terms(turn.question))
+    return own is None or earlier is None or any(said.isdisjoint(terms(kept)) for kept in own & earlier)
+
+
+def _mentions(tree: exp.Expr) -> set[str]:
+    named = (node for node in tree.find_all(exp.Table, exp.Column, exp.Literal) if not node.is_star)
+    return {node.name.lower() for node in named if isinstance(node, exp.Table) or not node.find_ancestor(exp.Join)}
+
+
+def _joined(questions: Sequence[str]) -> str:
+    return ". ".join([*(one.rstrip(".?! ") for one in questions[:-1]), questions[-1]])

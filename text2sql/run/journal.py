@@ -17,6 +17,9 @@ OF_ATTEMPTS = ("attempts", "candidates", "votes", "prepared")
 class Journal:
     """This one keeps nothing."""
 
+    is_held_up = False
+    """A step failed for another reason than what the model wrote."""
+
     def finished_step(self, id: str, before: State) -> tuple[Step, State] | None:
         """The step and the state after it, if an earlier process got that far."""
         return None

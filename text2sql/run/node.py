@@ -235,10 +235,11 @@ class Node(MapOperator[State, State]):
             if not isinstance(after, State):
                 raise ConfigError(f"The node {self.name} must return a State, not {type(after).__name__}.")
         except (ModelError, QueryError, UnreadableDatabase) as error:
-            after = state.failed(str(error))
+            after, self.run.journal.is_held_up = state.failed(str(error)), True
         except ConfigError:
             raise
         except Exception as error:  # A fault in one node must not cost the other branches' work.
+            self.run.journal.is_held_up = True
             frame = inspect.trace(0)[-1]
             where = f"{Path(frame.filename).name}:{frame.lineno}"
             after = state.failed(f"The node {self.name} raised {type(error).__name__} at {where}: {error}")

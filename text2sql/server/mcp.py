@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from text2sql.awel.threads import applied, in_thread
 from text2sql.errors import ConfigError, Text2SQLError, suggest
+from text2sql.events import ignore
 from text2sql.run.answer import Answer
 from text2sql.run.state import read_day
 from text2sql.server.service import Service
@@ -43,8 +44,11 @@ def mcp_server(service: Service) -> MCPServer:
     @tool
     async def ask(question: str, evidence: str = "", follows: str | None = None, db: str | None = None) -> Json:
         """Answers a question in plain language with this server's model. `follows` is an earlier answer's run_id."""
-        db, earlier = await in_thread(service.answered, follows) if follows else (db, None)
-        return _shown(await service.agent(db).aask(question, evidence=evidence, follows=earlier))
+        db, earlier = await in_thread(service.earlier, follows, db)
+        agent = await in_thread(service.agent, db)
+        saved = agent._answerer.asking(question, evidence, follows=earlier)
+        service.hold_if_unsaved(saved, answer := await agent._answer(saved, ignore))
+        return _shown(answer)
 
     @tool
     def find_tables(question: str, top: int = 10, db: str | None = None) -> Json:

@@ -70,6 +70,13 @@ class Service:
             raise ConfigError(f"The run {id} has no answer: it is {saved.standing}.")
         return self._names[saved.source], answer
 
+    def earlier(self, id: str | None, db: str | None) -> tuple[str, Answer | None]:
+        """The database that a request is about, and the answer that it builds on."""
+        name, answer = self.answered(id) if id else (db or self.default, None)
+        if db not in (None, name):
+            raise ConfigError(f"The run {id} is about the database {name}. Start a new conversation for another.")
+        return name, answer
+
     def latest(self, limit: int, offset: int, db: str | None) -> tuple[list[SavedRun], int]:
         sources = [source for source, name in self._names.items() if db in (None, name)]
         return self.store.latest(limit, offset, sources) if self.store else ([], 0)
@@ -85,7 +92,7 @@ class Service:
                 self._unsaved.popitem(last=False)
 
     def delete(self, id: str) -> None:
-        self.run(id)
+        self.run(id)[0].check_ended()
         if not self._unsaved.pop(id, None) and self.store:
             self.store.runs.delete(id)
 

@@ -34,7 +34,8 @@ class Recording(Journal):
             await self._written(lambda: self._store.runs.upsert(self._run.replace(status=INTERRUPTED)))
             raise
         self._problem = None  # The store may be back, and the answer needs none of the earlier writes.
-        await self._written(lambda: self._store.finish(self._run, answer))
+        is_held_up = self.is_held_up or any(call.error for step in answer.trace for call in step.calls)
+        await self._written(lambda: self._store.finish(self._run, answer, is_held_up))
         unsaved = f"The run was not saved. {self._problem}"
         return replace(answer, warnings=[*answer.warnings, unsaved]) if self._problem else answer
 

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from text2sql.errors import ConfigError
 from text2sql.frozen import Frozen
 from text2sql.run.state import Task
 from text2sql.run.trace import new_run_id
@@ -61,6 +62,11 @@ class SavedRun(Frozen):
             except PermissionError:
                 pass
         return self.status
+
+    def check_ended(self) -> None:
+        """Whether a process on another machine lives cannot be told."""
+        if self.standing == RUNNING and self.process[0] == this_process()[0]:
+            raise ConfigError(f"The run {self.id} is still under way, in process {self.process[1]}.")
 
     def to_dict(self) -> dict[str, Any]:
         return {

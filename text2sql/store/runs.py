@@ -43,12 +43,12 @@ class RunStore:
                 self._next_pruning = time.monotonic() + SECONDS_BETWEEN_PRUNINGS
                 self.delete_older(self._keep_days)
 
-    def finish(self, run: SavedRun, answer: Answer) -> None:
-        """The answer has the whole trace, so the steps go, unless the run failed and may be resumed."""
+    def finish(self, run: SavedRun, answer: Answer, is_held_up: bool) -> None:
+        """The answer has the whole trace, so the steps go, unless an outage failed the run and it can go on."""
         entry = Entry(f"{run.id}/answer", run.id, "answer", as_data(Answer, answer))
         with self.transaction():
             self.runs.upsert(run.replace(status=answer.status, plan=answer.plan))
-            if answer.status != "failed":
+            if not (answer.status == "failed" and is_held_up):
                 self.entries.delete_all(QuerySpec({"run_id": run.id}))
             self.entries.upsert(entry)
 

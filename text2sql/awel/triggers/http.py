@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from pydantic import BaseModel
 
+from text2sql.awel.context import SKIP_DATA
 from text2sql.awel.dag import DAGError
 from text2sql.awel.streams import StreamCall
 from text2sql.awel.triggers.trigger import Trigger
@@ -134,4 +135,5 @@ async def _chunks(items: StreamCall[Any]) -> AsyncIterator[str | bytes]:
 
     async with aclosing(items):
         async for item in items:
-            yield item if isinstance(item, str | bytes) else f"data: {json.dumps(jsonable_encoder(item))}\n\n"
+            if item is not SKIP_DATA:
+                yield item if isinstance(item, str | bytes) else f"data: {json.dumps(jsonable_encoder(item))}\n\n"

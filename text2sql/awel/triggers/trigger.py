@@ -1,6 +1,8 @@
+import asyncio
 import logging
 from typing import TYPE_CHECKING, Any
 
+from text2sql.awel.context import SKIP_DATA
 from text2sql.awel.dag import DAG, DAGError
 from text2sql.awel.metadata import OperatorCategory, OperatorType
 from text2sql.awel.operator import BaseOperator
@@ -19,9 +21,11 @@ class Trigger(BaseOperator[Any]):
     _operator_category = OperatorCategory.TRIGGER
 
     async def trigger(self, data: Any = None) -> Any:
-        """Runs the DAG once. A stream at its end is read into a list."""
+        """Runs the DAG once. A stream at its end is read into a list, and a leaf that was skipped gives None."""
         output = (await self._dag.run(data)).output
-        return [item async for item in output] if is_stream(output) else output
+        if len(self._dag.leaf_nodes) == 1:
+            return await _finished(output)
+        return await asyncio.gather(*map(_finished, output))
 
     async def listen(self) -> None:
         """Runs the DAG each time that it is due, until cancelled. Override it in a trigger that waits."""
@@ -48,3 +52,7 @@ class Trigger(BaseOperator[Any]):
     def _check_wiring(self) -> None:
         if self.upstream:
             raise DAGError(f"The trigger '{self}' starts a flow, and cannot have a parent.")
+
+
+async def _finished(output: Any) -> Any:
+    return [item async for item in output] if is_stream(output) else None if output is SKIP_DATA else output

@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from text2sql.errors import ConfigError, ModelError
 from text2sql.events import Event, Listener
-from text2sql.files import cache_dir, make_dir
+from text2sql.files import cache_dir, make_dir, user_path
 
 PUBLISHED = "ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf"
 CHECKPOINT = "HuggingFaceTB/SmolLM3-3B"
@@ -29,7 +29,7 @@ class Weights:
         if name == "local":
             return cls(cache_dir() / "models" / "SmolLM3-3B-Q4_K_M.gguf", (PUBLISHED, CHECKPOINT))
         source = name.removeprefix("local/")
-        file = relative_to / Path(source).expanduser()
+        file = relative_to / user_path(source)
         if file.is_file():
             return cls(file.resolve())
         hub = HUB_NAME.fullmatch(source)

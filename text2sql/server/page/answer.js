@@ -126,8 +126,9 @@ function actionsView(run, trying) {
     setTimeout(() => URL.revokeObjectURL(link.href), 60000);
   };
   const judge = (verdict) => async () => {
-    const { saved_example } = await api.json(`runs/${run.run_id}/feedback`, { verdict });
+    const { saved_example, withdrew_example } = await api.json(`runs/${run.run_id}/feedback`, { verdict });
     for (const [name, one] of Object.entries(verdicts)) one.ariaPressed = name === verdict;
+    if (withdrew_example) return "It is no longer a verified example.";
     if (verdict === "wrong") return "Noted. You can edit the query, or say in a follow-up what is wrong.";
     return saved_example ? "Saved as a verified example. It will guide questions like it." : "Noted.";
   };

@@ -12,7 +12,7 @@ from text2sql.api import Text2SQL
 from text2sql.asking.streaming import events_then_answer
 from text2sql.awel.threads import in_thread
 from text2sql.awel.triggers.http import until_client_leaves
-from text2sql.errors import ConfigError, Text2SQLError
+from text2sql.errors import Text2SQLError
 from text2sql.events import Event, Listener, ignore
 from text2sql.run.answer import Answer
 from text2sql.server.bodies import AnswerReply, AskBody, Json, SqlBody
@@ -25,12 +25,6 @@ EVENTS = "text/event-stream"
 
 def asking_routes(service: Service, monitor: Monitor) -> APIRouter:
     router = APIRouter(tags=["asking"])
-
-    def earlier(run_id: str | None, db: str | None) -> tuple[str, Answer | None]:
-        name, answer = service.answered(run_id) if run_id else (db or service.default, None)
-        if db not in (None, name):
-            raise ConfigError(f"The run {run_id} is about the database {name}. Start a new conversation for another.")
-        return name, answer
 
     async def answer(db: str, agent: Text2SQL, saved: SavedRun, listener: Listener) -> Answer:
         result = None
@@ -47,7 +41,7 @@ def asking_routes(service: Service, monitor: Monitor) -> APIRouter:
         """Answers a question. A client that leaves cancels the run."""
 
         def prepared() -> tuple[str, Text2SQL, SavedRun]:
-            db, follows = earlier(body.follows, body.db)
+            db, follows = service.earlier(body.follows, body.db)
             agent = service.agent(db, body.model)
             return db, agent, agent._answerer.asking(body.question, body.evidence, body.today, body.plan, None, follows)
 
@@ -59,7 +53,7 @@ def asking_routes(service: Service, monitor: Monitor) -> APIRouter:
     @router.post("/sql", response_model=AnswerReply)
     async def sql(body: SqlBody, request: Request) -> Response:
         """Runs a query as it is written, behind the guard."""
-        db, instead_of = await in_thread(earlier, body.instead_of, body.db)
+        db, instead_of = await in_thread(service.earlier, body.instead_of, body.db)
         agent = await in_thread(service.agent, db)
         saved = agent._answerer.querying(body.sql, None, instead_of)
         return Json((await until_client_leaves(request, answer(db, agent, saved, ignore))).to_dict())

@@ -11,7 +11,6 @@ from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.awel.triggers.http import until_client_leaves
 from text2sql.errors import ConfigError
 from text2sql.present.charts import charts
-from text2sql.run.conversation import in_full
 from text2sql.run.saving import export
 from text2sql.server.bodies import AnswerReply, Json
 from text2sql.server.service import Service
@@ -57,15 +56,15 @@ def run_routes(service: Service) -> APIRouter:
 
     @router.post("/{run_id}/feedback")
     def feedback(run_id: str, body: Feedback) -> Response:
-        """`right` also saves the question and its query as a verified example."""
+        """`right` also saves the question and its query as a verified example, and `wrong` withdraws that."""
         db, answer = service.answered(run_id)
         is_example = body.verdict == "right" and answer.status == "answered" and bool(answer.question)
         if is_example:
-            question = in_full(answer.question, answer.history)
-            service.agent(db).save_example(question, answer.sql or "", evidence=answer.evidence)
+            service.agent(db)._save_as_right(answer)
+        is_withdrawn = body.verdict == "wrong" and service.agent(db)._withdraw(answer)
         if service.store:
             service.store.runs.upsert(service.run(run_id)[0].replace(feedback=body))
-        return Json({"verdict": body.verdict, "saved_example": is_example})
+        return Json({"verdict": body.verdict, "saved_example": is_example, "withdrew_example": is_withdrawn})
 
     @router.get("/{run_id}/download")
     async def download(run_id: str, request: Request, format: Literal["csv", "xlsx"] = "csv") -> Response:
