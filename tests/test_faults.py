@@ -132,8 +132,9 @@ def test_the_database_file_goes_mid_run(any_shop):
 
 
 @pytest.mark.parametrize("room", [0, 20_000])
-def test_the_disk_is_full(shop, server, room):
+def test_the_disk_is_full(shop, server, room, monkeypatch):
     """A limit on the size of files makes each write fail as a full disk would."""
+    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a .pyc that the limit cut short.
     server.replies = [COUNT]
     before = cli_json("sql", COUNT, "--db", shop)["run_id"]
     cli("examples", "add", "All orders?", COUNT, "--db", shop, "--examples", "kept.yml")
