@@ -46,6 +46,7 @@ def test_what_is_left_out_or_kept_as_text_is_said():
     ("text", "words", "settings", "first"),
     [
         ("a,day\nx,01/02/2024\n", "date_order", {"date_order": "dmy"}, dt.date(2024, 2, 1)),
+        ("a,day\nx,24-01-15\n", "the year first", {"date_order": "ymd"}, dt.date(2024, 1, 15)),
         ("a;n\nx;1.234\n", "decimal", {"decimal": ","}, 1234),
         ("a,n\nx,1\ny,2,3\nz,4\n", r"sales.csv:3: this row has 3 cells", None, None),
         ('a,n\nx,1\n"y,2\nz,4\n', r"sales.csv:3: a quote", None, None),
@@ -90,3 +91,27 @@ def test_the_command_and_its_errors():
     for name in ("bad.xlsx", "bad.parquet", "bad.jsonl"):
         done = cli("sql", "SELECT 1", "--db", write(name, "{ not that"))
         assert (done.returncode, name in done.stderr.replace("\n", "")) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "column", "warning"),
+    [
+        ("a.tsv", 'x\tn\n"Big box\t1\nSmall\t2\nTV 32"\t3\n', ['"Big box', "Small", 'TV 32"'], ""),
+        ("a.tsv", 'x\tn\n"Heroes" live\t1\n"Open\t2\nEnd\t3\n', ['"Heroes" live', '"Open', "End"], ""),
+        ("a.tsv", 'x\tn\n"two\nlines"\t1\n', ["two\nlines"], ""),
+        ("a.csv", "x\n2024-01-01T10:00:00-05:00\n", [dt.datetime(2024, 1, 1, 15)], "UTC"),
+        ("a.csv", "x\n25/12/65\n25/12/2065\n", [dt.date(1965, 12, 25), dt.date(2065, 12, 25)], ""),
+        ("a.csv", "x\n1.2.10\n1.3.11\n", ["1.2.10", "1.3.11"], ""),
+        ("a.jsonl", '{"x": "01-02-2024"}\n', ["01-02-2024"], ""),
+        ("a.jsonl", '{"x": "2024-02-01"}\n', [dt.date(2024, 2, 1)], ""),
+        ("a.csv", "x,n\na,1\nb,2\nTotal,3\nSource: finance,\n", ["a", "b"], "left out"),
+        ("a.csv", "x,n\na,1\nSubtotal,1\nb,2\n", ["a", "Subtotal", "b"], "look like totals"),
+        ("a.csv", "Report:,Sales,\nx,year,n\na,2024,1\nb,2024,2\n", ["a", "b"], "title"),
+        ("a.csv", "x\n$10\n€20\n", [10, 20], "mixes units"),
+        ("a.csv", "x,n\na,1\n-,-\nb,2\n", ["a", "b"], "dashes"),
+    ],
+)
+def test_an_odd_file_is_read_rightly_or_with_a_warning(name, text, column, warning):
+    answer = Text2SQL(write(name, text)).sql("SELECT x FROM a")
+    assert [cell for (cell,) in answer.rows] == column
+    assert warning in " ".join(answer.warnings) if warning else not answer.warnings

@@ -13,7 +13,7 @@ class FileSettings(Frozen):
 
     delimiter: str | None = Field(None, min_length=1, max_length=1)
     decimal: Literal[".", ","] | None = None
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: Literal["dmy", "mdy", "ymd"] | None = None
     encoding: str | None = None
     header_row: int | None = Field(None, ge=0, description="Counted from 1; 0 if there is none.")
     text_columns: tuple[str, ...] = Field((), description="Columns to keep as they are written.")

@@ -16,7 +16,7 @@ from text2sql.errors import ConfigError, QueryError
 from text2sql.files import cache_dir, make_dir, replacing, stamp, write_text
 from text2sql.sql.catalog import Table
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class TabularDatabase(DuckDBDatabase):
@@ -61,6 +61,7 @@ class TabularDatabase(DuckDBDatabase):
                 loader = Loader(connection, self.options.files, Path(scratch))
                 for file in files:
                     loader.load(file)
+                loader.check_settings()
             write_text(path.with_suffix(".json"), json.dumps(loader.warnings))
         for old in self._folder.iterdir():
             if old.stem != path.stem:

@@ -41,8 +41,12 @@ class Grid:
     """What the format implies where the numbers do not show it."""
 
 
-def text_grid(path: Path, settings: FileSettings) -> Grid:
+def text_grid(path: Path, settings: FileSettings, warnings: list[str]) -> Grid:
     encoding = settings.encoding or _encoding(path)
+    if encoding == "cp1252" and not settings.encoding:
+        warnings.append(
+            f"{path} is not all UTF-8, and is read as cp1252. If letters look wrong, set `files: {{encoding: ...}}`."
+        )
     try:
         with path.open(encoding=encoding, newline="") as file:
             sample = list(islice(_lines(file, path), LINES_SAMPLED))
@@ -51,13 +55,13 @@ def text_grid(path: Path, settings: FileSettings) -> Grid:
     declared = sample[0][4:5] if sample and sample[0].lower().startswith("sep=") else ""
     default = "\t" if path.suffix.lower() == ".tsv" else ","
     delimiter = settings.delimiter or declared or max([default, *DELIMITERS], key=lambda one: _fit(sample, one))
+    quote = None if delimiter == "\t" and _has_bare_quotes(path, encoding) else '"'
 
     def rows() -> Rows:
         with path.open(encoding=encoding, newline="") as file:
             # Strictly, so that a quote that is never closed cannot swallow the rows after it.
-            reader = csv.reader(
-                _lines(file, path), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t"
-            )
+            lines = _lines(file, path)
+            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True, quotechar=quote)
             line = 0
             try:
                 for row in reader:
@@ -92,6 +96,16 @@ def sheet_grids(path: Path, settings: FileSettings) -> list[Grid]:
         for name, rows in sheets.items()
         if any(cell != "" for row in rows for cell in row)
     ]
+
+
+def _has_bare_quotes(path: Path, encoding: str) -> bool:
+    """Many programs that write tabs quote nothing, so that a quote is only a sign in a cell."""
+    with path.open(encoding=encoding, errors="replace", newline="") as file:
+        try:
+            rows = csv.reader(_lines(file, path), delimiter="\t", skipinitialspace=True, strict=True)
+            return any("\t" in cell and "\n" in cell for row in rows for cell in row)
+        except csv.Error:
+            return True
 
 
 def _lines(file: TextIO, path: Path) -> Iterator[str]:

@@ -11,6 +11,7 @@ from text2sql.errors import ConfigError
 ROWS_SAMPLED = 200
 MAX_FOOTER = 5
 TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|合计|总计)\s*:?")
+LIKE_A_TOTAL = re.compile(rf"{TOTAL.pattern}|(sub-?|grand )?total\b.*|.* (sub-?)?total")
 DATUM = re.compile(r"[-+$€£]?\d[\d.,/: -]*%?")
 
 Line = tuple[int, list[str]]
@@ -18,7 +19,7 @@ Line = tuple[int, list[str]]
 
 def table_in(grid: Grid, header_row: int | None, warnings: list[str]) -> tuple[list[str], Iterator[Line]]:
     """The names of the columns, and the rows. Whatever is left out, but for empty rows, is named in `warnings`."""
-    filled = ((line, cells) for line, row in grid.rows if set(cells := [cell.strip() for cell in row]) - {"", "-"})
+    filled = _filled(grid, warnings)
     sample = list(islice(filled, max(ROWS_SAMPLED, (header_row or 0) + 1)))
     if not sample:
         raise ConfigError(f"{grid.place} has no rows.")
@@ -48,12 +49,24 @@ def table_in(grid: Grid, header_row: int | None, warnings: list[str]) -> tuple[l
     return _names(header[start:]), _body(grid, header, start, chain(sample[at + 1 :], filled), warnings)
 
 
+def _filled(grid: Grid, warnings: list[str]) -> Iterator[Line]:
+    dashes = []
+    for line, row in grid.rows:
+        if set(cells := [cell.strip() for cell in row]) - {"", "-"}:
+            yield line, cells
+        elif any(cells):
+            dashes.append(line)
+    if dashes:
+        warnings.append(f"{grid.place}: {len(dashes)} rows of dashes alone are left out, from line {dashes[0]} on.")
+
+
 def _header_position(sample: list[Line]) -> int:
     counts = [sum(map(bool, row)) for _, row in sample]
     usual = max(Counter(counts).most_common(), key=lambda item: (item[1] * min(item[0], 2), item[0]))[0]
     for position, count in enumerate(counts):
         has_gap = position + 1 < len(sample) and sample[position + 1][0] > sample[position][0] + 1
-        is_narrow = count < usual and (count == 1 or 2 * count <= usual or (has_gap and count == 2))
+        is_caption = count == 2 and (has_gap or sample[position][1][0].endswith(":"))
+        is_narrow = count < usual and (count == 1 or 2 * count <= usual or is_caption)
         # A data frame's index has no name, and the other columns have.
         if not is_narrow or (count == usual - 1 == len(sample[position][1]) - 1 and not sample[position][1][0]):
             return position
@@ -82,7 +95,7 @@ def _names(header: list[str]) -> list[str]:
 
 def _body(grid: Grid, header: list[str], start: int, lines: Iterator[Line], warnings: list[str]) -> Iterator[Line]:
     held: list[Line] = []
-    repeated = []
+    repeated, totals = [], []
     for line, row in lines:
         if any(row[len(header) :]) or any(row[:start]):
             raise ConfigError(
@@ -94,10 +107,14 @@ def _body(grid: Grid, header: list[str], start: int, lines: Iterator[Line], warn
             repeated.append(line)
             continue
         held.append((line, row[start:]))
+        if len(totals) < MAX_FOOTER and _is_total(row, LIKE_A_TOTAL):
+            totals.append(line)
         if len(held) > 2 * MAX_FOOTER:
             yield held.pop(0)
     end = _footer_position(held)
     yield from held[:end]
+    if kept := [str(line) for line in totals if end == len(held) or line < held[end][0]]:
+        warnings.append(f"{grid.place}: rows that look like totals are kept as data, at line {', '.join(kept)}.")
     if repeated:
         warnings.append(
             f"{grid.place}: {len(repeated)} repeats of the header are left out, from line {repeated[0]} on."
@@ -107,17 +124,16 @@ def _body(grid: Grid, header: list[str], start: int, lines: Iterator[Line], warn
 
 
 def _footer_position(last: list[Line]) -> int:
-    """A footnote is one cell after a gap, under a wider table."""
+    """A footnote is one cell under a wider table, after a gap or a total."""
     end = len(last)
     while end > 1 and sum(map(bool, last[end - 1][1])) == 1 and len(last[end - 1][1]) > 1:
         end -= 1
-    if (
-        not any(last[n][0] > last[n - 1][0] + 1 for n in range(end, min(end + 1, len(last))))
-        or end < len(last) - MAX_FOOTER
-    ):
+    is_apart = 0 < end < len(last) and (last[end][0] > last[end - 1][0] + 1 or _is_total(last[end - 1][1], TOTAL))
+    if not is_apart or end < len(last) - MAX_FOOTER:
         end = len(last)
-    if end > 1:
-        words = [cell for cell in last[end - 1][1] if cell and not DATUM.fullmatch(cell)]
-        is_first = words[:1] == [next(filter(None, last[end - 1][1]))]
-        end -= bool(len(words) == 1 and is_first and TOTAL.fullmatch(words[0]))
-    return end
+    return end - (end > 1 and _is_total(last[end - 1][1], TOTAL))
+
+
+def _is_total(row: list[str], label: re.Pattern[str]) -> bool:
+    first = next(filter(None, row), "")
+    return bool(label.fullmatch(first)) and sum(not DATUM.fullmatch(cell) for cell in filter(None, row)) == 1

@@ -11,8 +11,8 @@ from text2sql.db.options import FileSettings
 from text2sql.db.tabular import JSON, SHEETS, TEXT
 from text2sql.db.tabular.grids import Grid, sheet_grids, text_grid
 from text2sql.db.tabular.layout import table_in
-from text2sql.db.tabular.types import Way, is_missing, ways
-from text2sql.errors import ConfigError
+from text2sql.db.tabular.types import OFFSET, UNITS, Way, is_missing, ways
+from text2sql.errors import ConfigError, suggest
 from text2sql.files import read_text
 from text2sql.sql.describe import literal
 
@@ -20,7 +20,13 @@ VALUES_SAMPLED = 200
 MOSTLY = 0.7
 MAX_JSON_MEGABYTES = 2048
 SETTINGS = {"number": "decimal", "time": "date_order"}
-MEANINGS = {".": "a decimal point", ",": "a decimal comma", "dmy": "the day first", "mdy": "the month first"}
+MEANINGS = {
+    ".": "a decimal point",
+    ",": "a decimal comma",
+    "dmy": "the day first",
+    "mdy": "the month first",
+    "ymd": "the year first",
+}
 
 
 @dataclass
@@ -39,12 +45,15 @@ class Loader:
         self._settings = settings
         self._scratch = scratch
         self._names: set[str] = set()
+        self._columns: set[str] = set()
 
     def load(self, file: Path) -> None:
         suffix = file.suffix.lower()
         try:
             if suffix in TEXT:
-                self._load_grid(text_grid(file, self._settings), [file.stem, file.name.replace(".", "_")])
+                self._load_grid(
+                    text_grid(file, self._settings, self.warnings), [file.stem, file.name.replace(".", "_")]
+                )
             elif suffix in SHEETS:
                 grids = sheet_grids(file, self._settings)
                 for grid in grids:
@@ -55,12 +64,18 @@ class Loader:
             cause = str(error).replace(str(self._scratch / "source"), str(file)).splitlines()[0]
             raise ConfigError(f"Cannot read {file}: {cause}") from None
 
+    def check_settings(self) -> None:
+        for name in self._settings.text_columns:
+            if name.lower() not in self._columns:
+                self.warnings.append(f"`text_columns` names {name}, which is no column. {suggest(name, self._columns)}")
+
     def _load_typed(self, file: Path) -> None:
         source = self._scratch / "source"  # DuckDB would read a `*` or a `[` in the real name as a pattern.
         source.unlink(missing_ok=True)
         if file.suffix.lower() in JSON:
             source.write_text(read_text(file, "cp1252", MAX_JSON_MEGABYTES), encoding="utf-8")
-            reader = f"read_json({literal(str(source))}, sample_size = -1)"
+            # Any date but an ISO one stays text, where DuckDB would guess its order.
+            reader = f"read_json({literal(str(source))}, sample_size = -1, dateformat = 'iso', timestampformat = 'iso')"
         else:
             source.symlink_to(file)
             reader = f"read_parquet({literal(str(source))})"
@@ -68,6 +83,7 @@ class Loader:
 
     def _load_grid(self, grid: Grid, table_names: list[str]) -> None:
         names, lines = table_in(grid, self._settings.header_row, self.warnings)
+        self._columns.update(map(str.lower, names))
         cells = [f"c{position}" for position in range(len(names))]
         with (plain := self._scratch / "plain.csv").open("w", encoding="utf-8", newline="") as file:
             csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows([line, *row] for line, row in lines)
@@ -86,7 +102,7 @@ class Loader:
             return column
         options = [
             way
-            for way in ways(cell)
+            for way in ways(cell, self._settings.date_order)
             if getattr(self._settings, SETTINGS.get(way.kind, ""), None) in (None, way.setting)
         ]
         counts = ", ".join(f"count({way.value})" for way in options)
@@ -97,8 +113,8 @@ class Loader:
             column.fitting += [way] * (not misfit[2])
             misfits.append((misfit[2], *misfit[:2], way.kind))
         if len(column.fitting) > 1:
-            first, second = (way.value for way in column.fitting[:2])
-            line, text = self._run(f"SELECT min(line), arg_min({cell}, line) {present} AND ({first}) <> ({second})")
+            differ = " OR ".join(f"({column.fitting[0].value}) <> ({way.value})" for way in column.fitting[1:])
+            line, text = self._run(f"SELECT min(line), arg_min({cell}, line) {present} AND ({differ})")
             column.doubt = (line, text) if line else None
         elif misfits and not column.fitting:
             _, line, text, kind = min(misfits)
@@ -113,6 +129,7 @@ class Loader:
             return column.cell
         way = self._settled(column, columns, grid) if column.doubt else column.fitting[0]
         value = f"({way.value})"
+        self._note_losses(column, way.kind, grid)
         if way.kind == "time":
             (has_clock,) = self._run(f"SELECT bool_or({value} <> date_trunc('day', {value})) FROM temp.cells")
             return value if has_clock else f"CAST({value} AS DATE)"
@@ -126,6 +143,18 @@ class Loader:
             return f"CAST({value} AS BIGINT)" if digits <= 18 else column.cell
         is_exact = not has_exponent and 17 < digits + places <= 38  # More digits than a double keeps.
         return f"CAST({value} AS {f'DECIMAL(38, {places})' if is_exact else 'DOUBLE'})"
+
+    def _note_losses(self, column: _Column, kind: str, grid: Grid) -> None:
+        cell, about = column.cell, f"{grid.place}: {column.name}"
+        signs = f"list(DISTINCT regexp_extract({cell}, '{UNITS if kind == 'number' else OFFSET}'))"
+        found = set(
+            self._run(f"SELECT {signs} FROM temp.cells WHERE NOT {is_missing(cell)} AND {cell} <> '0'")[0] or ()
+        )
+        if kind == "time" and found - {""}:
+            self.warnings.append(f"{about} has times with an offset, which are turned into UTC.")
+        elif kind == "number" and len(found) > 1 and (len(found - {""}) > 1 or "%" in found):
+            units = ", ".join(sorted(unit or "none" for unit in found))
+            self.warnings.append(f"{about} mixes units ({units}). They are dropped, and nothing is converted.")
 
     def _settled(self, column: _Column, columns: list[_Column], grid: Grid) -> Way:
         """By the file's other columns, or by its format. Raises ConfigError."""

@@ -6,6 +6,7 @@ MISSING = ("na", "n/a", "#n/a", "null", "none", "nan", "-", "–", "—", "--")
 MONTH_FORMATS = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y")
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 UNITS = r"[$€£¥%]|\b(EUR|USD|GBP|CHF)\b"
+OFFSET = r":\d\d(\.\d+)? ?[-+]\d\d(:?\d\d)?$"
 SPACES = "[ \u00a0\u202f\u2009'’]"
 
 
@@ -18,16 +19,24 @@ class Way:
     """The value of `decimal` or `date_order` that it stands for."""
 
 
-def ways(cell: str) -> list[Way]:
+def ways(cell: str, date_order: str | None) -> list[Way]:
     dates = f"regexp_replace({cell}, '^(\\d+)[./-](\\d+)[./-](\\d+)', '\\1/\\2/\\3')"
     is_iso = f"regexp_matches({cell}, '^\\d{{4}}[./-]\\d\\d?[./-]\\d\\d?($|[ T])')"
-    iso = f"CASE WHEN {is_iso} THEN TRY_CAST({dates} AS TIMESTAMP) END"
+    in_utc = f"make_timestamp(epoch_us(TRY_CAST({dates} AS TIMESTAMPTZ)))"
+    is_zoned = f"regexp_matches({cell}, '{OFFSET}')"
+    iso = f"CASE WHEN {is_iso} THEN CASE WHEN {is_zoned} THEN {in_utc} ELSE TRY_CAST({dates} AS TIMESTAMP) END END"
     named = _parsed(cell, MONTH_FORMATS)
+    # Unless the order is set, 1.2.10 is a version, and a short year comes first only before a hyphen.
+    is_version = f"regexp_full_match({cell}, '(\\d\\.\\d+|\\d+\\.\\d)\\.\\d\\d?')"
+    year_last = dates if date_order else f"CASE WHEN NOT {is_version} THEN {dates} END"
+    sign = "[./-]" if date_order else "-"
+    year_first = f"CASE WHEN regexp_matches({cell}, '^\\d\\d{sign}\\d\\d{sign}\\d\\d($| )') THEN {dates} END"
     return [
         Way("number", _number(cell, ".", ","), "."),
         Way("number", _number(cell, ",", "."), ","),
-        Way("time", f"coalesce({iso}, {_parsed(dates, ('%d/%m/%y', '%d/%m/%Y'))}, {named})", "dmy"),
-        Way("time", f"coalesce({iso}, {_parsed(dates, ('%m/%d/%y', '%m/%d/%Y'))}, {named})", "mdy"),
+        Way("time", f"coalesce({iso}, {_parsed(year_last, ('%d/%m/%y', '%d/%m/%Y'))}, {named})", "dmy"),
+        Way("time", f"coalesce({iso}, {_parsed(year_last, ('%m/%d/%y', '%m/%d/%Y'))}, {named})", "mdy"),
+        Way("time", f"coalesce({iso}, {_parsed(year_first, ('%y/%m/%d',))}, {named})", "ymd"),
         Way("truth", f"CASE lower({cell}) WHEN 'true' THEN true WHEN 'false' THEN false END"),
     ]
 
@@ -37,7 +46,10 @@ def is_missing(cell: str) -> str:
 
 
 def _parsed(cell: str, formats: tuple[str, ...]) -> str:
-    return f"try_strptime({cell}, {[day + clock for day in formats for clock in CLOCKS]})"
+    """A year of two digits is from 1950 to 2049, as in spreadsheets. DuckDB would go on to 2068."""
+    parsed = f"try_strptime({cell}, {[day + clock for day in formats for clock in CLOCKS]})"
+    is_late = f"year({parsed}) >= 2050 AND NOT regexp_matches({cell}, '\\d{{4}}')"
+    return f"CASE WHEN {is_late} THEN {parsed} - INTERVAL 100 YEAR ELSE {parsed} END"
 
 
 def _number(cell: str, point: str, group: str) -> str:
