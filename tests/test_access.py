@@ -33,6 +33,19 @@ PROBES = [
     "SELECT * FROM information_schema.columns",
     "SELECT * FROM pg_stats",
 ]
+STORED = {"shop.db": "STORED", "shop.duckdb": "VIRTUAL", "postgres": "STORED", "mariadb": "STORED"}
+ROUNDABOUT = {
+    "shop.db": "",
+    "shop.duckdb": """
+        CREATE VIEW whole AS SELECT to_json(p) AS j FROM people p; CREATE VIEW second AS SELECT #2 AS m FROM people;
+        CREATE VIEW renamed AS SELECT b FROM people p(a, b); CREATE VIEW matched AS SELECT COLUMNS('ai') FROM people;
+    """,
+    "postgres": """
+        CREATE FUNCTION everyone() RETURNS TABLE(m TEXT) STABLE LANGUAGE sql AS 'SELECT mail FROM people';
+        CREATE VIEW called AS SELECT m FROM everyone(); CREATE VIEW whole AS SELECT to_jsonb(p) AS j FROM people p;
+    """,
+    "mariadb": "",
+}
 HIDDEN = ("payroll", "salary", "777001", "Quentin", "note", "a;b")
 
 
@@ -41,6 +54,21 @@ def location(request):
     if "." in request.param:
         return make_db(request.param, SHOP + SECRETS)
     return on_server(request.getfixturevalue(request.param), SHOP + SECRETS)
+
+
+@pytest.mark.parametrize("engine", ["shop.db", "shop.duckdb", "postgres", "mariadb"])
+def test_what_is_derived_from_a_hidden_column_is_hidden(engine, request):
+    script = f"""
+        CREATE TABLE people (id INT, mail TEXT, login TEXT GENERATED ALWAYS AS (lower(mail)) {STORED[engine]},
+          twice INT GENERATED ALWAYS AS (id * 2) {STORED[engine]});
+        CREATE VIEW plain AS SELECT id FROM people; CREATE VIEW logins AS SELECT login FROM people; {ROUNDABOUT[engine]}
+    """
+    namespace(
+        make_db(engine, script) if "." in engine else on_server(request.getfixturevalue(engine), script),
+        hide=["*.mail"],
+    )
+    shown = {table.name: [one.name for one in table.columns] for table in Text2SQL()._pipeline.db.catalog}
+    assert shown == {"people": ["id", "twice"], "plain": ["id"]}
 
 
 @pytest.mark.parametrize(

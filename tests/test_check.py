@@ -106,3 +106,20 @@ def test_a_truly_empty_result_costs_no_call(shop):
     answer = Text2SQL(shop, ScriptedModel(fenced("SELECT id FROM orders WHERE city = 'Rome'"))).ask("Orders in Rome?")
     assert (answer.status, answer.rows, answer.usage.calls) == ("answered", [], 1)
     assert answer.warnings == ["The result is empty: no row has city = 'Rome'."]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT u.name, p.bio FROM users u JOIN profiles p ON p.id = u.id",
+        "SELECT count(*) FROM posts WHERE status = 'pending'",
+    ],
+)
+def test_a_query_that_may_be_meant_as_it_stands_is_left(sql):
+    script = """
+        CREATE TABLE users (id INTEGER PRIMARY KEY, name TEXT); INSERT INTO users VALUES (1, 'a'), (2, 'b');
+        CREATE TABLE profiles (id INTEGER PRIMARY KEY, bio TEXT); INSERT INTO profiles VALUES (1, 'A'), (2, 'B');
+        CREATE TABLE posts (author INT REFERENCES users, about INT REFERENCES profiles, status TEXT, fee_status TEXT);
+        INSERT INTO posts VALUES (1, 1, 'sent', 'pending'), (1, 1, 'read', 'paid');
+    """
+    assert Text2SQL(make_db("blog.db", script)).check(sql).repairs == ()

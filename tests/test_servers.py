@@ -1,3 +1,4 @@
+import datetime as dt
 import signal
 import subprocess
 import time
@@ -212,3 +213,18 @@ def test_a_missing_driver_is_named():
 def test_the_guard_knows_what_a_select_can_do_on_a_server(dialect, sql):
     with pytest.raises(QueryRefused):
         guard(sql, dialect)
+
+
+def test_what_postgresql_reads_in_its_own_way(postgres):
+    script = """CREATE TABLE "User" (id BIGINT, until TIMESTAMP);
+        INSERT INTO "User" VALUES (1, 'infinity'), (2, '2024-03-15 12:00')"""
+    agent = Text2SQL(on_server(postgres, script))
+    for sql, rows in {
+        "SELECT count(*) FROM User": [(2,)],
+        'SELECT until FROM "User" ORDER BY id': [("infinity",), (dt.datetime(2024, 3, 15, 12),)],
+        "SELECT age(DATE '2025-01-01', DATE '2000-01-01'), INTERVAL '2 days'": [("25 years", dt.timedelta(2))],
+        """SELECT datediff(until, '2024-03-15') FROM "User" WHERE id = 2""": [(0,)],
+        'SELECT sum(id) / count(*) FROM "User"': [(Decimal("1.5"),)],
+    }.items():
+        checked = agent.check(sql)
+        assert (agent.sql(checked.sql).rows, checked.findings) == (rows, ())

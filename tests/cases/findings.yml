@@ -36,3 +36,8 @@ two readings: [missing_join, "SELECT km FROM routes WHERE continent = 'Europe'",
 conditional count: [null, "SELECT sum(CASE WHEN c.is_active = 'Y' THEN 1 ELSE 0 END), sum(total) FROM orders o JOIN customers c ON c.id = o.customer_id", ""]
 buckets by alias: [null, "SELECT unit_price / 10 AS band, count(*) FROM products GROUP BY band", ""]
 several spellings on purpose: [null, "SELECT id FROM orders WHERE city IN ('Lyon', 'Lyons')", ""]
+inflated sum of a CTE: [fan_out, "WITH o AS (SELECT * FROM orders) SELECT sum(o.total), sum(i.quantity) FROM o JOIN items i ON i.order_id = o.id", repeats rows of o]
+inflated sum of a subquery: [fan_out, "SELECT sum(o.total), sum(i.quantity) FROM items i JOIN (SELECT * FROM orders) o ON i.order_id = o.id", repeats rows of o]
+summed before the join: [null, "WITH q AS (SELECT order_id, sum(quantity) AS n FROM items GROUP BY 1) SELECT sum(o.total), sum(q.n) FROM orders o JOIN q ON q.order_id = o.id", ""]
+average of one repeated row: [null, "SELECT o.id, avg(o.total), sum(i.quantity) FROM orders o JOIN items i ON i.order_id = o.id GROUP BY o.id", ""]
+integers of a CTE: [integer_division, "WITH t AS (SELECT count(*) AS n, sum(quantity) AS s FROM items) SELECT s / n FROM t", remainder, sqlite]

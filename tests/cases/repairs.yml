@@ -76,3 +76,6 @@ NULLS LAST stays: [other_dialect, "SELECT note FROM orders WHERE YEAR(placed_at)
 days between: [other_dialect, "SELECT DATE '2024-03-10' - placed_at::date FROM orders WHERE id = 14", [[9]], sqlite]
 an interval keeps the clock: [other_dialect, "SELECT placed_at + INTERVAL '1 day' FROM orders WHERE id = 11", [["2024-02-01 14:00:00"]], sqlite]
 a modifier of SQLite: [other_dialect, "SELECT count(*) FROM orders WHERE placed_at < date('now', '-30 days')", [[4]], duckdb]
+named table that shares the column: [missing_join, "SELECT name, count(orders.id) FROM customers GROUP BY name ORDER BY 2 DESC LIMIT 1", [[Acme Trading Ltd, 2]]]
+initial of a table left out: [missing_join, "SELECT c.name, count(o.id) FROM customers c GROUP BY c.name ORDER BY 2 DESC LIMIT 1", [[Acme Trading Ltd, 2]]]
+cast to numeric: [other_dialect, "SELECT unit_price::numeric / 2 FROM products WHERE id = 7", [[12.5]], sqlite]

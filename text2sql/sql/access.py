@@ -4,7 +4,6 @@ A table with hidden columns is replaced by a subquery of the others, so no `*`, 
 reach them. Whatever is not a visible table is refused, system catalogs too.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
@@ -13,6 +12,7 @@ from sqlglot import exp
 from text2sql.errors import ConfigError, QueryError, QueryRefused
 from text2sql.sql.bind import SYSTEM_TABLES
 from text2sql.sql.catalog import Catalog, Table
+from text2sql.sql.derived import computed_from, may_read
 from text2sql.sql.describe import quote, quote_table
 from text2sql.sql.guard import function_name, is_source
 
@@ -82,6 +82,7 @@ class Access:
         shown = self._columns_matching(table, self._allow or ["*"]) - self._columns_matching(table, self._hide)
         if len(shown) == len(table.columns):
             return table.replace(ddl="", definition="")  # Its own text may name hidden tables.
+        shown -= computed_from(table, {one.name for one in table.columns} - shown, self._whole.dialect)
         key = table.primary_key if shown >= set(table.primary_key) else ()
         return table.replace(
             columns=tuple(c for c in table.columns if c.name in shown), primary_key=key, ddl="", definition=""
@@ -101,6 +102,7 @@ class Access:
 
     def _drop_views(self, tables: dict[str, Table]) -> None:
         """A view that reads something hidden is hidden too, unless `allow` names it."""
+        dialect = self._whole.dialect
         while True:
             cut = [t for t in self._whole if len(t.columns) > len(getattr(tables.get(t.full_name), "columns", ()))]
             leaking = [
@@ -109,23 +111,15 @@ class Access:
                 if view.is_view
                 and view.full_name in tables
                 and view.full_name.lower() not in self._allow
-                and any(table is not view and _reads(view, table, tables.get(table.full_name)) for table in cut)
+                and any(
+                    table is not view and may_read(view, table, tables.get(table.full_name), self._functions, dialect)
+                    for table in cut
+                )
             ]
             if not leaking:
                 return
             for name in leaking:
                 del tables[name]
-
-
-def _reads(view: Table, table: Table, visible: Table | None) -> bool:
-    text = view.definition or view.ddl
-
-    def names(name: str) -> bool:
-        return bool(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", text))
-
-    hidden = (column.name for column in table.columns if not (visible and visible.column(column.name)))
-    has_star = "*" in text.replace("(*)", "")
-    return not text or (names(table.name) and (visible is None or has_star or any(map(names, hidden))))
 
 
 def _with_keys_in(table: Table, tables: dict[str, Table]) -> Table:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from pydantic import Field
+
 from text2sql.frozen import Frozen
 
 
@@ -12,6 +14,8 @@ class Column(Frozen):
     """As the engine names it. SQLite allows none."""
     comment: str = ""
     examples: tuple[str, ...] = ()
+    formula: str = Field("", exclude=True, repr=False)
+    """Of a generated column, on a server."""
 
     @property
     def is_integer(self) -> bool:

@@ -23,6 +23,22 @@ def source_of(table: Table, sources: Sequence[Source]) -> Source:
     return next(source for source in sources if source.table is table)
 
 
+def table_left_out(query: Query, lost: Reference) -> Table | None:
+    """The table that a column's qualifier stands for, by its name or its first letters, if the query lacks it."""
+    qualifier, own = lost.node.table.lower(), [source.table for source in lost.sources if source.table]
+    if not qualifier or any(source.alias.lower() == qualifier for source in lost.sources):
+        return None
+    named = query.catalog.table(qualifier)
+    near = [named] if named else [*own, *(link.end for table in own for link in query.keys.links(table))]
+    found = {
+        table.full_name: table
+        for table in near
+        if table.column(lost.node.name) and (named or table.name.lower().startswith(qualifier))
+    }
+    is_absent = not any(table.full_name in found for table in own)
+    return next(iter(found.values())) if len(found) == 1 and is_absent else None
+
+
 def condition(link: Link, start: Source, end: Source) -> exp.Expr:
     return exp.and_(*(start.column(own).eq(end.column(other)) for own, other in link.pairs), copy=False)
 

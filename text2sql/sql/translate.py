@@ -67,7 +67,7 @@ def _translated(tree: exp.Expr, sql: str, source: str, dialect: str) -> exp.Expr
                 dialect
             ).NULL_ORDERING
             node.set("nulls_first", is_first)
-        if (new := _for_any(node, source, dialect)) is not None:
+        if (new := _for_any(node, "postgres" if "::" in sql and source == "sqlite" else source, dialect)) is not None:
             node = node.replace(new)
         if (
             new := _for_sqlite(node) if dialect == "sqlite" else _from_sqlite(node, sql)
@@ -94,6 +94,8 @@ def _for_any(node: exp.Expr, source: str, dialect: str) -> exp.Expr | None:
         return exp.DPipe(this=node.left, expression=node.right)
     if isinstance(node, exp.Cast) and source != dialect == "sqlite" and node.to.is_type("decimal"):
         return exp.cast(node.this, "DOUBLE")
+    if isinstance(node, exp.DateDiff) and dialect == "postgres" and _unit(node) == "day":  # sqlglot rounds the hours.
+        return exp.paren(exp.cast(node.this, "DATE") - exp.cast(node.expression, "DATE"))
     return None
 
 

@@ -43,7 +43,7 @@ class RunStore:
                 self._next_pruning = time.monotonic() + SECONDS_BETWEEN_PRUNINGS
                 self.delete_older(self._keep_days)
 
-    def finish(self, run: SavedRun, answer: Answer, is_held_up: bool) -> None:
+    def finish(self, run: SavedRun, answer: Answer, is_held_up: bool = True) -> None:
         """The answer has the whole trace, so the steps go, unless an outage failed the run and it can go on."""
         entry = Entry(f"{run.id}/answer", run.id, "answer", as_data(Answer, answer))
         with self.transaction():

@@ -55,7 +55,12 @@ class PostgresDatabase(ServerDatabase):
 
     def _cursor(self, session: Session) -> Any:
         """The server declares a cursor for one SELECT and for nothing else."""
-        return session.driver.cursor(name="answer")
+        from text2sql.db.servers.postgres_times import TYPES, TimeOrText
+
+        cursor = session.driver.cursor(name="answer")
+        for name in TYPES:
+            cursor.adapters.register_loader(name, TimeOrText)
+        return cursor
 
     def _prepare(self, connection: Session, sql: str) -> None:
         connection.cursor = self._cursor(connection)

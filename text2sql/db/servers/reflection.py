@@ -49,7 +49,12 @@ class _Reader:
                 name=self._name(name),
                 schema_name=self._name(where or ""),
                 columns=tuple(
-                    Column(name=self._name(c["name"]), type=self._type(c["type"]), comment=c.get("comment") or "")
+                    Column(
+                        name=self._name(c["name"]),
+                        type=self._type(c["type"]),
+                        comment=c.get("comment") or "",
+                        formula=c["computed"]["sqltext"] if "computed" in c else "",
+                    )
                     for c in own
                 ),
                 primary_key=tuple(map(self._name, (keys.get(place) or {}).get("constrained_columns") or ())),

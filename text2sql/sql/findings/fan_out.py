@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from sqlglot import exp
 
 from text2sql.sql.bind import Source
-from text2sql.sql.clauses import aggregates, equalities, groups, rows_of
+from text2sql.sql.clauses import aggregates, equalities, groups, joins, rows_of
+from text2sql.sql.keys import is_unique
 from text2sql.sql.query import Finding, Query
+
+ROW_NUMBER = "probed_row"
 
 
 def fan_out(query: Query) -> Iterator[Finding]:
@@ -23,6 +26,7 @@ def fan_out(query: Query) -> Iterator[Finding]:
             by = {source for key in groups(select) for source in query.sources_in(key)}
             # Counting a customer's id by customer is a common way to count the joined rows.
             is_idiom = (isinstance(total, exp.Count) and by >= set(measured)) or _is_conditional_count(total)
+            is_idiom = is_idiom or (isinstance(total, exp.Avg) and _is_by_row(query, select, measured))
             if measured and len(measured) < len(sources) and not is_idiom and repeats(query, select, measured):
                 names = [source.table.name if source.table else source.alias for source in sources]
                 own = " and ".join(name for name, source in zip(names, sources, strict=True) if source in measured)
@@ -42,17 +46,41 @@ def _is_conditional_count(total: exp.Func) -> bool:
     return all(column.find_ancestor(exp.Predicate, exp.AggFunc) is not total for column in total.find_all(exp.Column))
 
 
+def _is_by_row(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:
+    """Each group has one row of `sources`, and repeating that leaves an average as it is."""
+    keys = [found for key in groups(select) if (found := query.stored(key))]
+    return all(
+        source.table and is_unique(source.table, [one.node.name for one in keys if one.source is source])
+        for source in sources
+    )
+
+
 def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:
     """Whether the data has a row of `sources` that one group holds more than once."""
-    if not all(source.table and not source.table.is_view for source in sources):
-        return False
     if _joins_only_keys(query, select, sources):
         return False
-    row_id = "ctid" if query.dialect == "postgres" else "rowid"
-    rows = [source.column(name) for source in sources if source.table for name in source.table.primary_key or [row_id]]
-    probe = rows_of(select).where(exp.not_(rows[0].is_(exp.null())))
+    probe, rows = rows_of(select), []
+    for source in sources:
+        if source.table and not source.table.is_view:
+            row_id = "ctid" if query.dialect == "postgres" else "rowid"
+            rows += map(source.column, source.table.primary_key or [row_id])
+        elif source.names and source.alias and _number_rows(probe, source):
+            rows.append(source.column(ROW_NUMBER))
+        else:
+            return False
+    probe = probe.where(exp.not_(rows[0].is_(exp.null())))
     probe = probe.group_by(*rows, *(key.copy() for key in groups(select))).having("count(*) > 1")
     return bool(query.rows(probe.limit(1)))
+
+
+def _number_rows(select: exp.Select, source: Source) -> bool:
+    """A view, a CTE or a subquery has no key, so the probe gives it one."""
+    for clause in (select.args["from_"], *joins(select)):
+        if clause.this.alias_or_name == source.alias:
+            numbered = exp.select("*", f"ROW_NUMBER() OVER () AS {ROW_NUMBER}").from_(clause.this.copy())
+            clause.set("this", numbered.subquery(exp.TableAlias(this=source.column(ROW_NUMBER).args["table"])))
+            return True
+    return False
 
 
 def _joins_only_keys(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rapidfuzz import fuzz, process
+from sqlglot import exp
 
 from text2sql.sql.describe import literal
 from text2sql.sql.literals import TextFilter, holders, holds, unmatched
@@ -28,7 +29,8 @@ def unknown_value(query: Query) -> Iterator[Finding]:
         else:
             continue
         others_match = any(holds(query, one.table, one.column, query.text(node) or "") for node in one.texts)
-        yield Finding(rule="unknown_value", message=f"{message} {hint}", is_serious=not (others_match and not close))
+        is_harmless = others_match or isinstance(one.test, exp.NEQ)
+        yield Finding(rule="unknown_value", message=f"{message} {hint}", is_serious=bool(close) or not is_harmless)
 
 
 def _close(query: Query, one: TextFilter) -> list[str]:

@@ -8,7 +8,7 @@ from sqlglot import exp
 from text2sql.sql.bind import Reference, Source
 from text2sql.sql.clauses import other_side
 from text2sql.sql.describe import identifier
-from text2sql.sql.joining import are_equal, would_repeat
+from text2sql.sql.joining import are_equal, table_left_out, would_repeat
 from text2sql.sql.query import Faults, Query, Reading
 from text2sql.sql.spelling import label_of, same_column, squashed
 
@@ -24,6 +24,8 @@ def column_name(query: Query) -> Faults:
 
 def renamings(query: Query, lost: Reference, names_in: Callable[[Source], list[str]]) -> list[Reading]:
     """In the source that the column is said to be in, or failing that in any of its SELECT's."""
+    if table_left_out(query, lost):
+        return []
     found = [(source, name) for source in lost.sources for name in names_in(source)]
     found = [one for one in found if not would_repeat(query, lost, *one)]
     found = [one for one in found if one[0].alias.lower() == lost.node.table.lower()] or found

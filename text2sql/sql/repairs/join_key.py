@@ -9,7 +9,7 @@ from text2sql.sql.catalog import Column
 from text2sql.sql.clauses import conjuncts, equalities, joins
 from text2sql.sql.describe import exact
 from text2sql.sql.joining import along, condition, join_path
-from text2sql.sql.keys import Path
+from text2sql.sql.keys import Path, is_unique
 from text2sql.sql.query import Faults, Query, Reading
 from text2sql.sql.spelling import similar, squashed
 
@@ -64,6 +64,8 @@ def _is_wrong(query: Query, is_outer: bool, *sides: Side) -> bool:
     # An undeclared key is common, and it usually shows in its name.
     if squashed(own) == squashed(other) != "id" and all(domains):
         return False
+    if all(domains) and _may_share_a_key(query, *sides):
+        return False
     if all(domains):
         return not (squashed(second.table.name) in squashed(own) or squashed(first.table.name) in squashed(other))
     if is_outer:  # It may well look for the rows without a match.
@@ -73,6 +75,19 @@ def _is_wrong(query: Query, is_outer: bool, *sides: Side) -> bool:
     lists = [f"SELECT CAST({name} AS TEXT) FROM {table} WHERE {name} IS NOT NULL" for name, table in names]
     has_rows = all(query.look(f"{one} LIMIT 1") for one in lists)
     return has_rows and query.look(f"{lists[0]} INTERSECT {lists[1]} LIMIT 1") == ()
+
+
+def _may_share_a_key(query: Query, *sides: Side) -> bool:
+    """Two tables without a key between them may be one to one, if each id of one is an id of the other."""
+    first, second = (source.table for source, _ in sides)
+    assert first and second
+    are_keys = all(source.table and is_unique(source.table, [name]) for source, name in sides)
+    if not are_keys or squashed(sides[0][1]) != squashed(sides[1][1]):
+        return False
+    if any(link.end is second for link in query.keys.links(first)):
+        return False
+    lists = [f"SELECT {exact(Column(name=name))} FROM {exact(source.table)}" for source, name in sides if source.table]
+    return any(query.look(f"{one} EXCEPT {other} LIMIT 1") == () for one, other in (lists, lists[::-1]))
 
 
 def _ways(

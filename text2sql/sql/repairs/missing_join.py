@@ -8,7 +8,7 @@ from sqlglot import exp
 from text2sql.sql.bind import Reference, Source
 from text2sql.sql.catalog import Table
 from text2sql.sql.clauses import aggregates, filters, other_side
-from text2sql.sql.joining import along, condition, join_path, new_source, source_of
+from text2sql.sql.joining import along, condition, join_path, new_source, source_of, table_left_out
 from text2sql.sql.keys import Path
 from text2sql.sql.literals import spellings
 from text2sql.sql.query import Faults, Query, Reading
@@ -33,7 +33,7 @@ def _ways(query: Query, lost: Reference) -> tuple[list[Path], Callable[[Table], 
     name, qualifier = lost.node.name, lost.node.table.lower()
     tables = [source.table for source in lost.sources if source.table]
     is_alias = any(source.alias.lower() == qualifier for source in lost.sources)
-    named = None if is_alias else query.catalog.table(qualifier)
+    named = None if is_alias else query.catalog.table(qualifier) or table_left_out(query, lost)
 
     if not named and not is_alias and any(table.column(name) for table in tables):
         return [], str  # It may be a second copy of one of the query's own tables.

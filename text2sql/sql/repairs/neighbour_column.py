@@ -42,7 +42,7 @@ def neighbour_column(query: Query) -> Faults:
 def _are_counterparts(query: Query, one: TextFilter, other: Column) -> bool:
     """No flight from Oslo is an answer. The flights to Oslo are the answer to another question."""
     own_name, other_name = terms(one.column.name), terms(other.name)
-    if set(own_name) & set(other_name) - set(terms(one.table.name)) and len(own_name) == len(other_name):
+    if set(own_name) & set(other_name) - set(terms(one.table.name)):
         return True
     own, others = query.probe.values(one.table, one.column), query.probe.values(one.table, other)
     return not own or others is None or 2 * len(own.keys() & others.keys()) >= min(len(own), len(others))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from text2sql.sql.joining import are_equal, would_repeat
+from text2sql.sql.joining import are_equal, table_left_out, would_repeat
 from text2sql.sql.query import Faults, Query, Reading
 
 
@@ -14,7 +14,7 @@ def wrong_alias(query: Query) -> Faults:
         if not is_alias and (named := query.catalog.table(qualifier)) and named.column(name):
             owners = [source for source in owners if source.table is named]
         owners = [source for source in owners if not would_repeat(query, lost, source, name)]
-        if not qualifier or not owners:
+        if not qualifier or not owners or table_left_out(query, lost):
             continue
         yield [
             Reading(
