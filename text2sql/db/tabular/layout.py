@@ -95,7 +95,8 @@ def _names(header: list[str]) -> list[str]:
 
 def _body(grid: Grid, header: list[str], start: int, lines: Iterator[Line], warnings: list[str]) -> Iterator[Line]:
     held: list[Line] = []
-    repeated, totals = [], []
+    repeated: list[int] = []
+    totals: list[int] = []
     for line, row in lines:
         if any(row[len(header) :]) or any(row[:start]):
             raise ConfigError(

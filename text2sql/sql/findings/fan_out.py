@@ -59,7 +59,8 @@ def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool
     """Whether the data has a row of `sources` that one group holds more than once."""
     if _joins_only_keys(query, select, sources):
         return False
-    probe, rows = rows_of(select), []
+    probe = rows_of(select)
+    rows: list[exp.Column] = []
     for source in sources:
         if source.table and not source.table.is_view:
             row_id = "ctid" if query.dialect == "postgres" else "rowid"
