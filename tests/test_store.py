@@ -50,6 +50,29 @@ def test_the_storage_interface(store):
     assert (runs.delete("a"), runs.delete("a")) == (True, False)
 
 
+@pytest.mark.parametrize("has_fault", [False, True])
+def test_writes_that_queue_up_are_committed_together_and_fail_alone(store, has_fault):
+    is_busy, is_free, causes, connections = threading.Event(), threading.Event(), [], []
+
+    def submit(id):
+        def write():
+            with store.transaction() as connection:
+                connections.append(connection)
+                store.runs.save(saved(id))
+
+        return store.writer.submit(write, causes.append)
+
+    store.writer.submit(lambda: (is_busy.set(), is_free.wait(10)), causes.append)
+    is_busy.wait(10)
+    writes = [submit(id) for id in ("a", "a" if has_fault else "b", "c")]
+    is_free.set()
+    for write in writes:
+        write.result(10)
+    assert [run.id for run in store.runs.query(QuerySpec({}))] == (["a", "c"] if has_fault else ["a", "b", "c"])
+    assert causes == (["'a' is already saved."] if has_fault else [])
+    assert has_fault or len(set(connections)) == 1
+
+
 def test_an_answer_comes_back_with_its_python_values():
     db = make_db("kinds.duckdb", "CREATE TABLE t(a INT)")
     answer = Text2SQL(db).sql("SELECT 1.10::DECIMAL(30,20), DATE '2024-02-29', 'a'::BLOB, {'k': [1]}, 2::HUGEINT << 90")

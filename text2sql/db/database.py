@@ -6,6 +6,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -215,4 +216,9 @@ class FileDatabase(Database):
         self.path = path
 
     def _version(self) -> object:
-        return [stamp(Path(f"{self.path}{suffix}")) for suffix in ("", "-wal", ".wal")]
+        return [stamp(file) for file in _with_logs(self.path)]
+
+
+@lru_cache
+def _with_logs(path: Path) -> tuple[Path, ...]:
+    return tuple(Path(f"{path}{suffix}") for suffix in ("", "-wal", ".wal"))

@@ -15,7 +15,7 @@ from text2sql.run.state import State
 from text2sql.run.step import Step
 from text2sql.store.records import INTERRUPTED, RUNNING, Entry, SavedRun, this_process
 from text2sql.store.runs import RunStore
-from text2sql.store.storage import QuerySpec, StorageError
+from text2sql.store.storage import QuerySpec
 
 
 class Recording(Journal):
@@ -64,6 +64,7 @@ class Recording(Journal):
 
     def _begin(self) -> None:
         self._store.begin(self._run)
+        self._replies.clear()
         for entry in () if self._is_new else self._store.entries.query(QuerySpec({"run_id": self._run.id})):
             if entry.kind == "step":
                 self._steps[entry.id] = entry
@@ -74,14 +75,14 @@ class Recording(Journal):
         await asyncio.shield(asyncio.wrap_future(self._submit(write)))
 
     def _submit(self, write: Callable[[], None]) -> Future[None]:
-        def guarded() -> None:
-            try:
-                if not self._problem:  # Each further write might wait as long as the one that failed.
-                    write()
-            except (StorageError, ValueError) as error:
-                self._problem = str(error)
+        def unless_failed() -> None:
+            if not self._problem:  # Each further write might wait as long as the one that failed.
+                write()
 
-        return self._store.writer.submit(guarded)
+        def failed(cause: str) -> None:
+            self._problem = cause
+
+        return self._store.writer.submit(unless_failed, failed)
 
 
 def _key(step: Step, request: Request) -> str:

@@ -2,7 +2,6 @@
 
 import re
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
 
@@ -13,6 +12,7 @@ from text2sql.run.journal import as_data, from_data
 from text2sql.run.step import Step
 from text2sql.store.records import ENTRY_FIELDS, RUN_FIELDS, Entry, EntryAdapter, RunAdapter, SavedRun, timestamp
 from text2sql.store.storage import QuerySpec, StorageError
+from text2sql.store.writer import Writer
 
 SECONDS_BETWEEN_PRUNINGS = 3600
 
@@ -28,8 +28,7 @@ class RunStore:
         self._db = StoreDatabase(location)
         self.runs = SQLAlchemyStorage(self._db, "text2sql_runs", RUN_FIELDS, RunAdapter())
         self.entries = SQLAlchemyStorage(self._db, "text2sql_entries", ENTRY_FIELDS, EntryAdapter())
-        self.writer = ThreadPoolExecutor(1, "store")
-        """Keeps the writes of runs in order, and from queueing for SQLite's lock."""
+        self.writer = Writer(self.transaction)
         self._keep_days = keep_days
         self._next_pruning = 0.0
 
