@@ -125,8 +125,9 @@ def test_a_busy_server_says_429_and_a_client_that_leaves_cancels_its_run(shop, s
         until(lambda: server.requests)
         assert client.post(ASK, json={"question": "?"}).status_code == 429
         assert isinstance(leaving.exception(), httpx.ReadTimeout)
-        (run,) = until(lambda: client.get("/api/v1/runs").json().get("runs"), 10)  # 429 until the run has ended.
+        until(lambda: [r for r in client.get("/api/v1/runs").json().get("runs", []) if r["status"] != "running"], 10)
         hold.set()
+        (run,) = client.get("/api/v1/runs").json()["runs"]
         assert run["status"] == "interrupted"
         assert client.post(f"/api/v1/runs/{run['run_id']}/resume").json()["rows"] == [[3]]
 
