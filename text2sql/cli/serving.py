@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import gc
 import logging
+import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
     from text2sql.plans.sections import ServiceSettings
 
 SECONDS_TO_FINISH = 5
+M_ARENA_MAX = -8
 
 
 def serve(
@@ -60,6 +63,7 @@ def serve(
     from text2sql.server.service import Service
     from text2sql.workers.choice import choose_runner
 
+    _limit_heaps()
     file = find_config(config)
     settings = _settings(file, token=token, flows=flows)
     if not is_loopback(host) and not settings.token:
@@ -126,6 +130,15 @@ def _settings(file: Config, **flags: Any) -> ServiceSettings:
     fields = {key: entry for key, entry in file.service.items() if key != "broker"}
     fields |= {key: Entry(str(value)) for key, value in flags.items() if value}
     return validated(ServiceSettings, fields, "service", Entry(None))
+
+
+def _limit_heaps() -> None:
+    """glibc gives threads up to eight heaps a core, and each holds on to freed memory."""
+    import ctypes
+
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", None) if sys.platform == "linux" else None
+    if mallopt and "MALLOC_ARENA_MAX" not in os.environ:
+        mallopt(M_ARENA_MAX, os.cpu_count() or 1)
 
 
 def _bound(host: str, port: int) -> socket.socket:
