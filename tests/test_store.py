@@ -55,19 +55,19 @@ def test_writes_that_queue_up_are_committed_together_and_fail_alone(store, has_f
     is_busy, is_free, causes, connections = threading.Event(), threading.Event(), [], []
 
     def submit(id):
-        def write():
+        def save():
             with store.transaction() as connection:
                 connections.append(connection)
                 store.runs.save(saved(id))
 
-        return store.writer.submit(write, causes.append)
+        return store.writer.submit(save, causes.append)
 
     store.writer.submit(lambda: (is_busy.set(), is_free.wait(10)), causes.append)
     is_busy.wait(10)
     writes = [submit(id) for id in ("a", "a" if has_fault else "b", "c")]
     is_free.set()
-    for write in writes:
-        write.result(10)
+    for one in writes:
+        one.result(10)
     assert [run.id for run in store.runs.query(QuerySpec({}))] == (["a", "c"] if has_fault else ["a", "b", "c"])
     assert causes == (["'a' is already saved."] if has_fault else [])
     assert has_fault or len(set(connections)) == 1
