@@ -1,11 +1,11 @@
 """A whole run: its folder, its progress bar, and the files that it leaves."""
 
-import asyncio
 import datetime as dt
 import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from text2sql.awel.threads import run_sync
 from text2sql.cli.terminal import say
 from text2sql.files import write_text
 
@@ -24,7 +24,7 @@ def carry_out(runner: Runner, out: Path | None, today: dt.date | None, concurren
         done = log.in_order()
         say(f"Resuming {log.folder} after {len(done)} questions." if done else f"Saving to {log.folder}", "dim", True)
         with run_progress(done, len(manifest.ids)) as (on_outcome, listener):
-            asyncio.run(runner.run(log, manifest.today, concurrency, on_outcome, listener))
+            run_sync(runner.run(log, manifest.today, concurrency, on_outcome, listener))
         outcomes = log.in_order()
         queries = {outcome.id: outcome.sql or "" for outcome in outcomes if outcome.status == "answered"}
         exported = runner.benchmark.rules.export(log.folder, runner.benchmark.dataset.questions, queries)

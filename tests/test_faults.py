@@ -233,3 +233,13 @@ def test_a_signal_at_each_stage(shop, server, stage, ending):
     (run,), _ = open_store(find_config()).latest(1)
     answer = cli_json("runs", "resume", run.id)
     assert (answer["rows"], len(server.requests), len(list(Path("out").iterdir()))) == ([[3]], 2, 3)
+
+
+def test_ctrl_c_that_does_not_wake_the_event_loop(shop, server):
+    """Sent to another thread, it is like one that comes just as the loop falls asleep."""
+    own_signal = "time.sleep(0.3); signal.pthread_kill(threading.get_ident(), signal.SIGINT); time.sleep(60)"
+    write("stalling.py", STALLING.replace("time\n", "signal, threading, time\n").replace("time.sleep(60)", own_signal))
+    write("agent.yml", json.dumps({"own": ["stalling.Stall", *STAGES]}))
+    asking = command("ask", "How many?", "--db", shop, "--plan", "own", *server.flags)
+    ended = subprocess.run(asking, env=os.environ | {"STALL": "1"}, capture_output=True, text=True, timeout=30)
+    assert (ended.returncode, ended.stderr) == (130, "Interrupted.\n")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 SECONDS_TO_STOP = 1.0
+MOST_SECONDS_ASLEEP = 0.2
 
 # asyncio's own pool has six threads on two cores, which would queue branches that only wait. A busy server
 # has a thread waiting for each call to litellm or the local model.
@@ -55,7 +56,18 @@ def run_sync(coroutine: Coroutine[Any, Any, T]) -> T:
         pass
     else:
         return _run_beside(coroutine)
-    return asyncio.run(coroutine)
+    return asyncio.run(_interruptible(coroutine))
+
+
+async def _interruptible(coroutine: Coroutine[Any, Any, T]) -> T:
+    """A Ctrl-C that comes just as the loop falls asleep, or goes to another thread, is noticed only when it wakes."""
+    loop = asyncio.get_running_loop()
+
+    def wake() -> None:
+        loop.call_later(MOST_SECONDS_ASLEEP, wake)
+
+    wake()
+    return await coroutine
 
 
 def _run_beside(coroutine: Coroutine[Any, Any, T]) -> T:

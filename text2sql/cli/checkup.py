@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
+from text2sql.awel.threads import run_sync
 from text2sql.db.connect import short_name
 from text2sql.entries import Entry
 from text2sql.errors import ConfigError, Text2SQLError
@@ -86,7 +87,7 @@ def _model(name: Entry, scope: Scope, call: bool) -> str:
             raise ConfigError(NOT_INSTALLED)
         weights = model.weights
         return str(weights.path) if weights.path.exists() else f"the first question downloads {weights.sources[0]}"
-    return asyncio.run(_greet(model)) if call else "configured, and not called"
+    return run_sync(_greet(model)) if call else "configured, and not called"
 
 
 async def _greet(model: Model) -> str:
