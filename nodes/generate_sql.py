@@ -57,12 +57,12 @@ class GenerateSql(Node):
     def _must_judge(self, state: State) -> bool:
         """A small model never declines. It names a column that is not there, and if told so takes any other."""
         is_defined = state.notes or state.parts or state.examples or state.task.evidence or state.task.history
-        if is_defined or self.db.catalog.rules or self.settings_of("doc_search").path:
+        if is_defined or self.db.known_catalog.rules or self.settings_of("doc_search").path:
             return False
         return self.model.is_local and bool(self.settings_of("execute_sql").check)
 
     async def _unless_absent(self, state: State, covered: Coverage | None) -> State:
-        question, catalog = state.task.question, self.db.catalog
+        question, catalog = state.task.question, self.db.known_catalog
         thin = covered if covered and covered.is_thin else None
         if state.failure:
             return _declined(state, thin.reason) if thin and state.failure.status == "failed" else state

@@ -1,5 +1,5 @@
 from text2sql import Node, State
-from text2sql.awel.threads import in_thread, in_thread_until_cancelled
+from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.run.execution import handed_over
 from text2sql.run.saving import save
 
@@ -14,10 +14,10 @@ class Output(Node):
         settings = self.settings_of("execute_sql")
         settings = settings.replace(check=False) if state.failure else settings
         if state.candidates:
-            checked = [await in_thread(handed_over, one, self.db, settings) for one in state.candidates]
+            checked = [await handed_over(one, self.db, settings) for one in state.candidates]
             state = state.replace(candidates=tuple(checked))
         elif state.attempts:
-            state = state.with_last(await in_thread(handed_over, state.attempts[-1], self.db, settings))
+            state = state.with_last(await handed_over(state.attempts[-1], self.db, settings))
         run = self.run
         if run.out:
             return await in_thread_until_cancelled(lambda cancelled: save(state, run, self.db, cancelled))

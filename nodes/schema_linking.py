@@ -31,9 +31,12 @@ class SchemaLinking(Node):
     provides = ("schema",)
 
     async def map(self, state: State) -> State:
+        return await in_thread(self._linked, state)
+
+    def _linked(self, state: State) -> State:
         settings = self.settings
         if settings.examples and settings.examples.exists() and not state.attempts:
-            state = await in_thread(self._with_examples, state)
+            state = self._with_examples(state)
         failed = [attempt for attempt in state.attempts if attempt.has_run]
         text = " ".join(
             [
@@ -44,25 +47,23 @@ class SchemaLinking(Node):
         )
         wider = 1 + state.strategies.count("schema_linking")
         tables = TABLES[settings.matching_rate]
-        linked = await in_thread(
-            lambda: link_schema(
-                self.db,
-                text,
-                max_tokens=(settings.max_tokens or self.schema_tokens) * (wider + 1) // 2,
-                max_tables=tables and tables * wider,
-                max_values=settings.max_values * wider,
-                examples=settings.samples,
-                raw=settings.raw,
-                listener=self.run.listener,
-            )
+        linked = link_schema(
+            self.db,
+            text,
+            max_tokens=(settings.max_tokens or self.schema_tokens) * (wider + 1) // 2,
+            max_tables=tables and tables * wider,
+            max_values=settings.max_values * wider,
+            examples=settings.samples,
+            raw=settings.raw,
+            listener=self.run.listener,
         )
-        total = len(self.db.catalog)
+        total = len(self.db.known_catalog)
         examples = f", {len(state.examples)} verified examples" if state.examples else ""
         self.report(f"{len(linked.tables)} of {total} tables, {len(linked.values)} stored values{examples}")
         return state.replace(linked=linked).with_warning(*linked.warnings)
 
     def _with_examples(self, state: State) -> State:
-        task, catalog = state.task, self.db.catalog
+        task, catalog = state.task, self.db.known_catalog
         known = {example.key: example for example in read_examples(self.settings.examples)}
         keys = [question_key(wording, task.evidence) for wording in wordings(task.question, task.history)]
         same = next((known[key] for key in reversed(keys) if key in known), None)

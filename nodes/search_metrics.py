@@ -116,7 +116,7 @@ class SearchMetrics(Node):
             if expanded:
                 self.report(f"the model chose: {attempt.sql}")
                 return self._prepared(state, *expanded, ranges)
-            if not self.model.is_local and binds(attempt.sql, self.db.catalog):
+            if not self.model.is_local and binds(attempt.sql, self.db.known_catalog):
                 self.report("the model wrote SQL on the tables")
                 return self._prepared(state, attempt.sql, (), ranges)
             break

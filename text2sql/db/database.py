@@ -12,7 +12,6 @@ from typing import Any, Protocol
 
 from sqlglot import exp
 
-from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.db.memory import TOO_MUCH, Fetcher, check_sizes
 from text2sql.db.notes import with_notes
 from text2sql.db.options import Options
@@ -73,12 +72,6 @@ class Database(ABC):
             truncated = max_rows is not None and (len(rows) > max_rows or bool(fetch(1)))
         return Result.model_construct(columns=columns, rows=tuple(rows[:max_rows]), truncated=truncated)
 
-    async def aquery(
-        self, sql: str, max_rows: int | None = DEFAULT_MAX_ROWS, timeout: float = DEFAULT_TIMEOUT
-    ) -> Result:
-        """Cancelling the call interrupts the query."""
-        return await in_thread_until_cancelled(lambda cancelled: self.query(sql, max_rows, timeout, cancelled))
-
     @contextmanager
     def stream(
         self, sql: str, timeout: float, cancelled: threading.Event | None = None
@@ -131,6 +124,11 @@ class Database(ABC):
         """What may be seen. It is read again once the database or its notes have changed."""
         return self._current()[0]
 
+    @property
+    def known_catalog(self) -> Catalog:
+        """As last read, which every run and every checked query does. It never waits, so it suits the event loop."""
+        return self._known[1] if self._known else self.catalog
+
     def write_privileges(self) -> list[str]:
         """What the account could do if both defences failed."""
         return []
@@ -140,16 +138,20 @@ class Database(ABC):
         return nullcontext()
 
     def _current(self) -> tuple[Catalog, Access | None]:
-        options = self.options
-        with self._catalog_lock:
-            try:
-                version = self._version(), options.notes and stamp(options.notes)
-                if self._known is None or self._known[0] != version:
+        def version() -> object:
+            return self._version(), self.options.notes and stamp(self.options.notes)
+
+        try:
+            if (known := self._known) and known[0] == version():
+                return known[1:]
+            with self._catalog_lock:
+                latest = version()
+                if self._known is None or self._known[0] != latest:
                     with self.kept_open():
-                        self._known = version, *self._read_catalog()
-            except QueryError as error:
-                raise UnreadableDatabase(f"Cannot read the database {self.name}: {error}") from None
-            return self._known[1:]
+                        self._known = latest, *self._read_catalog()
+                return self._known[1:]
+        except QueryError as error:
+            raise UnreadableDatabase(f"Cannot read the database {self.name}: {error}") from None
 
     def _read_catalog(self) -> tuple[Catalog, Access | None]:
         options = self.options
@@ -210,15 +212,18 @@ class Database(ABC):
 
 
 class FileDatabase(Database):
+    log_suffix: str
+    """Of the write-ahead log, where changes arrive first."""
+
     def __init__(self, path: Path, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
         super().__init__(str(path), descriptions, options)
         self.rows_at_once = 4  # A fetch costs no round trip here.
         self.path = path
 
     def _version(self) -> object:
-        return [stamp(file) for file in _with_logs(self.path)]
+        return [stamp(file) for file in _with_log(self.path, self.log_suffix)]
 
 
 @lru_cache
-def _with_logs(path: Path) -> tuple[Path, ...]:
-    return tuple(Path(f"{path}{suffix}") for suffix in ("", "-wal", ".wal"))
+def _with_log(path: Path, suffix: str) -> tuple[Path, Path]:
+    return path, Path(f"{path}{suffix}")

@@ -28,6 +28,7 @@ OURS = "database_name = current_database()"
 
 class DuckDBDatabase(FileDatabase):
     dialect = "duckdb"
+    log_suffix = ".wal"
     driver_errors = (duckdb.Error,)
 
     @contextmanager

@@ -1,5 +1,6 @@
 """Answers the questions of checks and repairs, through the guard and within a few seconds in all."""
 
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -27,9 +28,9 @@ _values: WeakKeyDictionary[Catalog, dict[tuple[str, str], Values]] = WeakKeyDict
 class DatabaseProbe:
     """For one query's checks."""
 
-    def __init__(self, db: Database, seconds: float = SECONDS_IN_ALL) -> None:
+    def __init__(self, db: Database, seconds: float = SECONDS_IN_ALL, cancelled: threading.Event | None = None) -> None:
         self.catalog = db.catalog
-        self._db = db
+        self._db, self._cancelled = db, cancelled
         self._seconds = min(seconds, SECONDS_IN_ALL)
         self._rejections: dict[str, str | None] = {}
         self._rows: dict[tuple[str, int], Rows | None] = {}
@@ -46,10 +47,11 @@ class DatabaseProbe:
         return self._rejections[sql]
 
     def rows(self, sql: str, limit: int = 1) -> Rows | None:
-        if (sql, limit) not in self._rows and self._seconds > 0:
-            started = time.monotonic()
+        is_wanted = not (self._cancelled and self._cancelled.is_set())
+        if (sql, limit) not in self._rows and self._seconds > 0 and is_wanted:
+            started, seconds = time.monotonic(), min(self._seconds, SECONDS_A_QUERY)
             try:
-                self._rows[sql, limit] = self._db.query(sql, limit, min(self._seconds, SECONDS_A_QUERY)).rows
+                self._rows[sql, limit] = self._db.query(sql, limit, seconds, self._cancelled).rows
             except QueryError:
                 self._rows[sql, limit] = None
             self._seconds -= time.monotonic() - started

@@ -44,6 +44,7 @@ class _Connection(sqlite3.Connection):
 
 class SQLiteDatabase(FileDatabase):
     dialect = "sqlite"
+    log_suffix = "-wal"
     driver_errors = (sqlite3.Error, sqlite3.Warning)
     _spares: tuple[object, list[_Connection]] | None = None
     """A new connection parses the whole schema, so they are used again while the file is the same."""
@@ -86,7 +87,7 @@ class SQLiteDatabase(FileDatabase):
             "WHERE type IN ('table', 'view') AND substr(name, 1, 7) != 'sqlite_' ORDER BY rowid"
         )
         # An idle connection keeps a write-ahead log open, and on Windows keeps the file from being replaced.
-        is_harmless = os.name == "posix" and not Path(f"{self.path}-wal").exists()
+        is_harmless = os.name == "posix" and not Path(f"{self.path}{self.log_suffix}").exists()
         self._spares = (self._version(), []) if is_harmless or len(entries) > MANY_TABLES else None
         columns, keys = (self._of_all_tables(pragma) for pragma in (COLUMNS, KEYS))
         virtual = [name for name, _, ddl in entries if ddl.upper().startswith("CREATE VIRTUAL")]

@@ -150,7 +150,7 @@ class Node(MapOperator[State, State]):
 
     def attempt_from(self, reply: Reply) -> Attempt | None:
         """The query in a reply, if it has one."""
-        sql = extract_sql(reply.text, self.db.catalog)
+        sql = extract_sql(reply.text, self.db.known_catalog)
         return Attempt(sql=sql, origin=self.name) if sql else None
 
     def taking(self, reply: Reply, state: State) -> State | None:
@@ -255,12 +255,12 @@ class Node(MapOperator[State, State]):
     def _messages(self, state: State, variables: dict[str, Any]) -> tuple[Message, ...]:
         if self._resources.prompt is None:
             raise ConfigError(f"The node {self.name} has no prompt. Give its class a `template`.")
-        linked = state.linked
+        linked, catalog = state.linked, self.db.known_catalog
         shared = {
             **vars(state.task),
             "dialect": dialect_name(self.db.dialect),
-            "schema": linked.text(self.db.catalog) if linked else "",
-            "raw_schema": linked.replace(raw=True).text(self.db.catalog) if linked else "",
+            "schema": linked.text(catalog) if linked else "",
+            "raw_schema": linked.replace(raw=True).text(catalog) if linked else "",
             "values": linked.values if linked else (),
             **{name: getattr(state, name) for name in FROM_STATE},
             "is_small": self.model.is_local,
@@ -273,6 +273,6 @@ class Node(MapOperator[State, State]):
         state = state.replace(attempts=state.attempts[-1:])
         if not state.linked:
             return state
-        room = estimate_tokens(state.linked.text(self.db.catalog)) // 2
+        room = estimate_tokens(state.linked.text(self.db.known_catalog)) // 2
         text = state.task.text
         return state.replace(linked=await in_thread(lambda: link_schema(self.db, text, room, examples=False)))

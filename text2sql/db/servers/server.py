@@ -160,10 +160,11 @@ class ServerDatabase(Database):
             connection.run(f"EXPLAIN {sql}")
 
     def _version(self) -> object:
-        now = time.monotonic()
-        if self._looked is None or now - self._looked[0] > self.seconds_between_looks:
-            self._looked = now, (self._schema_stamp(), now // SECONDS_A_CATALOG)
-        return self._looked[1]
+        with self._catalog_lock:  # One look serves all who wait.
+            now = time.monotonic()
+            if self._looked is None or now - self._looked[0] > self.seconds_between_looks:
+                self._looked = now, (self._schema_stamp(), now // SECONDS_A_CATALOG)
+            return self._looked[1]
 
     def _read_tables(self, warnings: list[str]) -> list[Table]:
         try:
