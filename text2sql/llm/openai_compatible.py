@@ -2,13 +2,12 @@
 
 import asyncio
 import os
-import ssl
-from functools import cache
 from typing import Any
 
 import httpx
 
 from text2sql.errors import ConfigError
+from text2sql.llm.connections import borrowed_client
 from text2sql.llm.failures import ServiceFailure
 from text2sql.llm.service import ServiceModel
 from text2sql.llm.settings import ModelSettings
@@ -30,11 +29,7 @@ class OpenAICompatibleModel(ServiceModel):
     async def _send(self, body: dict[str, Any]) -> Any:
         headers = {"Authorization": f"Bearer {self.api_key}"} if self.api_key else {}
         try:
-            # A client belongs to one event loop, and each synchronous `ask` has its own.
-            async with (
-                asyncio.timeout(self.settings.timeout),
-                httpx.AsyncClient(verify=_tls(), timeout=httpx.Timeout(None, connect=15)) as client,
-            ):
+            async with asyncio.timeout(self.settings.timeout), borrowed_client() as client:
                 response = await client.post(self._url, json=body, headers=headers)
         except TimeoutError:
             raise ServiceFailure(None, f"no reply within {self.settings.timeout:g} s") from None
@@ -47,11 +42,6 @@ class OpenAICompatibleModel(ServiceModel):
         if not response.is_success:
             raise ServiceFailure(response.status_code, _error_text(data), response.headers.get("retry-after"))
         return data
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
 
 
 def _error_text(data: Any) -> str:

@@ -1,0 +1,100 @@
+"""What a run waits for: connections to the model's server, and the database."""
+
+import asyncio
+import gc
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler
+
+import pytest
+from conftest import until
+
+from text2sql import Text2SQL
+from text2sql.db.connect import open_database
+from text2sql.db.probe import DatabaseProbe
+from text2sql.db.sqlite import SQLiteDatabase
+from text2sql.llm import connections
+from text2sql.testing import ScriptedModel
+
+COUNT = "SELECT count(*) FROM orders"
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n"
+
+
+class KeepingAlive(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def handle(self):
+        self.server.opened.append(self)
+        try:
+            super().handle()
+        finally:
+            self.server.closed.append(self)
+
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.requests.append(self.headers)
+        self.server.before_reply(self)
+        body = json.dumps({"choices": [{"message": {"content": COUNT}}]})
+        self.wfile.write(f"HTTP/1.1 200 OK\r\nSet-Cookie: a=b\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+
+
+@pytest.fixture
+def agent(server, shop):
+    server.RequestHandlerClass, server.opened, server.closed = KeepingAlive, [], []
+    server.before_reply = lambda handler: None
+    return Text2SQL(shop, "openai/stub", base_url=server.url)
+
+
+async def test_calls_share_a_connection_but_no_cookie_and_an_idle_one_is_closed(agent, server, monkeypatch):
+    for seconds in (60, 60, 0.01):
+        monkeypatch.setattr(connections, "SECONDS_IDLE", seconds)
+        assert (await agent.aask("?")).rows == [(3,)]
+    assert (len(server.opened), [headers["Cookie"] for headers in server.requests]) == (1, [None] * 3)
+    await asyncio.to_thread(until, lambda: server.closed, 10)
+
+
+def test_a_synchronous_ask_leaves_no_connection_behind(agent, server):
+    assert [agent.ask("?").rows for _ in range(2)] == [[(3,)]] * 2
+    until(lambda: len(server.closed) == len(server.opened) == 2, 3)
+    gc.collect()
+    assert not connections._by_loop
+
+
+async def test_a_server_that_hangs_up_between_calls_costs_no_retry(agent, server):
+    server.before_reply, events = lambda handler: setattr(handler, "close_connection", True), []
+    for count in (1, 2):
+        assert (await agent.aask("?", listener=events.append)).rows == [(3,)]
+        await asyncio.to_thread(until, lambda count=count: len(server.closed) == count, 10)
+        await asyncio.sleep(0.1)
+    assert not [event for event in events if event.text.startswith("Waiting")]
+
+
+async def test_the_connection_of_a_cancelled_call_is_not_used_again(agent, server):
+    hold = threading.Event()
+    server.before_reply = lambda handler: len(server.requests) == 1 and hold.wait(10)
+    first = asyncio.ensure_future(agent.aask("?"))
+    await asyncio.to_thread(until, lambda: server.requests, 10)
+    first.cancel()
+    await asyncio.wait([first])
+    hold.set()
+    assert ((await agent.aask("?")).rows, len(server.opened)) == ([(3,)], 2)
+
+
+@pytest.mark.parametrize("plan", ["fixed", "reflection", "metric_to_sql", "ensemble"])
+async def test_the_event_loop_never_waits_for_the_catalog(plan, monkeypatch):
+    agent, threads = Text2SQL("demo", ScriptedModel(*[COUNT] * 20)), set()
+    version = SQLiteDatabase._version
+    monkeypatch.setattr(SQLiteDatabase, "_version", lambda db: threads.add(threading.current_thread()) or version(db))
+    assert (await agent.aask("Orders, please?", plan=plan)).status == "answered"
+    assert threads and threading.current_thread() not in threads
+
+
+def test_cancelling_stops_the_looks_of_the_checks(shop):
+    cancelled = threading.Event()
+    probe = DatabaseProbe(open_database(shop), cancelled=cancelled)
+    assert probe.rows(COUNT) == ((3,),)
+    threading.Timer(0.05, cancelled.set).start()
+    started = time.monotonic()
+    assert (probe.rows(ENDLESS), probe.rows("SELECT 1")) == (None, None)
+    assert time.monotonic() - started < 0.9
