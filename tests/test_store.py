@@ -133,6 +133,16 @@ def test_old_runs_go_only_if_the_configuration_says_so(shop):
     assert (store.runs.load("old"), store.runs.count(QuerySpec())) == (None, 2)
 
 
+def test_old_runs_go_also_if_the_first_try_is_rolled_back(tmp_path):
+    store = RunStore(tmp_path / "runs.db", keep_days=7)
+    store.runs.save(saved("old", created=timestamp(8)))
+    with pytest.raises(StorageError), store.transaction():
+        store.begin(saved("new"))
+        store.runs.save(saved("new"))
+    store.begin(saved("new"))
+    assert [run.id for run in store.runs.query(QuerySpec())] == ["new"]
+
+
 def test_no_password_is_stored(postgres, server):
     url, own = on_server(postgres), on_server(postgres, "SELECT 1")
     write("agent.yml", json.dumps({"runs": {"url": own}}))

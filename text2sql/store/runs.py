@@ -30,7 +30,7 @@ class RunStore:
         self.entries = SQLAlchemyStorage(self._db, "text2sql_entries", ENTRY_FIELDS, EntryAdapter())
         self.writer = Writer(self.transaction)
         self._keep_days = keep_days
-        self._next_pruning = 0.0
+        self._next_pruning, self._pruning_run = 0.0, ""
 
     def transaction(self) -> AbstractContextManager[object]:
         return self._db.transaction()
@@ -39,7 +39,8 @@ class RunStore:
         with self.transaction():
             self.runs.upsert(run)
             if self._keep_days and time.monotonic() >= self._next_pruning:
-                self._next_pruning = time.monotonic() + SECONDS_BETWEEN_PRUNINGS
+                self._next_pruning, self._pruning_run = time.monotonic() + SECONDS_BETWEEN_PRUNINGS, run.id
+            if self._keep_days and run.id == self._pruning_run:  # It begins again if a shared transaction fails.
                 self.delete_older(self._keep_days)
 
     def finish(self, run: SavedRun, answer: Answer, is_held_up: bool = True) -> None:
