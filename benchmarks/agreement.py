@@ -1,14 +1,13 @@
 """Sets our scorers against the official verdicts on published predictions.
 
-    python -m text2sql.benchmarks.agreement spider DIR
-
-DIR/predictions has a file for each system, and verdicts.json with the official verdicts by system:
-a string with a 0 or 1 for each question, or an object by question id.
+NAME is spider or bird. DATA/predictions has a file for each system, and verdicts.json with the official verdicts by
+system: a string with a 0 or 1 for each question, or an object by question id.
 """
 
-import sys
 import time
 from pathlib import Path
+
+from typer import Exit
 
 from text2sql.plans.config import Config
 from text2sql.records import first_file, read_json
@@ -16,9 +15,10 @@ from text2sql.records import first_file, read_json
 from .benchmark import load_benchmark
 from .predictions import read_predictions
 from .scoring import score_predictions
+from .script import run_script
 
 
-def main(name: str, data: Path) -> int:
+def main(name: str, data: Path) -> None:
     benchmark = load_benchmark(name, data, None, Config())
     questions, differing = benchmark.dataset.questions, 0
     for system, verdicts in read_json(data / "predictions" / "verdicts.json").items():
@@ -33,8 +33,8 @@ def main(name: str, data: Path) -> int:
         for outcome in others:
             print(f"  {outcome.id} is {outcome.verdict} here: {outcome.error or outcome.failure} | {outcome.sql}")
         differing += len(others)
-    return 1 if differing else 0
+    raise Exit(1 if differing else 0)
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1], Path(sys.argv[2])))
+    run_script(main, __doc__)

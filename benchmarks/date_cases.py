@@ -1,22 +1,23 @@
 """Counts how the date reader does on the English cases of Microsoft's Recognizers-Text.
 
-    python -m text2sql.benchmarks.date_cases DIR [--list]
-
 A case has a definite range if it resolves to real days. Where it gives a past and a future reading,
 the past one is expected: analysts ask about what has happened.
 """
 
 import datetime as dt
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from text2sql.dates.calendar import DAY, Calendar, DateRange
 from text2sql.dates.reader import read_dates
 from text2sql.records import read_json
+
+from .script import run_script
 
 Days = tuple[dt.date | None, dt.date | None]
 
@@ -69,9 +70,15 @@ def _verdict(ours: list[DateRange], past: Days, future: Days, today: dt.date) ->
     return "wrong"
 
 
-if __name__ == "__main__":
-    found = list(verdicts(Path(sys.argv[1])))
+def main(
+    data: Path, listed: Annotated[bool, Option("--list", help="Show the cases that are not right.")] = False
+) -> None:
+    found = list(verdicts(data))
     for verdict, count in sorted(Counter(verdict for verdict, _ in found).items()):
         print(f"{count:4} {verdict}")
-        if "--list" in sys.argv and verdict != "right":
+        if listed and verdict != "right":
             print("".join(f"       {line}\n" for own, line in found if own == verdict), end="")
+
+
+if __name__ == "__main__":
+    run_script(main, __doc__)

@@ -1,35 +1,35 @@
 """Runs every metric of MetricFlow's own test manifest on DuckDB and on other engines, and compares the rows.
 
-    python -m text2sql.benchmarks.metric_engines DIR [--no-spine] [URL ...]
-
-DIR has `manifest/` and `tables/`. With no URL, SQLite is tried. Each URL names an empty database on a server, which
+DATA has `manifest/` and `tables/`. With no URL, SQLite is tried. Each URL names an empty database on a server, which
 this script fills. Each metric is asked by day and by month. With --no-spine the databases get no time spine table, so
 the generated one is used.
 """
 
 import datetime as dt
 import sqlite3
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import duckdb
 import yaml
 from sqlalchemy import create_engine
+from typer import Argument
 
 from text2sql.db.compare import same_rows
 from text2sql.db.connect import open_database
 from text2sql.db.database import Database
 from text2sql.db.result import Row
 from text2sql.db.servers.urls import read_url
-from text2sql.errors import QueryError
+from text2sql.errors import ConfigError, QueryError
 from text2sql.metrics.layer import MetricLayer
 from text2sql.metrics.terms import MetricError, MetricQuery
 from text2sql.sql.describe import literal
+
+from .script import run_script
 
 TYPES = {"TIME": "TIMESTAMP", "STRING": "TEXT", "FLOAT": "DOUBLE PRECISION", "INT": "BIGINT", "BOOLEAN": "BOOLEAN"}
 
@@ -82,8 +82,12 @@ def verdict(reference: Found, other: Found) -> str:
     return "the same rows" if agree else "DIFFERENT ROWS"
 
 
-def main(data: Path, with_spine: bool, urls: list[str]) -> None:
-    script = list(statements([f for f in sorted(data.glob("tables/*/*.yaml")) if with_spine or "spine" not in f.name]))
+def main(data: Path, urls: Annotated[list[str] | None, Argument()] = None, spine: bool = True) -> None:
+    script = list(statements([f for f in sorted(data.glob("tables/*/*.yaml")) if spine or "spine" not in f.name]))
+    if not script:
+        raise ConfigError(f"{data} has no tables/*/*.yaml.")
+    if not all("://" in url for url in urls or ()):  # A file would be written to.
+        raise ConfigError("After the folder, give only URLs of servers.")
     outcomes = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         databases = [filled(location, script) for location in (f"{folder}/a.duckdb", *(urls or [f"{folder}/b.sqlite"]))]
@@ -98,4 +102,4 @@ def main(data: Path, with_spine: bool, urls: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), "--no-spine" not in sys.argv, [one for one in sys.argv[2:] if "://" in one])
+    run_script(main, __doc__)

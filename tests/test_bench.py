@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
@@ -144,3 +145,12 @@ def test_score_with_repair_counts_what_is_fixed_and_broken():
     report = cli_json("bench", "score", *FLAGS, "--predictions", predictions, "--repair")
     assert (report["correct"], report["fixed"], report["broken"]) == (2, 1, 1)
     assert report["repairs"]["misspelt_column"] == {"used": 1, "fixed": 1, "broken": 0}
+
+
+@pytest.mark.parametrize("script", ["agreement spider", "date_cases", "metric_engines", "linking bird"])
+def test_a_script_names_a_missing_folder_or_argument(script):
+    module, *arguments = script.split()
+    for more, said in (([], "Missing argument"), (["nowhere"], "nowhere")):
+        line = [sys.executable, "-m", f"text2sql.benchmarks.{module}", *arguments, *more]
+        done = subprocess.run(line, capture_output=True, text=True)
+        assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr

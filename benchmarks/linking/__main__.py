@@ -2,6 +2,8 @@ from pathlib import Path
 
 from typer import Typer
 
+from text2sql.cli.main import run
+
 from . import recall, scale, schemas
 
 app = Typer(add_completion=False, no_args_is_help=True)
@@ -44,4 +46,4 @@ def at_scale(tables: int) -> None:
     print(scale.measure(tables))
 
 
-app()
+run(lambda: app)

@@ -9,6 +9,8 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from text2sql.cli.main import run
+
 from . import commands, graphs, serving
 
 app = Typer(add_completion=False, no_args_is_help=True)
@@ -61,4 +63,4 @@ def workers(broker: str, questions: int = 200) -> None:
 
 
 with tempfile.TemporaryDirectory() as os.environ["TEXT2SQL_HOME"]:
-    app()
+    run(lambda: app)

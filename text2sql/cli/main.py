@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Callable
 from importlib.metadata import entry_points, version
 from typing import Annotated
 
@@ -42,12 +43,16 @@ def _root(
 
 
 def main() -> None:
+    os.environ.setdefault("TEXT2SQL_QUERY_MEMORY", "")  # See `is_memory_capped`.
+    run(build_app, "text2sql")
+
+
+def run(build: Callable[[], Typer], name: str | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    os.environ.setdefault("TEXT2SQL_QUERY_MEMORY", "")  # See `is_memory_capped`.
     try:
-        build_app()(prog_name="text2sql")
+        build()(prog_name=name)
     except (Text2SQLError, OSError) as error:
         from text2sql.cli.terminal import say
 
