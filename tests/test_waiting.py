@@ -1,7 +1,6 @@
 """What a run waits for: connections to the model's server, and the database."""
 
 import asyncio
-import gc
 import json
 import threading
 import time
@@ -34,51 +33,49 @@ class KeepingAlive(BaseHTTPRequestHandler):
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
         self.server.requests.append(self.headers)
-        self.server.before_reply(self)
-        body = json.dumps({"choices": [{"message": {"content": COUNT}}]})
-        self.wfile.write(f"HTTP/1.1 200 OK\r\nSet-Cookie: a=b\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
+        reply = self.server.replies.pop(0)
+        reply = reply() if callable(reply) else reply
+        body = json.dumps({"choices": [{"message": {"content": reply}}]})
+        self.close_connection = reply is None
+        if reply:
+            self.wfile.write(
+                f"HTTP/1.1 200 OK\r\nSet-Cookie: a=b\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+            )
 
 
 @pytest.fixture
 def agent(server, shop):
     server.RequestHandlerClass, server.opened, server.closed = KeepingAlive, [], []
-    server.before_reply = lambda handler: None
     return Text2SQL(shop, "openai/stub", base_url=server.url)
 
 
-async def test_calls_share_a_connection_but_no_cookie_and_an_idle_one_is_closed(agent, server, monkeypatch):
-    for seconds in (60, 60, 0.01):
-        monkeypatch.setattr(connections, "SECONDS_IDLE", seconds)
-        assert (await agent.aask("?")).rows == [(3,)]
-    assert (len(server.opened), [headers["Cookie"] for headers in server.requests]) == (1, [None] * 3)
-    await asyncio.to_thread(until, lambda: server.closed, 10)
-
-
-def test_a_synchronous_ask_leaves_no_connection_behind(agent, server):
-    assert [agent.ask("?").rows for _ in range(2)] == [[(3,)]] * 2
-    until(lambda: len(server.closed) == len(server.opened) == 2, 3)
-    gc.collect()
+def test_the_calls_of_a_run_share_a_connection_but_no_cookie_and_leave_nothing_open(agent, server):
+    server.replies = ["SELECT nothing FROM nowhere", COUNT]
+    loop = asyncio.new_event_loop()
+    assert loop.run_until_complete(agent.aask("?")).rows == [(3,)]
+    assert (len(server.opened), [headers["Cookie"] for headers in server.requests]) == (1, [None] * 2)
+    until(lambda: server.closed, 10)
     assert not connections._by_loop
+    loop.close()
 
 
-async def test_a_server_that_hangs_up_between_calls_costs_no_retry(agent, server):
-    server.before_reply, events = lambda handler: setattr(handler, "close_connection", True), []
-    for count in (1, 2):
-        assert (await agent.aask("?", listener=events.append)).rows == [(3,)]
-        await asyncio.to_thread(until, lambda count=count: len(server.closed) == count, 10)
-        await asyncio.sleep(0.1)
-    assert not [event for event in events if event.text.startswith("Waiting")]
+async def test_a_connection_that_was_dropped_unnoticed_costs_no_retry(agent, server):
+    server.replies, events = [COUNT, None, COUNT], []
+    async with connections.connections_kept():
+        assert [(await agent.aask("?", listener=events.append)).rows for _ in range(2)] == [[(3,)]] * 2
+    assert (len(server.opened), [event for event in events if event.text.startswith("Waiting")]) == (2, [])
 
 
 async def test_the_connection_of_a_cancelled_call_is_not_used_again(agent, server):
     hold = threading.Event()
-    server.before_reply = lambda handler: len(server.requests) == 1 and hold.wait(10)
-    first = asyncio.ensure_future(agent.aask("?"))
-    await asyncio.to_thread(until, lambda: server.requests, 10)
-    first.cancel()
-    await asyncio.wait([first])
-    hold.set()
-    assert ((await agent.aask("?")).rows, len(server.opened)) == ([(3,)], 2)
+    server.replies = [lambda: hold.wait(10) and "SELECT 0", COUNT]
+    async with connections.connections_kept():
+        first = asyncio.ensure_future(agent.aask("?"))
+        await asyncio.to_thread(until, lambda: len(server.replies) == 1, 10)
+        first.cancel()
+        await asyncio.wait([first])
+        hold.set()
+        assert ((await agent.aask("?")).rows, len(server.opened)) == ([(3,)], 2)
 
 
 @pytest.mark.parametrize("plan", ["fixed", "reflection", "metric_to_sql", "ensemble"])

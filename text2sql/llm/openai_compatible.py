@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 
 from text2sql.errors import ConfigError
-from text2sql.llm.connections import borrowed_client
+from text2sql.llm.connections import post
 from text2sql.llm.failures import ServiceFailure
 from text2sql.llm.service import ServiceModel
 from text2sql.llm.settings import ModelSettings
@@ -29,8 +29,8 @@ class OpenAICompatibleModel(ServiceModel):
     async def _send(self, body: dict[str, Any]) -> Any:
         headers = {"Authorization": f"Bearer {self.api_key}"} if self.api_key else {}
         try:
-            async with asyncio.timeout(self.settings.timeout), borrowed_client() as client:
-                response = await client.post(self._url, json=body, headers=headers)
+            async with asyncio.timeout(self.settings.timeout):
+                response = await post(self._url, body, headers)
         except TimeoutError:
             raise ServiceFailure(None, f"no reply within {self.settings.timeout:g} s") from None
         except httpx.HTTPError as error:

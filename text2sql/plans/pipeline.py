@@ -14,6 +14,7 @@ from text2sql.events import Listener, ignore
 from text2sql.files import make_dir, user_path
 from text2sql.llm.budget import Budget
 from text2sql.llm.cache import ReplyCache
+from text2sql.llm.connections import connections_kept
 from text2sql.plans.compile import compile_plan
 from text2sql.plans.config import Config, PlanEntry
 from text2sql.plans.models import Models
@@ -77,7 +78,8 @@ class Pipeline:
 async def run_graph(graph: DAG, state: State, run: Run) -> State:
     token = current_run.set(run)
     try:
-        after: State = (await graph.run(state)).output
+        async with connections_kept():
+            after: State = (await graph.run(state)).output
     finally:
         current_run.reset(token)
     return after
