@@ -5,8 +5,11 @@ keeps a key alive while it lives: the caller sends the call again once the worke
 stops once the caller's has. What the flow yields comes back on a list, as JSON.
 """
 
+import re
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
+import redis
 from celery import Celery
 
 from text2sql.errors import ConfigError
@@ -32,8 +35,7 @@ class Keys(NamedTuple):
 
 
 def celery_app(broker: str) -> Celery:
-    if not broker.startswith(("redis://", "rediss://")):
-        raise ConfigError("The broker must be a Redis URL, as in redis://localhost:6379/0.")
+    _check_url(broker)
     app = Celery("text2sql", set_as_current=False)
     app.conf.update(
         broker_read_url=broker,
@@ -53,4 +55,17 @@ def celery_app(broker: str) -> Celery:
 
 
 def unreachable(broker: str, error: Exception) -> str:
-    return redact(f"Cannot reach the broker at {broker}: {error}")
+    return redact(f"Cannot reach the broker at {urlsplit(broker).netloc.rpartition('@')[2]}: {error}")
+
+
+def _check_url(broker: str) -> None:
+    """No message repeats any of it: in a malformed URL, the password may be anywhere."""
+    wanted = "The broker must be a Redis URL, as in redis://localhost:6379/0."
+    if not broker.startswith(("redis://", "rediss://")):
+        raise ConfigError(wanted)
+    if not re.fullmatch(r"\w+://[^/?#]*(/+\d*\s*)?(\?(\w+=[^#]*)?)?", broker):
+        raise ConfigError(f"{wanted} It ends with a number. In a password, write / as %2F, ? as %3F and # as %23.")
+    try:
+        redis.ConnectionPool.from_url(broker).make_connection()
+    except (ValueError, TypeError, redis.RedisError):
+        raise ConfigError(f"{wanted} Its host, its port or an option after ? is not valid.") from None

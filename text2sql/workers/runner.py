@@ -1,6 +1,7 @@
 """The caller's side."""
 
 import asyncio
+import hashlib
 import json
 import time
 import uuid
@@ -12,11 +13,12 @@ import redis.asyncio
 from kombu.exceptions import OperationalError
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
-from text2sql.awel import BaseOperator, DAGContext, DAGError, WorkflowRunner
+from text2sql.awel import SKIP_DATA, BaseOperator, DAGContext, DAGError, WorkflowRunner
 from text2sql.awel.context import Variables
 from text2sql.awel.threads import in_thread
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.workers import protocol
+from text2sql.workers.data import packed
 from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, QUEUE, Keys
 
 MAX_SENDS = 3
@@ -29,7 +31,7 @@ class WorkerError(Text2SQLError):
 class CeleryRunner(WorkflowRunner):
     """Sends each call to a worker that has a DAG of the same id. The data, the variables and the output are JSON.
 
-    A call whose worker dies is sent again, and its stream then starts anew.
+    A call whose worker dies is sent again. Its stream goes on where it stopped, or fails if it began otherwise.
     """
 
     def __init__(self, broker: str) -> None:
@@ -49,26 +51,36 @@ class CeleryRunner(WorkflowRunner):
         place = list(node.dag.node_map.values()).index(node)
         message = {"version": protocol.FORMAT_VERSION, "dag": node.dag.dag_id, "node": node.node_name or place}
         try:
-            message |= to_jsonable_python({"data": call_data, "variables": context.variables, "stream": streaming_call})
+            message |= to_jsonable_python({"variables": context.variables, "stream": streaming_call})
+            message |= packed(node.dag, call_data)
         except PydanticSerializationError as error:
             raise DAGError(f"A call to a worker must be JSON. {error}") from None
-        context.output = self._items(message)
+        context.output = self._items(message, may_repeat=not streaming_call or getattr(node, "_may_repeat", False))
+        await anext(context.output)
         if not streaming_call:
             async with aclosing(context.output) as items:
                 context.output = [item async for item in items][-1]
         return context
 
-    async def _items(self, message: dict[str, Any]) -> AsyncGenerator[Any, None]:
+    async def _items(self, message: dict[str, Any], may_repeat: bool) -> AsyncGenerator[Any, None]:
+        """Yields None first, once a worker has replied, so that a failure to start can become an HTTP status."""
+        has_begun, given = False, _Given()
         try:
             async with redis.asyncio.from_url(self._broker, **protocol.SOCKET) as client:
                 for _ in range(MAX_SENDS):
+                    given.begin_again()
                     async with aclosing(self._replies(client, message)) as replies:
                         async for reply in replies:
                             if "error" in reply:
                                 raise (ConfigError if reply["is_mistake"] else WorkerError)(reply["error"])
+                            if not has_begun:
+                                has_begun = True
+                                yield None
+                            is_new = may_repeat or given.is_new(reply)
                             if "item" not in reply:
                                 return
-                            yield reply["item"]
+                            if is_new:
+                                yield SKIP_DATA if reply.get("is_skipped") else reply["item"]
         except (redis.RedisError, OperationalError) as error:
             raise WorkerError(protocol.unreachable(self._broker, error)) from None
         raise WorkerError(f"{MAX_SENDS} workers in a row died on this call.")
@@ -97,6 +109,27 @@ class CeleryRunner(WorkflowRunner):
             beating.cancel()
             with suppress(redis.RedisError):
                 await client.delete(keys.wanted, keys.replies)
+
+
+class _Given:
+    """How much of a stream was passed on before its worker died, and a digest of that."""
+
+    def __init__(self) -> None:
+        self._count, self._digest, self._before = 0, hashlib.sha256(), (0, b"")
+
+    def begin_again(self) -> None:
+        self._before = max(self._before, (self._count, self._digest.digest()))
+        self._count, self._digest = 0, hashlib.sha256()
+
+    def is_new(self, reply: dict[str, Any]) -> bool:
+        self._count += 1
+        self._digest.update(json.dumps(reply.get("item"), sort_keys=True).encode() + b"\n")
+        count, digest = self._before
+        if self._count > count:
+            return True
+        if "item" not in reply or (self._count == count and self._digest.digest() != digest):
+            raise WorkerError("A worker died during this stream, and on the next one it began with other items.")
+        return False
 
 
 async def _keep_wanted(client: Any, keys: Keys) -> None:

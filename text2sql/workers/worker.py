@@ -13,12 +13,13 @@ from typing import Any
 import redis
 from pydantic_core import to_jsonable_python
 
-from text2sql.awel import DAG, BaseOperator, DefaultWorkflowRunner
+from text2sql.awel import DAG, SKIP_DATA, BaseOperator, DefaultWorkflowRunner
 from text2sql.awel.context import Variables
 from text2sql.awel.streams import StreamCall, is_stream
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.llm.failures import redact
 from text2sql.workers import protocol
+from text2sql.workers.data import unpacked
 from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, Keys
 
 
@@ -83,13 +84,14 @@ class Worker:
         async def output() -> Any:
             variables = {**message["variables"], **self._variables}
             runner, node = DefaultWorkflowRunner(), self._node(message)
-            value = (await runner.execute_workflow(node, message["data"], message["stream"], None, variables)).output
+            data = unpacked(self._flows[message["dag"]], message)
+            value = (await runner.execute_workflow(node, data, message["stream"], None, variables)).output
             return [item async for item in value] if is_stream(value) and not message["stream"] else value
 
         try:
             async with aclosing(StreamCall[Any](output)) as items:
                 async for item in items:
-                    reply(item=item)
+                    reply(item=item, is_skipped=item is SKIP_DATA)
             reply()
         except Exception as error:  # It is the caller's to report.
             said = str(error) if isinstance(error, Text2SQLError) else f"{type(error).__name__}: {error}"

@@ -27,12 +27,12 @@ class EventTrigger(Trigger):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.endpoint, self._body, self._source = endpoint, request_body, source
+        self.endpoint, self._data_type, self._source = endpoint, request_body, source
         self.queue = asyncio.Queue(MAX_WAITING) if queue is None else queue
 
     def mount_to_router(self, router: "APIRouter", global_prefix: str | None = None) -> None:
         if self.endpoint:
-            add_route(self, router, global_prefix, self.endpoint, "POST", self._body, self._accept, status_code=202)
+            add_route(self, router, global_prefix, self.endpoint, "POST", self._accept, status_code=202)
 
     async def listen(self) -> None:
         async with asyncio.TaskGroup() as tasks:

@@ -46,7 +46,7 @@ class HttpTrigger(Trigger):
         self.methods = [method.upper() for method in ([methods] if isinstance(methods, str) else methods)]
         if unknown := set(self.methods) - set(METHODS):
             raise DAGError(f"'{min(unknown)}' is not an HTTP method. Choose from: {', '.join(METHODS)}.")
-        self._body = request_body
+        self._data_type = request_body
         self._streams = streaming_predict_func or (lambda _: streaming_response)
         self._media_type = response_media_type
         self._route = {"response_model": response_model, "status_code": status_code}
@@ -54,7 +54,7 @@ class HttpTrigger(Trigger):
     def mount_to_router(self, router: "APIRouter", global_prefix: str | None = None) -> None:
         self._dag._check()
         for method in self.methods:
-            add_route(self, router, global_prefix, self.endpoint, method, self._body, self._respond, **self._route)
+            add_route(self, router, global_prefix, self.endpoint, method, self._respond, **self._route)
 
     async def _respond(self, request: "Request", data: Any) -> Any:
         from fastapi.responses import Response, StreamingResponse
@@ -79,13 +79,12 @@ def add_route(
     prefix: str | None,
     endpoint: str,
     method: str,
-    body: type[Any] | None,
     respond: Callable[["Request", Any], Awaitable[Any]],
     **options: Any,
 ) -> None:
     from fastapi import Body, Query, Request
 
-    dag_id = trigger._dag.dag_id
+    dag_id, body = trigger._dag.dag_id, trigger._data_type
     path = f"{(prefix or '').rstrip('/')}/{endpoint.replace('{dag_id}', quote(dag_id, safe='')).lstrip('/')}"
     for route in router.routes:
         if getattr(route, "path", None) == router.prefix + path and method in getattr(route, "methods", ()):

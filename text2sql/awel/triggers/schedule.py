@@ -1,8 +1,10 @@
 import asyncio
 import datetime as dt
 import time
-from typing import Any
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, AwareDatetime
 
 from text2sql.awel.dag import DAGError
 from text2sql.awel.triggers.trigger import Trigger
@@ -23,6 +25,7 @@ class ScheduleTrigger(Trigger):
             self.cron, self._zone = cron, ZoneInfo(timezone)
         except (KeyError, ValueError, OSError):
             raise DAGError(f"'{timezone}' is not a time zone. Write one as in Europe/Paris.") from None
+        self._data_type = Annotated[AwareDatetime, AfterValidator(lambda due: due.astimezone(self._zone))]
         self.next_time()
 
     def next_time(self, after: dt.datetime | None = None) -> dt.datetime:

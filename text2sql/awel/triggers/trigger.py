@@ -19,6 +19,8 @@ class Trigger(BaseOperator[Any]):
 
     _operator_type = OperatorType.INPUT
     _operator_category = OperatorCategory.TRIGGER
+    _data_type: Any = None
+    """What it starts its DAG with, if JSON alone would lose that."""
 
     async def trigger(self, data: Any = None) -> Any:
         """Runs the DAG once. A stream at its end is read into a list, and a leaf that was skipped gives None."""
