@@ -17,4 +17,6 @@ agents:
     tools: []
     skills:
       - name: Combining
-        prompt: Use each part's query unchanged, as a subquery, so that every figure still comes from the database.
+        prompt: >-
+          Use each part's query unchanged, as a subquery, so that every figure still comes from the database.
+          If each part gives one value, write SELECT (first query) AS name, (second query) AS name, with no FROM.
