@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -25,6 +26,9 @@ settings.register_profile("fuzz", max_examples=int(os.environ.get("FUZZ") or 1),
 settings.load_profile("fuzz" if os.environ.get("FUZZ") else "seeded")
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # Read once, when the hub's client is imported.
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 ROOT = Path(__file__).parent.parent
 SHOP = """
