@@ -154,3 +154,9 @@ def test_a_script_names_a_missing_folder_or_argument(script):
         line = [sys.executable, "-m", f"text2sql.benchmarks.{module}", *arguments, *more]
         done = subprocess.run(line, capture_output=True, text=True)
         assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr
+
+
+def test_the_engine_benchmark_says_what_its_peer_lacks():
+    line = [sys.executable, "-m", "text2sql.benchmarks.speed", "engine", "--peer", sys.executable]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert (done.returncode, "No module named 'dbgpt'" in done.stderr, "Traceback" in done.stderr) == (2, True, False)

@@ -10,6 +10,7 @@ from typing import Annotated
 from typer import Option, Typer
 
 from text2sql.cli.main import run
+from text2sql.errors import ConfigError
 
 from . import commands, graphs, serving
 
@@ -21,15 +22,23 @@ def _show(figures: Mapping[str, float], prefix: str = "") -> None:
         print(f"{value:10,.{0 if isinstance(value, int) else 3}f}  {prefix}{name}")
 
 
+def _measure_peer(python: Path) -> Mapping[str, float]:
+    done = subprocess.run([python, "-P", graphs.__file__, "dbgpt.core.awel"], capture_output=True, text=True)
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
+        raise ConfigError(f"{python} cannot run dbgpt ({cause}). Install dbgpt==0.8.2 and cloudpickle there.")
+    figures: dict[str, float] = json.loads(done.stdout.splitlines()[-1])
+    return figures
+
+
 @app.command()
-def engine(peer: Annotated[Path | None, Option(help="The Python of an environment with dbgpt.")] = None) -> None:
+def engine(
+    peer: Annotated[Path | None, Option(help="The Python of an environment with dbgpt and cloudpickle.")] = None,
+) -> None:
     """The graph engine, beside DB-GPT's."""
+    theirs = _measure_peer(peer) if peer else {}
     _show(asyncio.run(graphs.measure("text2sql.awel")) | asyncio.run(graphs.growth("text2sql.awel")))
-    if peer:
-        printed = subprocess.run(
-            [peer, "-P", graphs.__file__, "dbgpt.core.awel"], check=True, capture_output=True
-        ).stdout
-        _show(json.loads(printed.splitlines()[-1]), "dbgpt: ")
+    _show(theirs, "dbgpt: ")
 
 
 @app.command()
