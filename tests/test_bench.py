@@ -160,3 +160,9 @@ def test_the_engine_benchmark_says_what_its_peer_lacks():
     line = [sys.executable, "-m", "text2sql.benchmarks.speed", "engine", "--peer", sys.executable]
     done = subprocess.run(line, capture_output=True, text=True)
     assert (done.returncode, "No module named 'dbgpt'" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+
+
+def test_the_workers_benchmark_says_what_is_wrong_with_its_broker():
+    line = [sys.executable, "-m", "text2sql.benchmarks.speed", "workers", "nonsense", "--questions", "2"]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert (done.returncode, "redis://" in done.stderr, "Traceback" in done.stderr) == (1, True, False), done.stderr

@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from text2sql.errors import Text2SQLError
+
 from .commands import COMMAND
 from .stub import query_for, read_message, stub
 
@@ -72,15 +74,19 @@ def on_workers(broker: str, questions: int, folder: Path) -> dict[str, float]:
 
     with stub(0.1) as flags, ExitStack() as stack:
         run = [COMMAND, "bench", "run", "--data", str(data), "--db", "demo", "--no-cache", *flags, "--out"]
-        subprocess.run([*run, folder / "local"], check=True, capture_output=True)
+
+        def start(name: str, *more: str) -> subprocess.Popen[bytes]:
+            return subprocess.Popen([*run, folder / name, *more], stdout=subprocess.DEVNULL)
+
+        if start("local").wait():
+            raise Text2SQLError("The local run failed.")
         doomed, _ = (stack.enter_context(started("worker", "--broker", broker))[0] for _ in range(2))
-        before, quiet = time.perf_counter(), subprocess.DEVNULL
-        remote = subprocess.Popen(
-            [*run, folder / "remote", "--runner", "celery", "--broker", broker], stdout=quiet, stderr=quiet
-        )
+        before = time.perf_counter()
+        remote = start("remote", "--runner", "celery", "--broker", broker)
         while len(results("remote")) < questions // 2 and remote.poll() is None:
             time.sleep(0.05)
         doomed.send_signal(signal.SIGKILL)
-        remote.wait()
+        if remote.wait():
+            raise Text2SQLError("The run on workers failed.")
     same = len(set(results("local")) & set(results("remote")))
     return {"results": len(results("remote")), "the same as locally": same, "s": time.perf_counter() - before}
