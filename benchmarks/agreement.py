@@ -9,8 +9,8 @@ from pathlib import Path
 
 from typer import Exit
 
-from text2sql.plans.config import Config
-from text2sql.records import first_file, read_json
+from text2sql.base.records import first_file, read_json
+from text2sql.config.file import Config
 
 from .benchmark import load_benchmark
 from .predictions import read_predictions

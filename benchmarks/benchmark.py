@@ -8,13 +8,13 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from text2sql import demo
+from text2sql.base.entries import Entry, validated
+from text2sql.config.file import Config
+from text2sql.config.namespaces import DEMO, choose_namespace, is_demo, namespace_locations, namespace_options
 from text2sql.db.connect import Location, locate, open_database, short_name
 from text2sql.db.database import Database
 from text2sql.db.options import Options
-from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError, suggest
-from text2sql.plans.config import Config
-from text2sql.plans.namespaces import DEMO, choose_namespace, is_demo, namespace_locations, namespace_options
 
 from . import predictions
 from .datasets import bird, custom, defog, spider, spider2

@@ -58,19 +58,19 @@ def run(
     output: AsFormat = Format.text,
 ) -> None:
     """Ask a benchmark's questions and score the answers. With no flags, the demo shop's."""
-    from text2sql.plans.config import find_config
+    from text2sql.config.file import find_config
     from text2sql.run.state import read_day
     from text2sql.workers.choice import choose_runner
 
     from .benchmark import load_benchmark
-    from .carry_out import carry_out
     from .remote import RemoteRunner
     from .runner import Contender, Runner
+    from .saved_run import run_and_save
 
     file = find_config(config)
     chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, ids, database)
     what, elsewhere = (chosen, file, Contender(plan, model, base_url), cache), choose_runner(runner, file, broker)
-    _, report = carry_out(
+    _, report = run_and_save(
         RemoteRunner(*what, elsewhere) if elsewhere else Runner(*what), out, read_day(today), concurrency
     )
     _finish(report, output, min_accuracy)
@@ -94,14 +94,14 @@ def score(
     output: AsFormat = Format.text,
 ) -> None:
     """Score a saved run again, or a file of predictions."""
-    from text2sql.plans.config import find_config
+    from text2sql.config.file import find_config
 
     from .benchmark import load_benchmark
-    from .carry_out import run_report
     from .log import RunLog
     from .mending import mend_outcomes
     from .predictions import read_predictions
     from .reports.summary import summarize
+    from .saved_run import run_report
     from .scoring import score_again, score_predictions
 
     if run and not predictions:
@@ -172,20 +172,20 @@ def tune(
 ) -> None:
     """Try plans, models and settings on part of the questions, and confirm the best on the rest."""
     from text2sql.cli.terminal import print_json, say
-    from text2sql.plans.config import find_config
+    from text2sql.config.file import find_config
     from text2sql.run.state import read_day
 
     from . import tuning
     from .benchmark import load_benchmark
-    from .carry_out import carry_out
     from .reports.terminal import show_comparison, show_runs
+    from .saved_run import run_and_save
 
     file, day = find_config(config), read_day(today)
     path = tuning.winner_path(write, file)
     chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, None, None)
     contenders = tuning.grid(_names(plan) or ["fixed", "reflection"], _names(model), settings or [], base_url)
     winner, report = tuning.tune(
-        chosen, file, contenders, holdout, lambda runner: carry_out(runner, None, day, concurrency)[0].in_order()
+        chosen, file, contenders, holdout, lambda runner: run_and_save(runner, None, day, concurrency)[0].in_order()
     )
     part = tuning.write_winner(path, winner, chosen, file)
     if output is Format.json:

@@ -13,9 +13,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from text2sql.base.records import read_json
 from text2sql.dates.calendar import DAY, Calendar, DateRange
 from text2sql.dates.reader import read_dates
-from text2sql.records import read_json
 
 from .script import run_script
 

@@ -13,10 +13,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
+from text2sql.base.files import data_dir, make_dir, write_text
+from text2sql.base.frozen import Frozen
+from text2sql.base.records import read_json
 from text2sql.errors import ConfigError
-from text2sql.files import data_dir, make_dir, write_text
-from text2sql.frozen import Frozen
-from text2sql.records import read_json
 
 from .outcome import Outcome
 

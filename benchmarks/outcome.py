@@ -2,8 +2,8 @@
 
 from typing import Any, Literal
 
+from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result, short_text
-from text2sql.frozen import Frozen
 from text2sql.llm.budget import Usage
 
 Verdict = Literal["right", "wrong", "no_database", "gold_failed"]

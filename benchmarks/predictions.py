@@ -5,10 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from text2sql.base.files import make_dir, read_text, write_text
+from text2sql.base.records import read_json, read_records
 from text2sql.db.export import write_csv
 from text2sql.errors import ConfigError
-from text2sql.files import make_dir, read_text, write_text
-from text2sql.records import read_json, read_records
 from text2sql.sql.parse import one_line
 
 from .question import Question

@@ -7,14 +7,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from text2sql.asking.origin import origin_of
 from text2sql.asking.remote import ADVICE
 from text2sql.awel import DAG, MapOperator, WorkflowRunner
 from text2sql.awel.threads import in_thread
+from text2sql.base.events import Listener, ignore
+from text2sql.base.files import stamp
+from text2sql.config.file import Config, find_config
+from text2sql.config.origin import origin_of
 from text2sql.errors import ConfigError
-from text2sql.events import Listener, ignore
-from text2sql.files import stamp
-from text2sql.plans.config import Config, find_config
 
 from .benchmark import Benchmark, load_benchmark
 from .outcome import Outcome

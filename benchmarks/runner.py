@@ -8,19 +8,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from text2sql.answer.answer import Answer
 from text2sql.awel.threads import in_thread
+from text2sql.base.events import Listener, ignore
+from text2sql.config.file import Config
+from text2sql.config.models import Models
+from text2sql.config.namespaces import choose_namespace
 from text2sql.db.connect import without_secrets
 from text2sql.errors import ModelError
-from text2sql.events import Listener, ignore
 from text2sql.llm.cache import ReplyCache
-from text2sql.plans.config import Config
-from text2sql.plans.models import Models
-from text2sql.plans.namespaces import choose_namespace
 from text2sql.plans.pipeline import Pipeline
 from text2sql.plans.plan import NodeStep, check_plan, walk
 from text2sql.plans.setup import root_scope
 from text2sql.plans.show import as_data
-from text2sql.run.answer import Answer
 from text2sql.run.state import Task
 
 from .benchmark import Benchmark

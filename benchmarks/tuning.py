@@ -10,12 +10,12 @@ from typing import Any
 
 import yaml
 
+from text2sql.base.entries import read_yaml
+from text2sql.base.files import make_dir, replacing
+from text2sql.config.file import FORMAT_VERSION, Config
+from text2sql.config.namespaces import choose_namespace
 from text2sql.db.connect import locate, without_secrets
-from text2sql.entries import read_yaml
 from text2sql.errors import ConfigError
-from text2sql.files import make_dir, replacing
-from text2sql.plans.config import FORMAT_VERSION, Config
-from text2sql.plans.namespaces import choose_namespace
 
 from .benchmark import Benchmark
 from .outcome import Outcome

@@ -7,8 +7,8 @@ from pydantic import Field, ValidationInfo, field_validator
 from text2sql import Attempt, State
 from text2sql.agents.database import DATABASE_TOOLS, database_tools
 from text2sql.agents.tools import Skill, Tool
+from text2sql.base.imports import IMPORT_PATH, imported
 from text2sql.errors import suggest
-from text2sql.imports import IMPORT_PATH, imported
 from text2sql.llm.model import Reply
 from text2sql.run.state import Part
 from text2sql.sql.extract import without_thoughts

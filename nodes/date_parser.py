@@ -22,15 +22,15 @@ class DateParser(Node):
     template_variables = ("phrases",)
 
     async def map(self, state: State) -> State:
-        reading = read_dates(state.task.question, state.task.today, self.settings)
-        ranges = list(reading.ranges)
-        if reading.unread and self.settings.fallback and not state.prepared:
+        found = read_dates(state.task.question, state.task.today, self.settings)
+        ranges = list(found.ranges)
+        if found.unread and self.settings.fallback and not state.prepared:
             try:
-                reply = await self.ask(state, phrases=reading.unread)
+                reply = await self.ask(state, phrases=found.unread)
             except ModelError as error:
-                state = state.with_warning(f'The dates in "{reading.unread[0]}" were not worked out. {error}')
+                state = state.with_warning(f'The dates in "{found.unread[0]}" were not worked out. {error}')
             else:
-                guessed = _ranges_in(without_thoughts(reply.text), reading.unread)
+                guessed = _ranges_in(without_thoughts(reply.text), found.unread)
                 state = state.with_warning(*(f'A model took "{one.text}" to mean {one}.' for one in guessed))
                 ranges += guessed
         self.report("; ".join(f"{one.text}: {one}" for one in ranges) or "no dates")

@@ -2,7 +2,7 @@ from pydantic import Field
 
 from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.errors import ReplyCutOff
-from text2sql.knowledge.absent import Coverage, absent_names, coverage
+from text2sql.knowledge.coverage import Coverage, absent_names, coverage
 from text2sql.llm.model import Message
 from text2sql.run.state import Failure
 from text2sql.sql.extract import without_thoughts

@@ -1,7 +1,7 @@
 from text2sql import Node, State
+from text2sql.answer.files import save
 from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.run.execution import handed_over
-from text2sql.run.saving import save
 
 
 class Output(Node):

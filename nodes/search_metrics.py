@@ -11,6 +11,7 @@ from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.awel.threads import in_thread
 from text2sql.dates.calendar import DateRange
 from text2sql.dates.reader import read_dates
+from text2sql.language.english.dates import BEFORE_A_PHRASE
 from text2sql.llm.model import Message
 from text2sql.metrics.search import rank_metrics
 from text2sql.metrics.terms import MetricError, MetricQuery
@@ -51,24 +52,24 @@ class SearchMetrics(Node):
         if whole != task.question:
             self.report("the question builds on a query that is no metric")
             return state
-        reading = read_dates(task.question, task.today, calendar)
-        match = await in_thread(match_question, task.question, reading.ranges, layer)
+        found = read_dates(task.question, task.today, calendar)
+        match = await in_thread(match_question, task.question, found.ranges, layer)
         # MetricFlow's weeks start on Monday.
-        is_compilable = not reading.unread and ("week" not in match.groups or calendar.week_start == "monday")
+        is_compilable = not found.unread and ("week" not in match.groups or calendar.week_start == "monday")
         try:
             if match.query and is_compilable and not task.evidence:
                 sql = await in_thread(layer.compile, match.query, task.today)
                 self.report(f"compiled {', '.join(match.metrics)}, with no model")
-                return self._prepared(state, sql, match.query.metrics, reading.ranges)
+                return self._prepared(state, sql, match.query.metrics, found.ranges)
             state, embedder = await self.embedder(state)
             ranked, likely = await in_thread(rank_metrics, task.question, layer.metrics, match.metrics, embedder)
             if not likely:
                 self.report("no metric fits")
                 return state
             if not match.metrics:
-                match = await in_thread(match_question, task.question, reading.ranges, layer, likely)
+                match = await in_thread(match_question, task.question, found.ranges, layer, likely)
             match.metrics = likely
-            if is_compilable and (after := await self._choose(state, layer, match, ranked, reading.ranges)):
+            if is_compilable and (after := await self._choose(state, layer, match, ranked, found.ranges)):
                 return after
             self.report(f"gave the definitions of {', '.join(likely)} to the next step")
         except MetricError as error:
@@ -92,7 +93,7 @@ class SearchMetrics(Node):
         shown = [metric for name, metric in layer.metrics.items() if name in ranked[: self.settings.top_n]]
         question = " ".join(state.task.question.split())
         if match.dates:
-            question = re.sub(rf" ?(\b(in|for|during) )?(the )?{re.escape(match.dates.text)}", "", question, count=1)
+            question = re.sub(BEFORE_A_PHRASE + re.escape(match.dates.text), "", question, count=1)
         variables: dict[str, Any] = {
             "table": table_name(layer),
             "metrics": shown,

@@ -6,8 +6,8 @@ from pydantic import Field
 from text2sql import Attempt, Node, NodeSettings, State
 from text2sql.errors import ModelError
 from text2sql.run.voting import Group, tally
+from text2sql.sql.extra_columns import drop_extra_columns
 from text2sql.sql.extract import without_thoughts
-from text2sql.sql.unasked import unasked_column
 
 MORE = "more_candidates"
 
@@ -54,7 +54,7 @@ class Selection(Node):
         whole = await self.execute(candidate)
         if not (self.settings.trim and self.model.is_local and whole.result) or whole.is_trusted:
             return whole
-        if repair := unasked_column(whole.sql, state.task.question, self.db.dialect):
+        if repair := drop_extra_columns(whole.sql, state.task.question, self.db.dialect):
             trimmed = await self.execute(
                 Attempt(sql=repair.after, origin=whole.origin, repairs=(*whole.repairs, repair))
             )

@@ -6,10 +6,10 @@ from conftest import cli, cli_json, namespace
 from prompt_toolkit.document import Document
 
 from text2sql import ConfigError, Text2SQL
+from text2sql.answer.charts import charts
+from text2sql.answer.summary import summarize
 from text2sql.cli.chat import Chat
 from text2sql.db.result import Result
-from text2sql.present.charts import charts
-from text2sql.present.summary import summarize
 from text2sql.testing import ScriptedModel
 
 BY_CITY = "SELECT city, sum(total) AS spent FROM orders GROUP BY city"

@@ -7,8 +7,8 @@ from text2sql.benchmarks.benchmark import load_benchmark
 from text2sql.benchmarks.scoring import score_predictions
 
 from text2sql import ConfigError
-from text2sql.plans.config import find_config
-from text2sql.records import read_records
+from text2sql.base.records import read_records
+from text2sql.config.file import find_config
 
 COUNT = "SELECT count(*) FROM orders"
 

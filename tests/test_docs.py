@@ -8,8 +8,8 @@ import yaml
 from conftest import ROOT, write
 
 from text2sql.cli.main import build_app
-from text2sql.plans.config import find_config
-from text2sql.plans.schema import json_schema
+from text2sql.config.file import find_config
+from text2sql.config.schema import json_schema
 from text2sql.plans.setup import check_all
 from text2sql.testing import ScriptedModel
 
@@ -27,7 +27,7 @@ def blocks(language):
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python_snippets_run(code, monkeypatch):
     monkeypatch.setattr(
-        "text2sql.plans.models.load_model", lambda *_: ScriptedModel(lambda _: "SELECT count(*) FROM orders")
+        "text2sql.config.models.load_model", lambda *_: ScriptedModel(lambda _: "SELECT count(*) FROM orders")
     )
     names = {"__name__": "snippet"}
     exec(code, names)

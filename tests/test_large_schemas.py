@@ -8,8 +8,8 @@ import pytest
 from conftest import cli, cli_json, fenced, make_db, write
 
 from text2sql import Text2SQL
+from text2sql.base.events import ignore
 from text2sql.db.connect import open_database
-from text2sql.events import ignore
 from text2sql.knowledge.schema import building, index
 from text2sql.testing import ScriptedModel
 

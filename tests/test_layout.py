@@ -4,7 +4,7 @@ import pytest
 from conftest import ROOT
 
 # Each folder of the library may import only from those after it.
-LAYERS = """cli server flows api asking workers plans store demo agents run present
+LAYERS = """cli server flows api asking workers plans store config demo agents answer run
     metrics knowledge dates llm db sql awel""".split()
 OUTSIDE = {"nodes", "workflows", "benchmarks"}
 FORBIDDEN = {f"text2sql/{name}": {*LAYERS[:position], *OUTSIDE} for position, name in enumerate(LAYERS)} | {

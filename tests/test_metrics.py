@@ -6,11 +6,11 @@ from conftest import ROOT, cli_json, fenced, make_db, write
 from text2sql.benchmarks.benchmark import load_benchmark
 
 from text2sql import ConfigError, Text2SQL
+from text2sql.config.file import Config
 from text2sql.db.compare import same_rows
 from text2sql.db.connect import open_database
 from text2sql.metrics.files import read_definitions
 from text2sql.metrics.manifest import build_manifest
-from text2sql.plans.config import Config
 from text2sql.testing import ScriptedModel
 
 DBT, DATUS = (ROOT / "tests" / "cases" / name for name in ("dbt.yml", "datus.yml"))

@@ -14,12 +14,12 @@ from hypothesis import strategies as st
 
 from text2sql import ConfigError, Text2SQL
 from text2sql.agents.written import written_call
+from text2sql.config.file import read_config
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import read_dates
 from text2sql.db.connect import open_database
 from text2sql.db.result import Result
 from text2sql.errors import ModelError, QueryError
-from text2sql.plans.config import read_config
 from text2sql.plans.setup import check_all
 from text2sql.run.journal import changed, changes
 from text2sql.run.state import Attempt, Failure, Part, State, Task

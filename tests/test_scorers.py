@@ -3,12 +3,12 @@ import shutil
 import pytest
 from conftest import SHOP, cases, make_db
 from text2sql.benchmarks.benchmark import OWN, PUBLIC
+from text2sql.benchmarks.datasets.gold import csv_result
 from text2sql.benchmarks.judging import judged, scorer_for
 from text2sql.benchmarks.question import GoldResult, Question
 from text2sql.benchmarks.reports.statistics import mcnemar, wilson_interval
 
 from text2sql.db.connect import open_database
-from text2sql.records import csv_result
 
 SCORERS = {name: rules.scorer for name, (_, rules) in PUBLIC.items()} | {"custom": OWN.scorer}
 

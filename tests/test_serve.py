@@ -11,7 +11,7 @@ from conftest import ROOT, asked_in, cli, make_db, serving, until, write
 from fastapi.testclient import TestClient
 
 from text2sql import Text2SQL
-from text2sql.plans.sections import ServiceSettings
+from text2sql.config.sections import ServiceSettings
 from text2sql.server.app import create_app
 from text2sql.server.service import Service
 from text2sql.testing import ScriptedModel

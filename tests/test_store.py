@@ -13,8 +13,8 @@ from conftest import cli, cli_json, command, make_db, nodes_of, on_server, until
 from servers import PASSWORD
 
 from text2sql import ConfigError, Text2SQL
+from text2sql.config.file import find_config
 from text2sql.errors import ModelError
-from text2sql.plans.config import find_config
 from text2sql.plans.setup import open_store
 from text2sql.store import migrations
 from text2sql.store.records import SavedRun, timestamp

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from text2sql import demo
+from text2sql.answer.answer import Answer
 from text2sql.asking.answerer import Answerer
 from text2sql.asking.remote import answer_on, runner_named
 from text2sql.awel import WorkflowRunner
 from text2sql.awel.threads import in_thread, run_sync
+from text2sql.base.events import Listener, ignore
 from text2sql.errors import ConfigError
-from text2sql.events import Listener, ignore
 from text2sql.knowledge.examples import add_examples, verified, withdraw_examples
 from text2sql.llm.model import Model
 from text2sql.plans.setup import open_store
-from text2sql.run.answer import Answer
 from text2sql.run.checked import Checked, check_query
 from text2sql.run.conversation import Turn, self_contained, wordings
 from text2sql.run.state import new_task

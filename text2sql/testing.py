@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable
 
+from text2sql.base.events import Listener
+from text2sql.base.tokens import estimate_tokens
 from text2sql.errors import ModelError
-from text2sql.events import Listener
 from text2sql.llm.model import Model, Reply, Request, ToolCall
-from text2sql.tokens import estimate_tokens
 
 __all__ = ["Reply", "Request", "ScriptedModel", "ToolCall"]
 

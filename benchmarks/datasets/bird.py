@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from text2sql.files import read_text
-from text2sql.records import csv_rows, first_file, read_records
+from text2sql.base.files import read_text
+from text2sql.base.records import csv_rows, first_file, read_records
 
 from ..question import DataSet, Question
 

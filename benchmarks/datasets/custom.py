@@ -6,15 +6,16 @@ from pathlib import Path
 
 from pydantic import Field
 
+from text2sql.base.files import read_text
+from text2sql.base.frozen import Frozen
+from text2sql.base.records import Record, first_file, read_records
 from text2sql.db.connect import Location
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError
-from text2sql.files import read_text
-from text2sql.frozen import Frozen
-from text2sql.records import Record, csv_result, first_file, read_records
 from text2sql.run.state import read_day
 
 from ..question import DataSet, GoldResult, Question
+from .gold import csv_result
 
 FILES = ("questions.csv", "questions.jsonl", "questions.json", "*.csv", "*.jsonl", "*.json")
 

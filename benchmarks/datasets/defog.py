@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from text2sql.records import first_file, read_records
+from text2sql.base.records import first_file, read_records
 
 from ..question import DataSet, Question
 

@@ -2,10 +2,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from text2sql.files import read_text
-from text2sql.records import Record, csv_result, first_file, read_records
+from text2sql.base.files import read_text
+from text2sql.base.records import Record, first_file, read_records
 
 from ..question import DataSet, GoldResult, Question
+from .gold import csv_result
 
 
 def load(data: Path) -> DataSet:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from text2sql.events import ignore
+from text2sql.base.events import ignore
 from text2sql.knowledge.schema import columns
 from text2sql.knowledge.schema.families import Family
 from text2sql.knowledge.schema.index import build_index
 from text2sql.knowledge.schema.ranking import WEIGHTS
+from text2sql.language.words import search_terms
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.keys import keys_of
-from text2sql.words import search_terms
 
 from .schemas import Case
 

@@ -12,8 +12,8 @@ from contextlib import closing
 from pathlib import Path
 
 from text2sql import Text2SQL
-from text2sql.events import ignore
-from text2sql.files import cache_dir
+from text2sql.base.events import ignore
+from text2sql.base.files import cache_dir
 from text2sql.knowledge.embeddings import load_embedder
 from text2sql.testing import ScriptedModel
 

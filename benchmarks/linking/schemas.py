@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from text2sql.files import read_text
-from text2sql.records import read_json, read_records
+from text2sql.base.files import read_text
+from text2sql.base.records import read_json, read_records
 from text2sql.sql.bind import bind
 from text2sql.sql.catalog import Catalog, Column, ForeignKey, Table
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from text2sql.files import make_dir, write_text
+from text2sql.base.files import make_dir, write_text
 
 from ..outcome import Outcome
 from . import wording

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from text2sql.base.events import Event, Listener
 from text2sql.cli.terminal import console, print_table, safe, say
-from text2sql.events import Event, Listener
 
 from ..outcome import Outcome
 from . import wording

@@ -7,9 +7,9 @@ from text2sql.agents.tools import Tool
 from text2sql.db.database import Database
 from text2sql.errors import suggest
 from text2sql.knowledge.values import value_index
+from text2sql.language.words import terms
 from text2sql.run.state import Attempt
 from text2sql.sql.describe import describe, literal
-from text2sql.words import terms
 
 MAX_TABLES = 200
 DATABASE_TOOLS = ("list_tables", "describe_table", "search_values", "run_query")

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
+from text2sql.base.tokens import estimate_tokens
 from text2sql.llm.model import Message
-from text2sql.tokens import estimate_tokens
 
 GIST = 120
 FORGOTTEN = "… (the rest is forgotten)"

@@ -8,9 +8,9 @@ from typing import Any, get_type_hints
 from pydantic import Field, PydanticUserError, ValidationError, create_model
 
 from text2sql.awel.threads import applied
+from text2sql.base.frozen import Frozen
 from text2sql.db.result import to_text
 from text2sql.errors import suggest
-from text2sql.frozen import Frozen
 from text2sql.llm.model import ToolCall
 
 MAX_OUTPUT = 12_000

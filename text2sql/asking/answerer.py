@@ -8,16 +8,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from text2sql.asking.origin import origin_of
+from text2sql.answer.answer import Answer
 from text2sql.asking.spans import emit_spans
+from text2sql.base.events import Event, Listener, ignore
+from text2sql.base.files import data_dir, user_path
+from text2sql.config.file import find_config
+from text2sql.config.origin import origin_of
 from text2sql.db.connect import short_name
 from text2sql.errors import ConfigError
-from text2sql.events import Event, Listener, ignore
-from text2sql.files import data_dir, user_path
 from text2sql.llm.model import Model
-from text2sql.plans.config import find_config
 from text2sql.plans.setup import open_pipeline, store_to_write
-from text2sql.run.answer import Answer
 from text2sql.run.conversation import Turn, within_budget
 from text2sql.run.state import Task, new_task
 from text2sql.store.recording import Recording

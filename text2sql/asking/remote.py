@@ -8,15 +8,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from text2sql.answer.answer import Answer
 from text2sql.asking.answerer import Answerer
-from text2sql.asking.origin import Origin
 from text2sql.asking.streaming import events_then_answer
 from text2sql.awel import DAG, StreamifyAbsOperator, WorkflowRunner
 from text2sql.awel.threads import in_thread
+from text2sql.base.events import Event, Listener
+from text2sql.base.files import stamp
+from text2sql.config.origin import Origin
 from text2sql.errors import ConfigError
-from text2sql.events import Event, Listener
-from text2sql.files import stamp
-from text2sql.run.answer import Answer
 from text2sql.run.journal import as_data, from_data
 from text2sql.store.records import SavedRun
 from text2sql.store.storage import StorageError

@@ -3,8 +3,8 @@ from collections.abc import AsyncGenerator, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 
-from text2sql.events import Event, Listener
-from text2sql.run.answer import Answer
+from text2sql.answer.answer import Answer
+from text2sql.base.events import Event, Listener
 
 
 async def events_then_answer(

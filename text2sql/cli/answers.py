@@ -7,10 +7,10 @@ from typing import Any
 
 from rich.syntax import Syntax
 
+from text2sql.answer.answer import Answer
 from text2sql.cli.terminal import console, print_table, safe, say
 from text2sql.db.result import short_text
 from text2sql.llm.budget import Usage
-from text2sql.run.answer import Answer
 from text2sql.run.checked import Checked
 from text2sql.run.step import Step
 from text2sql.sql.mend import Repair

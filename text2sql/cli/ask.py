@@ -58,9 +58,9 @@ def ask(
 ) -> None:
     """Answer a question about a database."""
     from text2sql import Text2SQL
+    from text2sql.answer.images import check_chart_path
     from text2sql.cli.terminal import live_status
-    from text2sql.plans.config import find_config
-    from text2sql.present.images import check_chart_path
+    from text2sql.config.file import find_config
     from text2sql.workers.choice import choose_runner
 
     question = text_of(question)

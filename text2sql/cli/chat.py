@@ -13,11 +13,11 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from text2sql import Answer, Text2SQL
+from text2sql.answer.files import export
+from text2sql.base.files import data_dir, make_dir, user_path
 from text2sql.cli.answers import show_answer, show_sql, show_step
 from text2sql.cli.terminal import live_status, print_table, safe, say
 from text2sql.errors import ConfigError, Text2SQLError, suggest
-from text2sql.files import data_dir, make_dir, user_path
-from text2sql.run.saving import export
 
 COMMANDS = {
     "/new": "Start a new conversation.",

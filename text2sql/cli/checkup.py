@@ -10,17 +10,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from text2sql.awel.threads import run_sync
+from text2sql.base.entries import Entry
+from text2sql.base.events import ignore
+from text2sql.base.files import cache_dir, data_dir, make_dir
+from text2sql.config.file import Config, find_config
+from text2sql.config.models import Models
+from text2sql.config.namespaces import namespace_locations, open_named
+from text2sql.config.scope import Scope
 from text2sql.db.connect import short_name
-from text2sql.entries import Entry
 from text2sql.errors import ConfigError, Text2SQLError
-from text2sql.events import ignore
-from text2sql.files import cache_dir, data_dir, make_dir
 from text2sql.llm.local.model import NOT_INSTALLED, LocalModel, is_installed
 from text2sql.llm.model import Message, Model, Request
-from text2sql.plans.config import Config, find_config
-from text2sql.plans.models import Models
-from text2sql.plans.namespaces import namespace_locations, open_named
-from text2sql.plans.scope import Scope
 from text2sql.plans.setup import check_all, root_scope
 from text2sql.sql.describe import dialect_name
 

@@ -19,9 +19,9 @@ def dates(
 ) -> None:
     """Show the ranges of days that a text names. No model is used."""
     from text2sql.cli.terminal import print_json, say
+    from text2sql.config.file import find_config
+    from text2sql.config.namespaces import choose_namespace
     from text2sql.dates.reader import read_dates
-    from text2sql.plans.config import find_config
-    from text2sql.plans.namespaces import choose_namespace
     from text2sql.plans.setup import root_scope
     from text2sql.run.state import read_day
 
@@ -29,12 +29,12 @@ def dates(
     namespace = choose_namespace(db, file)[0] if db or len(file.namespaces) == 1 else None
     scope = root_scope(file, namespace, nodes={"date_parser": {"timezone": timezone}} if timezone else None)
     calendar = scope.settings_of("date_parser")
-    reading = read_dates(text, read_day(today) or calendar.today(), calendar)
+    found = read_dates(text, read_day(today) or calendar.today(), calendar)
     if output is Format.json:
-        print_json({"ranges": [one.model_dump(mode="json") for one in reading.ranges], "unread": reading.unread})
+        print_json({"ranges": [one.model_dump(mode="json") for one in found.ranges], "unread": found.unread})
         return
     lines = [
-        *(f"{one.text}: {one}" for one in reading.ranges),
-        *(f"{one}: no certain reading" for one in reading.unread),
+        *(f"{one.text}: {one}" for one in found.ranges),
+        *(f"{one}: no certain reading" for one in found.unread),
     ]
     say("\n".join(lines) or "No dates.")

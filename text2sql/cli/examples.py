@@ -39,10 +39,10 @@ def import_examples(
 ) -> None:
     """Save each pair whose SQL runs, and name the others."""
     from text2sql.asking.answerer import Answerer
+    from text2sql.base.records import read_records
     from text2sql.cli.terminal import say
     from text2sql.errors import Text2SQLError
     from text2sql.knowledge.examples import add_examples, verified
-    from text2sql.records import read_records
 
     pipeline = Answerer(db, config=config, examples=examples).pipeline
     path, good = pipeline.examples_path(), []

@@ -50,16 +50,16 @@ def init(
     """Write a first agent.yml for a database, or for a copy of the demo shop."""
     import shutil
 
+    from text2sql.base.files import make_dir, write_text
     from text2sql.cli.terminal import say
+    from text2sql.config.file import Config
+    from text2sql.config.namespaces import is_demo
+    from text2sql.config.schema import json_schema
     from text2sql.db.connect import locate, open_database, short_name
     from text2sql.db.notes import draft_notes
     from text2sql.demo import KNOWLEDGE, demo_database
     from text2sql.errors import ConfigError
-    from text2sql.files import make_dir, write_text
     from text2sql.llm.settings import ModelSettings, load_model
-    from text2sql.plans.config import Config
-    from text2sql.plans.namespaces import is_demo
-    from text2sql.plans.schema import json_schema
 
     if config.exists():
         raise ConfigError(f"{config} exists already. Edit it, or name another file with --config.")

@@ -45,9 +45,9 @@ def link(
 def index(db: Db = None, config: ConfigFile = None, output: AsFormat = Format.text) -> None:
     """Build or update the index of a large schema, with the values of all its tables."""
     from text2sql.cli.terminal import live_status, print_json, say
+    from text2sql.config.file import find_config
+    from text2sql.config.namespaces import open_named
     from text2sql.knowledge.schema.index import MIN_STORED, build_index
-    from text2sql.plans.config import find_config
-    from text2sql.plans.namespaces import open_named
 
     database = open_named(db, find_config(config))
     with live_status() as listener:

@@ -21,7 +21,7 @@ class Drawing(StrEnum):
 def list_plans(config: ConfigFile = None, output: AsFormat = Format.text) -> None:
     """List the built-in plans and those of agent.yml."""
     from text2sql.cli.terminal import print_json, print_table
-    from text2sql.plans.config import find_config
+    from text2sql.config.file import find_config
     from text2sql.plans.setup import root_scope
 
     file = find_config(config)
@@ -47,7 +47,7 @@ def show(
 ) -> None:
     """Show a plan's steps, with their models and settings."""
     from text2sql.cli.terminal import print_json, say
-    from text2sql.plans.config import find_config
+    from text2sql.config.file import find_config
     from text2sql.plans.plan import check_plan
     from text2sql.plans.setup import check_all, root_scope
     from text2sql.plans.show import as_mermaid, as_text
@@ -69,7 +69,7 @@ def check(
 ) -> None:
     """Check agent.yml and its plans, with no database and no model."""
     from text2sql.cli.terminal import print_json, say
-    from text2sql.plans.config import find_config
+    from text2sql.config.file import find_config
     from text2sql.plans.plan import check_plan, warnings_of
     from text2sql.plans.setup import check_all, root_scope
 
@@ -105,6 +105,6 @@ def export(
 @app.command()
 def schema() -> None:
     """Print a JSON Schema of agent.yml, for editors."""
-    from text2sql.plans.schema import json_schema
+    from text2sql.config.schema import json_schema
 
     print(json.dumps(json_schema(), indent=2))

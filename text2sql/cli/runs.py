@@ -79,9 +79,9 @@ def resume(
 ) -> None:
     """Finish a run that was interrupted or failed, with its own settings, repeating no finished model call."""
     from text2sql import Text2SQL
-    from text2sql.asking.origin import Origin
     from text2sql.cli.ask import finish
     from text2sql.cli.terminal import live_status
+    from text2sql.config.origin import Origin
 
     origin = Origin(**_store(config).run(run_id).origin)
     given = {"db": db, "config": config, "model": model, "base_url": base_url}
@@ -114,7 +114,7 @@ def delete(
 
 
 def _store(config: Path | None) -> RunStore:
-    from text2sql.plans.config import find_config
+    from text2sql.config.file import find_config
     from text2sql.plans.setup import open_store
 
     return open_store(find_config(config))

@@ -29,8 +29,8 @@ from text2sql.errors import ConfigError
 if TYPE_CHECKING:
     import socket
 
-    from text2sql.plans.config import Config
-    from text2sql.plans.sections import ServiceSettings
+    from text2sql.config.file import Config
+    from text2sql.config.sections import ServiceSettings
 
 SECONDS_TO_FINISH = 5
 M_ARENA_MAX = -8
@@ -56,8 +56,8 @@ def serve(
     import uvicorn
 
     from text2sql.cli.terminal import say
+    from text2sql.config.file import find_config
     from text2sql.flows.loading import load_flows
-    from text2sql.plans.config import find_config
     from text2sql.server.app import create_app
     from text2sql.server.gate import is_loopback
     from text2sql.server.service import Service
@@ -109,8 +109,8 @@ def worker(
 ) -> None:
     """Do the runs that are sent with --runner celery."""
     from text2sql.cli.terminal import say
+    from text2sql.config.file import find_config
     from text2sql.flows.loading import load_flows
-    from text2sql.plans.config import find_config
     from text2sql.workers.choice import broker_url
 
     file = find_config(config)
@@ -124,8 +124,8 @@ def worker(
 
 
 def _settings(file: Config, **flags: Any) -> ServiceSettings:
-    from text2sql.entries import Entry, validated
-    from text2sql.plans.sections import ServiceSettings
+    from text2sql.base.entries import Entry, validated
+    from text2sql.config.sections import ServiceSettings
 
     fields = {key: entry for key, entry in file.service.items() if key != "broker"}
     fields |= {key: Entry(str(value)) for key, value in flags.items() if value}

@@ -8,9 +8,9 @@ from zoneinfo import ZoneInfo
 from dateutil.relativedelta import relativedelta
 from pydantic import Field, field_validator
 
-from text2sql.frozen import Frozen
+from text2sql.base.frozen import Frozen
+from text2sql.language.english.dates import WEEKDAYS
 
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 DAYS = {"day": 1, "week": 7, "weekend": 7, "fortnight": 14}
 MONTHS = {"month": 1, "quarter": 3, "half": 6, "year": 12, "fiscal quarter": 3, "fiscal year": 12, "decade": 120}
 DAY = dt.timedelta(1)

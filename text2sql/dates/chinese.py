@@ -5,20 +5,10 @@ import re
 from text2sql.dates.calendar import DAY, Span, one_day, part_of, shift
 from text2sql.dates.grammar import Context, Grammar
 from text2sql.dates.numbers import number
+from text2sql.language.chinese import OFFSETS, UNITS
 
 Match = re.Match[str]
 
-UNITS = {"天": "day", "日": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "季度": "quarter"}
-UNITS |= {
-    "季": "quarter",
-    "年": "year",
-    "年度": "year",
-    "财年": "fiscal year",
-    "财季": "fiscal quarter",
-    "周末": "weekend",
-}
-OFFSETS = {"今": 0, "本": 0, "这": 0, "当": 0, "上": -1, "去": -1, "昨": -1, "下": 1, "明": 1}
-OFFSETS |= {"前": -2, "上上": -2, "大前": -3, "后": 2, "下下": 2}
 
 chinese = Grammar(n=r"\d{1,4}|[〇零一二两三四五六七八九十百]{1,5}", unit="|".join(sorted(UNITS, key=len, reverse=True)))
 rule = chinese.rule

@@ -35,7 +35,9 @@ class Context:
 
     def full_year(self, number: int) -> int:
         """Two digits mean a year no more than fifteen ahead."""
-        return number if number >= 100 else 2000 + number - 100 * (2000 + number > self.today.year + 15)
+        if number >= 100:
+            return number
+        return 2000 + number if 2000 + number <= self.today.year + 15 else 1900 + number
 
 
 Action = Callable[[re.Match[str], Context], Span | None]

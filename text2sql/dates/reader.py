@@ -10,64 +10,30 @@ from text2sql.dates.chinese import chinese
 from text2sql.dates.english import english, is_a_count, named_day, unit_of
 from text2sql.dates.grammar import Context, a_period_earlier, the_period_before
 from text2sql.dates.numbers import number
+from text2sql.language import chinese as zh
+from text2sql.language.english import dates as en
 
 START = re.compile(r"(?<![A-Za-z\d])(?<!\d[-/.:])[A-Za-z\d']|[\u3007\u4e00-\u9fff]")
-OPENER = english.pattern(r"(?P<word>from|between) |[从自]")
-TO = english.pattern(r"<to>|(?P<and> and )| ?[到至~] ?")
-SIDE = english.pattern(
-    r"(?:(?P<since>since|starting(?: from| in| on)?|on or after)|(?P<after>after)"
-    r"|(?P<before>before|prior to|earlier than)"
-    r"|(?P<until>until|till|through|up to|as of|on or before|by the end of)) "
-    r"(?:the (?:start|beginning) of (?=.)|(?P<end>the end of ))?|(?P<up_to>截[至止]到?)"
-)
+OPENER = english.pattern(f"{en.OPENER}|{zh.OPENER}")
+TO = english.pattern(f"{en.TO}|{zh.TO}")
+SIDE = english.pattern(f"{en.SIDE}|(?P<up_to>{zh.UP_TO})")
 SUFFIX = english.pattern(
-    r"(?P<to_date> (?:to[ -]date|so far)\b|以来|至今|迄今)"
-    r"|(?P<since> (?:onwards?|(?:or|and) (?:later|after))\b|起|开始)"
-    r"|(?P<after>[之以]后)|(?P<before>[之以]前)|(?P<until> (?:or|and) (?:earlier|before)\b)"
+    f"(?P<to_date>{en.THEN_TO_DATE}|{zh.THEN_TO_DATE})|(?P<since>{en.THEN_SINCE}|{zh.THEN_SINCE})"
+    f"|(?P<after>{zh.THEN_AFTER})|(?P<before>{zh.THEN_BEFORE})|(?P<until>{en.THEN_UNTIL})"
 )
-AROUND = english.pattern(
-    r"(?:the )?(?:(?P<unit>week|month) of|w/c|(?P<n><n>|a|the)?\s?(?P<length><unit>)s? "
-    r"(?:commencing|starting|beginning)(?: on| from)?) "
-    r"|for (?P<for_n><n>|a) (?P<for_length><unit>)s?,? from "
-)
-DISTANCE = english.pattern(r"(?:(?P<more>more than|over)|less than|within) ")
-FROM_DAY = english.pattern(r"(?:ago|(?:from|before|after) (?P<day><today>))$")
-SAME = english.pattern(
-    r"(?:the )?same (?:period|time|dates|<unit>) (?:(?:of |in )?(?:the )?(?:last|previous|prior) (?P<unit><unit>)"
-    r"|(?P<n><n>|a) years? (?:ago|earlier|before)|(?:of |in )(?P<year>\d{4}))\b"
-    r"|(?:the|a) year (?:before|earlier)\b(?! \w)|year[ -](?:over|on)[ -]year\b|yoy\b|[去上]年同期|同比"
-    r"|(?P<previous>(?:the )?(?:previous|prior|preceding) period\b|the (?:period|<unit>) before\b(?! \w)|环比)"
-)
-# These change what a date means in a way that has no single reading. No range is better than half of one.
-VAGUE_BEFORE = english.pattern(
-    r"\b(?:(?:early|late|mid)[ -]|(?:middle|end|beginning|start|half|part) of (?:the )?|around "
-    r"|(?:<nth>|last|final)(?: <n>)? (?:<unit>|<weekday>)s? (?:of|in) |<amount> (?:before|after|from) )$"
-)
-PART = english.pattern(
-    r"(?:(?P<early>early)|(?P<late>late))(?: in)? |(?P<mid>mid)[ -]"
-    r"|(?<!at )(?<!at the )(?:the )?(?:(?P<start>start|beginning)|(?P<middle>middle)|(?P<end>end)) of "
-)
-# Where each part lies, as the first day and the day after it in a week, a month, and months in a year.
-PARTS = {
-    "early": ((0, 3), (0, 15), (0, 6)),
-    "start": ((0, 3), (0, 15), (0, 4)),
-    "mid": ((1, 5), (9, 20), (4, 8)),
-    "middle": ((1, 5), (9, 20), (4, 8)),
-    "late": ((3, 7), (15, 31), (6, 12)),
-    "end": ((3, 7), (15, 31), (8, 12)),
-}
-VAGUE_AFTER = re.compile("[初底末]|[上中下]旬")
-UNREAD = english.pattern(
-    r"\b(?:<which> (?:few|several|couple of|<n> (?:business|working)) \w+|(?:a )?(?:few|couple of) <unit>s ago"
-    r"|<which> (?:spring|summer|autumn|fall|winter|season)|(?:spring|summer|autumn|fall|winter) (?:of )?<year>"
-    r"|christmas|easter|thanksgiving|black friday|cyber monday|new year'?s? (?:eve|day))\b"
-    r"|春节|国庆|双十一|双11|[年月][初底末]"
-)
+AROUND = english.pattern(en.AROUND)
+DISTANCE = english.pattern(en.DISTANCE)
+FROM_DAY = english.pattern(en.FROM_DAY)
+SAME = english.pattern(f"{en.SAME_PERIOD}|{zh.SAME_PERIOD}|(?P<previous>{en.PREVIOUS_PERIOD}|{zh.PREVIOUS_PERIOD})")
+PART = english.pattern(en.PART)
+VAGUE_BEFORE = english.pattern(en.VAGUE_BEFORE)
+VAGUE_AFTER = re.compile(zh.VAGUE_AFTER)
+UNREAD = english.pattern(f"{en.UNREAD}|{zh.UNREAD}")
 MAX_TEXT = 5000
 
 
 @dataclass
-class Reading:
+class FoundDates:
     ranges: list[DateRange] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
     """Phrases that are about time, but have no certain reading."""
@@ -81,9 +47,9 @@ class _Found:
     side: str = ""
 
 
-def read_dates(text: str, today: dt.date, calendar: Calendar) -> Reading:
+def read_dates(text: str, today: dt.date, calendar: Calendar) -> FoundDates:
     text = " ".join(text[:MAX_TEXT].split())
-    context, reading = Context(calendar, today, today), Reading()
+    context, dates = Context(calendar, today, today), FoundDates()
     found = list(_phrases(text, context))
     for index, (start, phrase) in enumerate(found):
         span, words = phrase.span, text[start : phrase.end]
@@ -94,16 +60,16 @@ def read_dates(text: str, today: dt.date, calendar: Calendar) -> Reading:
         vague = None if phrase.side else VAGUE_BEFORE.search(text, max(start - 40, before), start)
         is_empty = span and span.start == span.end and not phrase.side
         if vague or VAGUE_AFTER.match(text, phrase.end) or not span or span.start > span.end or is_empty:
-            reading.unread.append(text[vague.start() if vague else start : phrase.end])
+            dates.unread.append(text[vague.start() if vague else start : phrase.end])
         else:
-            reading.ranges.append(_range(words, span, phrase.side))
-    covered = " ".join([*(one.text for one in reading.ranges), *reading.unread])
+            dates.ranges.append(_range(words, span, phrase.side))
+    covered = " ".join([*(one.text for one in dates.ranges), *dates.unread])
     for match in UNREAD.finditer(text):
         if match[0] not in covered:  # As in "summer 2024", where the year alone would be a wrong answer.
             nearby = text[match.start() : match.end() + 14]
-            reading.ranges = [one for one in reading.ranges if one.text not in nearby]
-            reading.unread.append(match[0])
-    return reading
+            dates.ranges = [one for one in dates.ranges if one.text not in nearby]
+            dates.unread.append(match[0])
+    return dates
 
 
 def _range(text: str, span: Span, side: str) -> DateRange:
@@ -142,7 +108,9 @@ def _single(text: str, position: int, context: Context) -> _Found | None:
 
 
 def _with_suffix(text: str, position: int, context: Context) -> _Found | None:
-    found = _single(text, position + (text[position] in "从自"), context)
+    if re.match(zh.OPENER, text[position]):
+        position += 1
+    found = _single(text, position, context)
     if not (found and found.span and (suffix := SUFFIX.match(text, found.end))):
         return found
     if suffix["to_date"]:
@@ -169,7 +137,8 @@ def _between(text: str, position: int, context: Context) -> _Found | None:
     at = opener.end() if opener else position
     first = _single(text, at, expecting)
     link = TO.match(text, first.end) if first else None
-    if not (first and link) or bool(link["and"]) > bool(opener and opener[0].lower() == "between "):
+    opens_with_between = opener and opener[0].lower() == "between "
+    if not (first and link) or (link["and"] and not opens_with_between):
         return None
     is_comparison = re.search(r"(?i)\bcompar\w+\b", text[:position]) and not opener and link[0] == " to "
     last = _single(text, link.end(), expecting)
@@ -206,7 +175,7 @@ def _part(text: str, position: int, context: Context) -> _Found | None:
     found = _single(text, lead.end(), replace(context, is_expected=True)) if lead else None
     if not (lead and found and (span := found.span) and span.unit in ("week", "month", "year")):
         return None
-    bounds = PARTS[lead.lastgroup or ""][("week", "month", "year").index(span.unit)]
+    bounds = en.PARTS[lead.lastgroup or ""][("week", "month", "year").index(span.unit)]
     start, end = (min(shift(span.start, "month" if span.unit == "year" else "day", n), span.end) for n in bounds)
     return _Found(found.end, Span(start, end))
 

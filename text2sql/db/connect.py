@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from text2sql.base.files import user_path
 from text2sql.db.database import Database, Descriptions
 from text2sql.db.options import Options
 from text2sql.db.sqlite import SQLiteDatabase
 from text2sql.db.tabular import SUFFIXES
 from text2sql.errors import ConfigError, nearest
-from text2sql.files import user_path
 
 FILE_ENGINES = ("sqlite", "duckdb")
 URL = re.compile(r"(?P<engine>[a-zA-Z]\w+)(\+\w+)?://(?P<rest>.*)", re.DOTALL)

@@ -12,13 +12,13 @@ from typing import Any, Protocol
 
 from sqlglot import exp
 
+from text2sql.base.files import stamp
 from text2sql.db.memory import TOO_MUCH, Fetcher, check_sizes
 from text2sql.db.notes import with_notes
 from text2sql.db.options import Options
 from text2sql.db.result import Result, Row
 from text2sql.db.watchdog import watched
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout, Text2SQLError, UnreadableDatabase
-from text2sql.files import stamp
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.guard import guard

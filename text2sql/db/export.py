@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from text2sql.base.files import replacing
 from text2sql.db.result import Row, to_json, to_text
 from text2sql.errors import QueryError
-from text2sql.files import replacing
 
 FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")

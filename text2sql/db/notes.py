@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from text2sql.entries import UNSET, Entry, read_yaml
+from text2sql.base.entries import UNSET, Entry, read_yaml
 from text2sql.errors import suggest
 from text2sql.sql.catalog import Catalog, ForeignKey, Table
 from text2sql.sql.keys import keys_of

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from text2sql.frozen import Frozen
+from text2sql.base.frozen import Frozen
 
 
 class FileSettings(Frozen):

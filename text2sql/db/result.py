@@ -7,8 +7,8 @@ import math
 from decimal import Decimal
 from typing import Annotated, Any
 
+from text2sql.base.frozen import Frozen
 from text2sql.db.cells import RESTORING, STORING
-from text2sql.frozen import Frozen
 
 Row = tuple[Any, ...]
 

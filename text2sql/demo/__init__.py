@@ -5,9 +5,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from text2sql.base.files import cache_dir, make_dir, replacing
 from text2sql.demo.shop import VERSION, write_shop
 from text2sql.errors import ConfigError
-from text2sql.files import cache_dir, make_dir, replacing
 
 FOLDER = Path(__file__).parent
 KNOWLEDGE = {"metrics": FOLDER / "metrics.yml", "docs": FOLDER / "docs", "examples": FOLDER / "examples.yml"}

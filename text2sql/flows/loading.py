@@ -8,9 +8,9 @@ from pydantic import ValidationError
 
 from text2sql.awel import DAG, DAGError, FlowFactory, FlowPanel
 from text2sql.awel.dag import made_dags
+from text2sql.base.imports import allow_imports_from
+from text2sql.base.records import read_json
 from text2sql.errors import ConfigError, Text2SQLError
-from text2sql.imports import allow_imports_from
-from text2sql.records import read_json
 
 
 def load_flows(path: Path | None) -> list[DAG]:

@@ -7,14 +7,14 @@ from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, model_validator
 
+from text2sql.answer.answer import answer_from
 from text2sql.api import Text2SQL
 from text2sql.awel import JoinOperator, MapOperator, OperatorCategory, register_resource
-from text2sql.entries import Entry
+from text2sql.base.entries import Entry
+from text2sql.config.file import Config
 from text2sql.plans.compile import Compiler, enter_branch, join_branches
-from text2sql.plans.config import Config
 from text2sql.plans.pipeline import run_graph
 from text2sql.plans.plan import Plan, check_step
-from text2sql.run.answer import answer_from
 from text2sql.run.state import State, new_task
 
 register_resource(Text2SQL, "text2sql.Text2SQL")

@@ -9,12 +9,12 @@ from typing import Any
 
 from filelock import FileLock
 
+from text2sql.base.events import Event, Listener
+from text2sql.base.files import cache_dir, make_dir
 from text2sql.errors import ModelError
-from text2sql.events import Event, Listener
-from text2sql.files import cache_dir, make_dir
 from text2sql.knowledge.embeddings import Embedder, load_embedder
 from text2sql.knowledge.passages import Passage, document_files, read_passages
-from text2sql.words import search_terms
+from text2sql.language.words import search_terms
 
 FORMAT_VERSION = 1
 MIN_SIMILARITY = 0.35

@@ -8,9 +8,9 @@ from typing import Any
 
 from filelock import FileLock
 
+from text2sql.base.events import Listener
+from text2sql.base.files import cache_dir, make_dir
 from text2sql.errors import ModelError
-from text2sql.events import Listener
-from text2sql.files import cache_dir, make_dir
 
 REPO = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model.onnx")

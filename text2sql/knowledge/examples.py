@@ -3,7 +3,6 @@
 import datetime as dt
 import hashlib
 import math
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -13,17 +12,18 @@ import yaml
 from filelock import FileLock
 from pydantic import Field
 
+from text2sql.base.entries import UNSET, read_yaml, validated
+from text2sql.base.files import cache_dir, make_dir, read_text, stamp, write_text
+from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import read_dates
 from text2sql.dates.relative import RELATIVE
 from text2sql.db.database import Database
-from text2sql.entries import UNSET, read_yaml, validated
 from text2sql.errors import ConfigError
-from text2sql.files import cache_dir, make_dir, read_text, stamp, write_text
-from text2sql.frozen import Frozen
+from text2sql.language.english.dates import RELATIVE_ONLY_ALONE
+from text2sql.language.words import search_terms
 from text2sql.sql.bind import bind, binds
 from text2sql.sql.catalog import Catalog
-from text2sql.words import search_terms
 
 FORMAT_VERSION = 1
 HEADER = f"# Verified questions and their SQL, one YAML document each.\nversion: {FORMAT_VERSION}\n"
@@ -45,8 +45,8 @@ class Example(Frozen):
     def still_answers(self, catalog: Catalog, calendar: Calendar) -> bool:
         """Not if its dates are relative, or the tables that it reads have changed."""
         text = f"{self.question} {self.evidence}"
-        readings = [read_dates(text, today, calendar) for today in (dt.date(2031, 2, 11), dt.date(2033, 9, 22))]
-        is_relative = readings[0] != readings[1] or RELATIVE.search(re.sub(r"(?i)\b(since|as of)\b", "", text))
+        found = [read_dates(text, today, calendar) for today in (dt.date(2031, 2, 11), dt.date(2033, 9, 22))]
+        is_relative = found[0] != found[1] or RELATIVE.search(RELATIVE_ONLY_ALONE.sub("", text))
         return not is_relative and binds(self.sql, catalog) and self.columns in ("", columns_digest(self.sql, catalog))
 
 

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 from text2sql.db.database import Database
 from text2sql.db.probe import DatabaseProbe
+from text2sql.language.english.names import TOO_COMMON_TO_JOIN
 from text2sql.sql.catalog import Catalog, Column, ForeignKey, Table
 from text2sql.sql.describe import exact, standard
 from text2sql.sql.keys import keys_of
@@ -52,7 +53,7 @@ def _guesses(table: Table, tables: Sequence[Table], catalog: Catalog) -> Iterato
     firsts = [(one, one.column(next(iter(one.primary_key), "")) or one.columns[0]) for one in tables if one.columns]
     for parent, target in firsts:
         name = squashed(target.name)
-        for column in table.columns if parent.full_name not in linked and name not in ("id", "name") else ():
+        for column in table.columns if parent.full_name not in linked and name not in TOO_COMMON_TO_JOIN else ():
             if squashed(column.name) == name and column.is_number == target.is_number:
                 yield column, parent, target, False
 

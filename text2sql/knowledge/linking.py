@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping
 from weakref import WeakKeyDictionary
 
+from text2sql.base.events import Listener, ignore
+from text2sql.base.frozen import Frozen
+from text2sql.base.tokens import estimate_tokens
 from text2sql.db.database import Database
-from text2sql.events import Listener, ignore
-from text2sql.frozen import Frozen
 from text2sql.knowledge.inferred import with_inferred_keys
 from text2sql.knowledge.values import StoredValue, ValueIndex, value_index
+from text2sql.language.words import terms
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.describe import MAX_COMMENT, describe
-from text2sql.tokens import estimate_tokens
-from text2sql.words import terms
 
 MAX_NAMES_LISTED = 40
 MAX_TABLES = 30

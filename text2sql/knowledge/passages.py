@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from text2sql.entries import read_yaml
+from text2sql.base.entries import read_yaml
+from text2sql.base.files import read_text
+from text2sql.base.frozen import Frozen
+from text2sql.base.records import read_records
 from text2sql.errors import ConfigError
-from text2sql.files import read_text
-from text2sql.frozen import Frozen
-from text2sql.records import read_records
 
 TEXTS = (".md", ".markdown", ".txt", ".rst")
 GLOSSARIES = (".csv", ".yml", ".yaml")

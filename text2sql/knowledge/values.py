@@ -8,12 +8,13 @@ from collections.abc import Container, Iterable, Sequence
 from itertools import islice
 from weakref import WeakKeyDictionary
 
+from text2sql.base.frozen import Frozen
 from text2sql.db.database import Database
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout
-from text2sql.frozen import Frozen
+from text2sql.language.english.common import STOPWORDS, stem
+from text2sql.language.words import IS_UNSPACED, terms, words
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
-from text2sql.words import IS_UNSPACED, STOPWORDS, stem, terms, words
 
 MAX_ROWS = 200_000
 MAX_DISTINCT = 20_000

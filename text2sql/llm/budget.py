@@ -4,8 +4,8 @@ import time
 
 from pydantic import Field
 
+from text2sql.base.frozen import Frozen
 from text2sql.errors import BudgetSpent
-from text2sql.frozen import Frozen
 from text2sql.llm.model import Reply
 
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from text2sql.files import cache_dir, write_text
+from text2sql.base.files import cache_dir, write_text
 from text2sql.llm.model import Model, Reply, Request
 
 FORMAT_VERSION = 1

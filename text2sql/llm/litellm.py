@@ -6,8 +6,8 @@ from functools import cache
 from typing import Any
 
 from text2sql.awel.threads import in_thread
+from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
-from text2sql.events import Event, Listener
 from text2sql.llm.failures import ServiceFailure
 from text2sql.llm.service import ServiceModel
 

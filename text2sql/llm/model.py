@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from text2sql.events import Listener
-from text2sql.frozen import Frozen
+from text2sql.base.events import Listener
+from text2sql.base.frozen import Frozen
 
 
 class ToolCall(Frozen):

@@ -7,12 +7,12 @@ import re
 from abc import abstractmethod
 from typing import Any
 
+from text2sql.base.events import Event, Listener
+from text2sql.base.tokens import estimate_tokens
 from text2sql.errors import ModelError, PromptTooLong
-from text2sql.events import Event, Listener
 from text2sql.llm.failures import ServiceFailure, ToolsRejected, redact
 from text2sql.llm.model import Message, Model, Reply, Request, ToolCall
 from text2sql.llm.settings import ModelSettings
-from text2sql.tokens import estimate_tokens
 
 FIRST_WAIT = 0.5
 LONGEST_WAIT = 60.0

@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import Field, SecretStr
 
+from text2sql.base.frozen import Frozen
 from text2sql.errors import ConfigError
-from text2sql.frozen import Frozen
 from text2sql.llm.model import Model
 
 # Datus's model types, where litellm calls the provider something else.

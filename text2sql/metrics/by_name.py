@@ -31,11 +31,11 @@ def compiled(
     calendar: Calendar,
 ) -> str:
     """Raises MetricError."""
-    reading = read_dates(dates, today, calendar)
-    if dates.strip() and (len(reading.ranges) != 1 or reading.unread):
+    found = read_dates(dates, today, calendar)
+    if dates.strip() and (len(found.ranges) != 1 or found.unread):
         raise MetricError(f"'{dates}' is not one range of dates. Write it as 'from 2025-01-01 to 2025-03-31'.")
     tree = parse_query(f"SELECT 1 WHERE {where}" if where.strip() else "SELECT 1", layer.db.dialect)
     if not isinstance(tree, exp.Select) or {key for key, part in tree.args.items() if part} - {"expressions", "where"}:
         raise MetricError(f"'{where}' is not an SQL condition, such as region = 'North'.")
-    query = MetricQuery(tuple(metrics), tuple(group_by), tuple(filters(tree)), next(iter(reading.ranges), None))
+    query = MetricQuery(tuple(metrics), tuple(group_by), tuple(filters(tree)), next(iter(found.ranges), None))
     return layer.compile(query, today)

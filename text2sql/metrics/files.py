@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from text2sql.entries import Entry, read_yaml
+from text2sql.base.entries import Entry, read_yaml
+from text2sql.base.records import read_json
 from text2sql.errors import ConfigError, nearest
-from text2sql.records import read_json
 
 KINDS = ("semantic_models", "semantic_model", "metrics", "metric", "data_source", "project_configuration")
 SKIPPED_FOLDERS = {"target", "dbt_packages", "node_modules"}

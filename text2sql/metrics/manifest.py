@@ -12,7 +12,7 @@ from metricflow_semantic_interfaces.transformations.semantic_manifest_transforme
 )
 from metricflow_semantic_interfaces.validations.semantic_manifest_validator import SemanticManifestValidator
 
-from text2sql.entries import Entry
+from text2sql.base.entries import Entry
 from text2sql.errors import ConfigError, suggest
 from text2sql.metrics.files import Definition, Definitions
 from text2sql.sql.catalog import Catalog

@@ -3,46 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from sqlglot import exp
 
 from text2sql.dates.calendar import DateRange
-from text2sql.dates.numbers import CARDINALS
+from text2sql.language import chinese
+from text2sql.language.english import metrics as english
+from text2sql.language.english.common import STOPWORDS, stem
+from text2sql.language.english.numbers import CARDINALS
+from text2sql.language.words import words
 from text2sql.metrics.layer import MetricLayer
 from text2sql.metrics.terms import GRAINS, MetricQuery
-from text2sql.words import STOPWORDS, stem, words
+from text2sql.metrics.word_order import Order, order_of
 
-# Only words that cannot change which number is meant. Any other word sends the question to the model.
-FILLER = """
-what, whats, what s, is, are, was, were, the, our, we, us, me, my, i, a, an, show, give, get, list,
-tell, see, display, find, report, calculate, compute, please, can you, could you, want, need,
-to see, did, do, does, have, had, has, there, been, in, for, of, on, at, from, during, within, over,
-through, with, s, overall, make, made, generate, generated, earn, earned, bring in, brought in,
-how big, how high, how large, 的, 是, 多少, 是多少, 有多少, 请, 查询, 统计, 显示, 在, 了, 我们
-"""
-WORDS = {
-    "filler": FILLER,
-    "total": "total, sum of, how many, how much, number of, count of, amount of, 总",
-    "and": "and, or, 和, 与",
-    "by": "by, per, each, for each, every, across, broken down by, split by, grouped by, 各, 每, 每个, 按",
-    "which": "which, 哪个",
-    "high": "top, best, highest, most, largest, biggest, greatest, 最高, 最多, 前",
-    "low": "bottom, worst, lowest, least, fewest, smallest, 最低, 最少",
-}
-EVERY = {
-    "daily": "day",
-    "weekly": "week",
-    "monthly": "month",
-    "quarterly": "quarter",
-    "yearly": "year",
-    "annual": "year",
-}
-EVERY |= {"每天": "day", "每日": "day", "每周": "week", "每月": "month", "按月": "month", "按天": "day", "每年": "year"}
-NEGATION = re.compile(
-    r"\b(?:not|except|excluding|outside|without|other than|apart from|but)\b(?: \w+)? $", re.IGNORECASE
-)
 PUNCTUATION = re.compile(r"""[\s.,;:?!'"’“”()，。？、：]|(?<=\w)[-_](?=\w)""")
 DATE = "\0"
 
@@ -54,6 +29,7 @@ class Token:
     kind: str
     name: str = ""
     value: str = ""
+    is_plural: bool = False
 
 
 @dataclass
@@ -75,7 +51,7 @@ class Match:
 def match_question(question: str, ranges: Sequence[DateRange], layer: MetricLayer, likely: Sequence[str] = ()) -> Match:
     """`likely` are the metrics whose dimensions to look for, if the question names none."""
     text, match = " ".join(question.split()), Match()
-    if len(ranges) == 1 and not NEGATION.search(text.partition(ranges[0].text)[0]):
+    if len(ranges) == 1 and not english.NEGATION.search(text.partition(ranges[0].text)[0]):
         match.dates = ranges[0]
         text = text.replace(ranges[0].text, f" {DATE} ", 1)
     pieces = _pieces(text)
@@ -100,7 +76,7 @@ def match_question(question: str, ranges: Sequence[DateRange], layer: MetricLaye
     for token in tokens:
         if token.kind == "value":
             match.values.setdefault(token.name, []).append(token.value)
-    if len(ranges) == bool(match.dates):
+    if match.dates or not ranges:
         match.query = _query([token for token in tokens if token.kind != "filler"], match, layer)
     return match
 
@@ -113,11 +89,11 @@ def _pieces(text: str) -> list[str]:
 
 def _lexicon() -> defaultdict[Key, list[Token]]:
     lexicon: defaultdict[Key, list[Token]] = defaultdict(list)
-    for kind, phrases in WORDS.items():
+    for kind, phrases in (*english.PHRASES.items(), *chinese.PHRASES.items()):
         _teach(lexicon, phrases.split(","), Token(kind))
     for grain in GRAINS:
         _teach(lexicon, [grain], Token("dimension", grain))
-    for word, grain in EVERY.items():
+    for word, grain in (english.EVERY | chinese.EVERY).items():
         _teach(lexicon, [word], Token("every", grain))
     lexicon[(DATE,)].append(Token("filler"))
     return lexicon
@@ -143,9 +119,7 @@ def _tokens(pieces: list[str], lexicon: dict[Key, list[Token]]) -> list[Token]:
             said = "_".join(pieces[position : position + size])
             options = [one for one in options if one.kind == "metric" and one.name == said] or options
             is_plural = piece != stems[position] or pieces[position + size - 1] != stems[position + size - 1]
-            found.append(
-                [Token("dimension", o.name, "many" * is_plural) if o.kind == "dimension" else o for o in options]
-            )
+            found.append([replace(one, is_plural=is_plural) if one.kind == "dimension" else one for one in options])
         elif (piece.isascii() and piece.isdigit() and len(piece) < 7) or piece in CARDINALS:
             found.append([Token("number", value=str(CARDINALS.get(piece, piece)))])
         else:
@@ -174,24 +148,7 @@ def _names(tokens: Sequence[Token], *kinds: str) -> list[str]:
     return list(dict.fromkeys(token.name for token in tokens if token.kind in kinds))
 
 
-LETTERS = {
-    "metric": "M",
-    "dimension": "D",
-    "every": "E",
-    "value": "V",
-    "number": "N",
-    "by": "b",
-    "and": "&",
-    "which": "w",
-}
-LETTERS |= {"high": "R", "low": "R", "total": "t"}
-# The orders of words that have one reading, with the values taken out.
-PLAIN = re.compile(r"(?:bD(?:&?b?D)*)?E?t*M(?:&?t*M)*E?(?:bD(?:&?b?D)*)?E?")
-RANKED = re.compile(r"w?(?:RN?|NR)Dbt*M|w?N?DRt*M|RN?MD|MRN?D")
-
-
 def _query(tokens: list[Token], match: Match, layer: MetricLayer) -> MetricQuery | None:
-    letters = "".join(LETTERS.get(token.kind, "?") for token in tokens)
     for first, link, second in zip(tokens, tokens[1:], tokens[2:], strict=False):
         if (
             link.kind == "and"
@@ -199,14 +156,13 @@ def _query(tokens: list[Token], match: Match, layer: MetricLayer) -> MetricQuery
             and (first.kind, first.name) != (second.kind, second.name)
         ):
             return None
-    shape = re.sub(r"V(?:&V)*", "", letters)
-    is_ranked = bool(RANKED.fullmatch(shape))
-    if not (is_ranked or PLAIN.fullmatch(shape)) or re.search(r"M&?V+M|bV", letters):
+    kinds = [token.kind for token in tokens]
+    order = order_of(kinds)
+    if order is None or ("total" in kinds and not all(layer.metrics[name].is_total for name in match.metrics)):
         return None
-    if ("t" in shape and not all(layer.metrics[name].is_total for name in match.metrics)) or re.search("MM", shape):
-        return None
+    is_ranked = order is Order.RANKED
     count = next((int(token.value) for token in tokens if token.kind == "number"), None)
-    if is_ranked and count is None and not any(token.kind == "dimension" and token.value for token in tokens):
+    if is_ranked and count is None and not any(token.is_plural for token in tokens):
         count = 1
     if count == 0:
         return None

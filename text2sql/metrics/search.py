@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from text2sql.knowledge.embeddings import Embedder
+from text2sql.language.words import search_terms
 from text2sql.metrics.terms import Metric
-from text2sql.words import search_terms
 
 MIN_SIMILARITY = 0.3
 MIN_SHARED_WORDS = 0.4

@@ -1,1 +1,1 @@
-"""agent.yml, read into a checked plan and compiled to a graph."""
+"""A plan, checked and compiled to a graph."""

@@ -6,9 +6,9 @@ from functools import cache, partial
 from typing import Any
 
 from text2sql.awel import DAG, BaseOperator, JoinOperator, MapOperator
+from text2sql.config.models import Models
 from text2sql.db.database import Database
 from text2sql.llm.model import Model
-from text2sql.plans.models import Models
 from text2sql.plans.plan import NodeStep, Parallel, Plan, Step
 from text2sql.run.node import Resources
 from text2sql.run.state import State, merge

@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from text2sql import demo
+from text2sql.answer.answer import Answer, answer_from
 from text2sql.awel import DAG
 from text2sql.awel.threads import in_thread
+from text2sql.base.entries import Entry
+from text2sql.base.events import Listener, ignore
+from text2sql.base.files import make_dir, user_path
+from text2sql.config.file import Config, PlanEntry
+from text2sql.config.models import Models
+from text2sql.config.scope import Scope
 from text2sql.dates.calendar import Calendar
 from text2sql.db.database import Database
-from text2sql.entries import Entry
 from text2sql.errors import ConfigError
-from text2sql.events import Listener, ignore
-from text2sql.files import make_dir, user_path
 from text2sql.llm.budget import Budget
 from text2sql.llm.cache import ReplyCache
 from text2sql.llm.connections import connections_kept
 from text2sql.plans.compile import compile_plan
-from text2sql.plans.config import Config, PlanEntry
-from text2sql.plans.models import Models
 from text2sql.plans.plan import Plan, check_plan, walk, warnings_of
-from text2sql.plans.scope import Scope
-from text2sql.run.answer import Answer, answer_from
 from text2sql.run.state import Attempt, State, Task
 from text2sql.run.trace import Run, current_run
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from text2sql.entries import Entry
+from text2sql.base.entries import Entry
+from text2sql.config.file import Config, PlanEntry, read_config
+from text2sql.config.registry import installed_nodes, node_class
+from text2sql.config.scope import Scope
 from text2sql.errors import ConfigError, suggest
-from text2sql.plans.config import Config, PlanEntry, read_config
-from text2sql.plans.registry import installed_nodes, node_class
-from text2sql.plans.scope import Scope
 from text2sql.run.node import Node, NodeSettings
 from text2sql.run.prompt import Prompt
 

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from text2sql import demo
+from text2sql.base.entries import Entry, validated
+from text2sql.base.files import data_dir, make_dir, read_text, write_text
+from text2sql.config.file import Config, installed_configs, knowledge_layer
+from text2sql.config.models import Models
+from text2sql.config.namespaces import choose_namespace, namespace_layers, open_named
+from text2sql.config.scope import Scope
+from text2sql.config.sections import RunSettings
 from text2sql.db.connect import locate
-from text2sql.entries import Entry, validated
 from text2sql.errors import ConfigError
-from text2sql.files import data_dir, make_dir, read_text, write_text
 from text2sql.llm.model import Model
-from text2sql.plans.config import Config, installed_configs, knowledge_layer
-from text2sql.plans.models import Models
-from text2sql.plans.namespaces import choose_namespace, namespace_layers, open_named
 from text2sql.plans.pipeline import Pipeline
 from text2sql.plans.plan import Incomplete, Plan, check_plan, walk
-from text2sql.plans.scope import Scope
-from text2sql.plans.sections import RunSettings
 from text2sql.store.runs import RunStore, run_store
 
 

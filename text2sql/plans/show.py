@@ -6,8 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from text2sql.config.models import Models
 from text2sql.knowledge.passages import GLOSSARIES, TEXTS
-from text2sql.plans.models import Models
 from text2sql.plans.plan import NodeStep, Parallel, Plan, Step, walk
 
 KNOWLEDGE_FILES = (*TEXTS, *GLOSSARIES, ".json")

@@ -3,11 +3,11 @@
 import asyncio
 import time
 
+from text2sql.base.tokens import estimate_tokens
 from text2sql.errors import ModelError, ReplyCutOff
 from text2sql.llm.model import Model, Reply, Request
 from text2sql.run.step import ModelCall
 from text2sql.run.trace import current_run, current_step
-from text2sql.tokens import estimate_tokens
 
 
 async def call_with_room(model: Model, request: Request) -> Reply:

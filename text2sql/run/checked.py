@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from text2sql.base.frozen import Frozen
 from text2sql.db.database import Database
 from text2sql.db.probe import DatabaseProbe
 from text2sql.errors import ConfigError, QueryRefused
-from text2sql.frozen import Frozen
 from text2sql.run.execution import QuerySettings
 from text2sql.sql.check import check
 from text2sql.sql.mend import Repair, mend

@@ -1,20 +1,17 @@
 """What a follow-up question knows of those before it."""
 
-import re
 from collections.abc import Sequence
 
 from sqlglot import exp
 
-from text2sql.frozen import Frozen
+from text2sql.base.frozen import Frozen
+from text2sql.base.tokens import estimate_tokens
+from text2sql.language.english.questions import FOLLOW_UP
+from text2sql.language.words import terms
 from text2sql.sql.parse import parse_query
-from text2sql.tokens import estimate_tokens
-from text2sql.words import terms
 
 MAX_TOKENS = 1500
 MAX_QUESTION = 1000
-OPENING = r"now|only|just|and|also|but|then|same|(?:what|how) about|by|per|for|in|without|excluding|sort(?:ed)?|add"
-POINTING = r"instead|those|these|them|the same|as well|that one|of that|break (?:it|that|this)"
-LEANING = re.compile(rf"(?i)\A\W*(?:{OPENING})\b|\b(?:{POINTING})\b")
 
 
 class Turn(Frozen):
@@ -46,14 +43,14 @@ def in_full(question: str, history: Sequence[Turn]) -> str:
 def wordings(question: str, history: Sequence[Turn]) -> list[str]:
     """The question after ever more of the earlier ones, from the fewest that its English wording needs."""
     questions = [*(turn.question for turn in history), question]
-    firsts = [at for at in reversed(range(len(questions))) if not at or not LEANING.search(questions[at])]
+    firsts = [at for at in reversed(range(len(questions))) if not at or not FOLLOW_UP.search(questions[at])]
     return [_joined(questions[first:]) for first in firsts]
 
 
 def self_contained(turns: Sequence[Turn], dialect: str) -> str:
     """The last question, after each earlier one that its wording or its query leans on."""
     first = len(turns) - 1
-    while first and (LEANING.search(turns[first].question) or _inherits(turns[first], turns[first - 1], dialect)):
+    while first and (FOLLOW_UP.search(turns[first].question) or _inherits(turns[first], turns[first - 1], dialect)):
         first -= 1
     return _joined([turn.question for turn in turns[first:]])
 

@@ -5,10 +5,10 @@ import threading
 from pydantic import Field
 
 from text2sql.awel.threads import in_thread_until_cancelled
+from text2sql.base.frozen import Frozen
 from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, Database
 from text2sql.db.probe import DatabaseProbe
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout, SeveralStatements
-from text2sql.frozen import Frozen
 from text2sql.llm.budget import Budget
 from text2sql.run.state import Attempt
 from text2sql.sql.check import check

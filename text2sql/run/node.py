@@ -13,10 +13,11 @@ from pydantic import Field
 from text2sql.awel import DAG, MapOperator
 from text2sql.awel.runner import current_step as engine_step
 from text2sql.awel.threads import in_thread
+from text2sql.base.events import Event
+from text2sql.base.frozen import Frozen
+from text2sql.base.tokens import estimate_tokens
 from text2sql.db.database import Database
 from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError, UnreadableDatabase
-from text2sql.events import Event
-from text2sql.frozen import Frozen
 from text2sql.knowledge.embeddings import Embedder, load_embedder
 from text2sql.knowledge.linking import link_schema
 from text2sql.llm.model import Message, Model, Reply, Request
@@ -28,7 +29,6 @@ from text2sql.run.step import Step
 from text2sql.run.trace import Run, current_run, current_step
 from text2sql.sql.describe import dialect_name
 from text2sql.sql.extract import extract_sql, unanswerable_reason
-from text2sql.tokens import estimate_tokens
 
 FROM_STATE = ("notes", "dates", "passages", "examples")
 OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values")

@@ -10,9 +10,9 @@ from typing import Any
 from jinja2 import FunctionLoader, StrictUndefined, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from text2sql.base.files import read_text
 from text2sql.dates.relative import RELATIVE
 from text2sql.errors import ConfigError, suggest
-from text2sql.files import read_text
 from text2sql.llm.model import Message
 from text2sql.sql.describe import literal
 

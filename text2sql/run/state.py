@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import DateRange
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError
-from text2sql.frozen import Frozen
 from text2sql.knowledge.examples import Example
 from text2sql.knowledge.linking import LinkedSchema
 from text2sql.knowledge.passages import Passage

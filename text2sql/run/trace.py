@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from text2sql.events import Listener, ignore
+from text2sql.base.events import Listener, ignore
 from text2sql.llm.budget import Budget
 from text2sql.llm.cache import ReplyCache
 from text2sql.run.journal import Journal

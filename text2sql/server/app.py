@@ -12,8 +12,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from text2sql.awel import DAG, DAGError, Trigger
 from text2sql.awel.flow.body import WrongInput
+from text2sql.config.sections import ServiceSettings
 from text2sql.errors import ConfigError, DatabaseUnavailable, QueryError, Text2SQLError, UnreadableDatabase
-from text2sql.plans.sections import ServiceSettings
 from text2sql.server.bodies import Json
 from text2sql.server.gate import Gate
 from text2sql.server.monitoring import Monitor

@@ -10,10 +10,10 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from text2sql.answer.answer import Answer
 from text2sql.awel.threads import applied, in_thread
+from text2sql.base.events import ignore
 from text2sql.errors import ConfigError, Text2SQLError, suggest
-from text2sql.events import ignore
-from text2sql.run.answer import Answer
 from text2sql.run.state import read_day
 from text2sql.server.service import Service
 from text2sql.sql.describe import describe, dialect_name

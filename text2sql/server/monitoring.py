@@ -2,7 +2,7 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
-from text2sql.run.answer import Answer
+from text2sql.answer.answer import Answer
 
 BUCKETS = (0.05, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 180, 900)
 

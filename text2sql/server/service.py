@@ -5,13 +5,13 @@ from collections import OrderedDict
 from contextlib import suppress
 from typing import Any
 
+from text2sql.answer.answer import Answer
 from text2sql.api import Text2SQL
-from text2sql.asking.origin import source_of
+from text2sql.config.file import find_config
+from text2sql.config.namespaces import DEMO, choose_namespace, namespace_locations
+from text2sql.config.origin import source_of
 from text2sql.errors import ConfigError, suggest
-from text2sql.plans.config import find_config
-from text2sql.plans.namespaces import DEMO, choose_namespace, namespace_locations
 from text2sql.plans.setup import store_to_write
-from text2sql.run.answer import Answer
 from text2sql.store.records import SavedRun
 from text2sql.store.runs import UnknownRun
 

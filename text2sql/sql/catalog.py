@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from pydantic import Field
 
-from text2sql.frozen import Frozen
+from text2sql.base.frozen import Frozen
 
 
 class Column(Frozen):

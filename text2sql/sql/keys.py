@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
+from text2sql.language.english.names import KEY_ENDINGS, KEY_WORDS
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.spelling import squashed
 
 MAX_HOPS = 4
 MAX_PATHS = 12
-KEY_WORDS = ("id", "key", "code", "no", "number")
 
 Place = tuple[str, str]
 """A table's full name and a column's, in lower case."""
@@ -131,7 +131,7 @@ def _inferred(catalog: Catalog) -> Iterator[Link]:
             word = squashed(name)
             if word.removeprefix(own) in (KEY_WORDS if table.primary_key else ("id",)):
                 word = own + word.removeprefix(own)
-            elif table.primary_key and word.endswith(("id", "key")):
+            elif table.primary_key and word.endswith(KEY_ENDINGS):
                 word = f"?{word}"
             else:
                 continue

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from text2sql.base.frozen import Frozen
 from text2sql.errors import QueryError
-from text2sql.frozen import Frozen
 from text2sql.sql.bind import bind
 from text2sql.sql.probe import Probe
 from text2sql.sql.query import Finding, Query, Reading

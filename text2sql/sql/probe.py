@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
+from text2sql.language.words import folded
 from text2sql.sql.catalog import Catalog, Column, Table
-from text2sql.words import folded
 
 Rows = Sequence[tuple[Any, ...]]
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from sqlglot import exp
 
-from text2sql.frozen import Frozen
+from text2sql.base.frozen import Frozen
 from text2sql.sql.bind import Binding, Reference, Source, is_quoted_text
 from text2sql.sql.describe import standard
 from text2sql.sql.keys import keys_of

@@ -5,12 +5,9 @@ from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
+from text2sql.language.english.names import FILLER, LABELS, NEUTRAL
+from text2sql.language.words import terms
 from text2sql.sql.catalog import Table
-from text2sql.words import terms
-
-FILLER = frozenset("data detail info list master table tbl".split())
-NEUTRAL = FILLER | frozenset("all dim fact fct full other ref t total unit".split())
-LABELS = ("name", "title")
 
 
 @lru_cache(2**16)

@@ -8,8 +8,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from uuid import uuid4
 
+from text2sql.answer.answer import Answer
 from text2sql.llm.model import Reply, Request
-from text2sql.run.answer import Answer
 from text2sql.run.journal import Journal, as_data, changed, changes, from_data
 from text2sql.run.state import State
 from text2sql.run.step import Step

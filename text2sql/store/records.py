@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from text2sql.base.frozen import Frozen
 from text2sql.errors import ConfigError
-from text2sql.frozen import Frozen
 from text2sql.run.state import Task
 from text2sql.run.trace import new_run_id
 from text2sql.store.storage import StorageItemAdapter

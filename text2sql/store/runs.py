@@ -5,9 +5,9 @@ import time
 from contextlib import AbstractContextManager
 from functools import cache
 
+from text2sql.answer.answer import Answer
 from text2sql.db.connect import Location
 from text2sql.errors import ConfigError
-from text2sql.run.answer import Answer
 from text2sql.run.journal import as_data, from_data
 from text2sql.run.step import Step
 from text2sql.store.records import ENTRY_FIELDS, RUN_FIELDS, Entry, EntryAdapter, RunAdapter, SavedRun, timestamp

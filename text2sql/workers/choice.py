@@ -4,8 +4,8 @@ import importlib.util
 import os
 
 from text2sql.awel import WorkflowRunner
+from text2sql.config.file import Config
 from text2sql.errors import ConfigError, suggest
-from text2sql.plans.config import Config
 
 RUNNERS = ("local", "celery")
 

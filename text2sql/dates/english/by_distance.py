@@ -2,10 +2,11 @@
 
 import re
 
-from text2sql.dates.calendar import DAY, WEEKDAYS, Span, one_day, shift
-from text2sql.dates.english.words import OFFSETS, UNIT, Match, ends_phrase, moved, named_day, rule, unit_of, weekday_in
+from text2sql.dates.calendar import DAY, Span, one_day, shift
+from text2sql.dates.english.words import Match, ends_phrase, moved, named_day, rule, unit_of, weekday_in
 from text2sql.dates.grammar import Context
 from text2sql.dates.numbers import number
+from text2sql.language.english.dates import OFFSETS, UNIT, UNIT_LETTERS, WEEKDAYS
 
 
 @rule(r"(?:the )?(?:day (?P<side>before|after) )?(?P<name><today>)\b")
@@ -89,8 +90,7 @@ def _ago(match: Match, context: Context) -> Span | None:
     r"(?P<letter>f?y|[wmq])td\b",
 )
 def _to_date(match: Match, context: Context) -> Span:
-    letters = {"w": "week", "m": "month", "q": "quarter", "y": "year", "fy": "fy"}
-    unit = unit_of(match.groupdict().get("unit") or letters[match["letter"].lower()])
+    unit = unit_of(match.groupdict().get("unit") or UNIT_LETTERS[match["letter"].lower()])
     start = context.calendar.period(unit, context.today).start
     return (
         Span(start, context.today)

@@ -4,13 +4,8 @@ import datetime as dt
 import re
 from dataclasses import replace
 
-from text2sql.dates.calendar import DAY, WEEKDAYS, Span, one_day, part_of, shift
+from text2sql.dates.calendar import DAY, Span, one_day, part_of, shift
 from text2sql.dates.english.words import (
-    ANY_MONTH,
-    MONTH,
-    MONTH_NAMES,
-    OFFSETS,
-    YEAR,
     Match,
     day_number,
     ends_phrase,
@@ -23,7 +18,9 @@ from text2sql.dates.english.words import (
     year_in,
 )
 from text2sql.dates.grammar import Context
-from text2sql.dates.numbers import TENS, number
+from text2sql.dates.numbers import number
+from text2sql.language.english.dates import ANY_MONTH, MONTH, MONTH_NAMES, OFFSETS, WEEKDAYS, YEAR
+from text2sql.language.english.numbers import TENS
 
 
 @rule(
@@ -123,7 +120,7 @@ def _last_march(match: Match, context: Context) -> Span | None:
         return None
     offset, month = OFFSETS[match["which"].lower()], month_number(match["month"])
     is_another_year = (month - context.today.month) * offset <= 0
-    return part_of(context.year(context.today.year + offset * is_another_year), "month", month)
+    return part_of(context.year(context.today.year + (offset if is_another_year else 0)), "month", month)
 
 
 @rule(
@@ -218,6 +215,6 @@ def _century(match: Match, context: Context) -> Span:
 def _decade(match: Match, context: Context) -> Span:
     parts = match.groupdict()
     year = int(parts["n"]) if parts.get("n") else 1900 + number(f"{parts['tens']}y")
-    return context.calendar.period(
-        "decade", dt.date(year if year > 100 else 1900 + year + 100 * (2000 + year <= context.today.year), 1, 1)
-    )
+    if year <= 100:  # "The 20s" are the latest that have begun.
+        year += 2000 if 2000 + year <= context.today.year else 1900
+    return context.calendar.period("decade", dt.date(year, 1, 1))

@@ -1,61 +1,32 @@
-"""The English words for time, which the phrases are made of."""
+"""What the English phrases share: their grammar, and the reading of their parts."""
 
 import datetime as dt
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from text2sql.dates.calendar import DAY, WEEKDAYS, Span, one_day, part_of, shift
+from text2sql.dates.calendar import DAY, Span, one_day, part_of, shift
 from text2sql.dates.grammar import Context, Grammar
-from text2sql.dates.numbers import NUMBER, ORDINAL, YEAR_IN_WORDS, number
+from text2sql.dates.numbers import number
+from text2sql.language.english.dates import (
+    COUNTED_AFTER,
+    COUNTED_BEFORE,
+    CUE,
+    DAYS_FROM_TODAY,
+    ENDS,
+    MONTH_NAMES,
+    OFFSETS,
+    UNIT,
+    VOCABULARY,
+    WEEKDAYS,
+)
+from text2sql.language.english.numbers import NUMBER
 
 Match = re.Match[str]
 
-MONTH_NAMES = "january february march april may june july august september october november december".split()
-OFFSETS = {"this": 0, "current": 0, "present": 0, "next": 1, "coming": 1, "upcoming": 1, "following": 1}
-OFFSETS |= dict.fromkeys(["last", "previous", "prior", "preceding", "past"], -1)
-UNIT = (
-    r"(?:(?:fiscal|financial|calendar) )?(?:day|weekend|week|fortnight|month|quarter|half(?:[ -]year)?|year|decade)|fy"
-)
 
-english = Grammar(
-    n=NUMBER,
-    nth=ORDINAL,
-    day=rf"(?:the )?(?:{ORDINAL}|{NUMBER})(?![:%]|[.,]\d{{3}}\b(?<!\d{{4}}))",
-    month=rf"(?:{'|'.join(f'{name[:3]}(?:{name[3:]})?' for name in MONTH_NAMES)}|sept)(?![a-z])",
-    weekday=r"(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b",
-    year=rf"(?:1\d|2[01])\d\d(?!\d|[.,]\d{{3}})|{YEAR_IN_WORDS}",
-    unit=UNIT,
-    which="|".join(OFFSETS),
-    amount=rf"(?:(?:{NUMBER}|an?)[ -]?(?:{UNIT})s?\b(?:,? (?:and )?(?=\w+ ?(?:{UNIT})))?)+",
-    today="today|now|tomorrow|tmrw|yesterday",
-    to=r" ?[-–] ?| (?:to|until|till|through|thru) ",
-)
+english = Grammar(**VOCABULARY)
 rule = english.rule
-
-# A month, or a year, which other phrases can take a part of.
-MONTH = r"(?P<month><month>)\.?(?:,? (?:of |in )?(?:(?P<year><year>)|(?P<year_which><which>) year))?"
-ANY_MONTH = rf"(?:{MONTH}|(?:the )?(?P<month_which><which>) month)"
-YEAR = (
-    r"(?:(?P<fiscal>fy|fiscal(?: year)?|financial year) ?'?(?P<fiscal_year>\d{4}|\d\d)(?!\d)|(?P<year><year>|'\d\d)"
-    r"|(?:the )?(?P<year_which><which>) (?P<year_unit>(?:fiscal |financial )?year|fy))"
-)
-
-CUE = re.compile(r"\b(?:in|on|during|for|of|from|year|vs\.?|versus|than|to|and|with|or)\s+$", re.IGNORECASE)
-ENDS = re.compile(r"\s*(?:$|[.,;:?!)](?!\d)|(?:by|per|for|in|at|from|and|vs|versus|with)\b)", re.IGNORECASE)
-COUNTED_BEFORE = re.compile(
-    r"(?:[$€£¥#=<>]|\d[.,]|\b(?:over|under|above|below|least|most|top|first|limit|exactly|about|id|no\.|number|code"
-    r"|(?:more|less|fewer|greater|larger|smaller|higher|lower) than|exceed\w*|equals?(?: to)?|worth|costs?"
-    r"|(?:price|amount|total|salary|capacity|weight|quantity|population|score)s?"
-    r"(?: (?:is|are|was|of|between|from)){1,2}))\s*$",
-    re.IGNORECASE,
-)
-COUNTED_AFTER = re.compile(
-    r"\s*(?:[%$€£+]|or (?:more|less|fewer)|(?:dollar|euro|pound|yuan|usd|eur|gbp|unit|item|piece|point|row|time"
-    r"|mile|met[er]{2}"
-    r"|km|kg|lb|cc|ton|hour|minute|second|day|people|word|step|seat)s?\b)",
-    re.IGNORECASE,
-)
 
 
 def is_a_count(text: str, start: int, end: int) -> bool:
@@ -114,7 +85,7 @@ def moved(day: dt.date, amount: str, sign: int) -> dt.date:
 
 
 def named_day(name: str, context: Context) -> dt.date:
-    return context.today + DAY * {"yesterday": -1, "tomorrow": 1, "tmrw": 1}.get(name.lower(), 0)
+    return context.today + DAY * DAYS_FROM_TODAY.get(name.lower(), 0)
 
 
 def weekday_in(week: Span, name: str) -> Span:

@@ -7,13 +7,13 @@ from pathlib import Path
 import duckdb
 from filelock import FileLock
 
+from text2sql.base.files import cache_dir, make_dir, replacing, stamp, write_text
 from text2sql.db.database import Descriptions
 from text2sql.db.duckdb import DuckDBDatabase
 from text2sql.db.options import Options
 from text2sql.db.tabular import SUFFIXES
 from text2sql.db.tabular.loading import Loader
 from text2sql.errors import ConfigError, QueryError
-from text2sql.files import cache_dir, make_dir, replacing, stamp, write_text
 from text2sql.sql.catalog import Table
 
 FORMAT_VERSION = 2

@@ -7,11 +7,13 @@ from itertools import chain, islice
 
 from text2sql.db.tabular.grids import Grid
 from text2sql.errors import ConfigError
+from text2sql.language import chinese, german
+from text2sql.language.english import cells as english
 
 ROWS_SAMPLED = 200
 MAX_FOOTER = 5
-TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt|合计|总计)\s*:?")
-LIKE_A_TOTAL = re.compile(rf"{TOTAL.pattern}|(sub-?|grand )?total\b.*|.* (sub-?)?total")
+TOTAL = re.compile(rf"(?i)({english.BEFORE_TOTAL})?({english.TOTAL}|{german.TOTAL}|{chinese.TOTAL})\s*:?")
+LIKE_A_TOTAL = re.compile(f"{TOTAL.pattern}|{english.LIKE_A_TOTAL}")
 DATUM = re.compile(r"[-+$€£]?\d[\d.,/: -]*%?")
 
 Line = tuple[int, list[str]]

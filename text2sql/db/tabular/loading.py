@@ -7,13 +7,13 @@ from typing import Any
 
 import duckdb
 
+from text2sql.base.files import read_text
 from text2sql.db.options import FileSettings
 from text2sql.db.tabular import JSON, SHEETS, TEXT
 from text2sql.db.tabular.grids import Grid, sheet_grids, text_grid
 from text2sql.db.tabular.layout import table_in
 from text2sql.db.tabular.types import OFFSET, UNITS, Way, is_missing, ways
 from text2sql.errors import ConfigError, suggest
-from text2sql.files import read_text
 from text2sql.sql.describe import literal
 
 VALUES_SAMPLED = 200

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-MISSING = ("na", "n/a", "#n/a", "null", "none", "nan", "-", "–", "—", "--")
+from text2sql.language.english.cells import MISSING
+
 MONTH_FORMATS = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y")
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 UNITS = r"[$€£¥%]|\b(EUR|USD|GBP|CHF)\b"

@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from text2sql.base.events import Event, Listener
 from text2sql.db.database import Database
 from text2sql.errors import QueryError
-from text2sql.events import Event, Listener
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.schema.store import Item, Store
 from text2sql.knowledge.schema.vocabulary import name_terms
+from text2sql.language.words import search_terms
 from text2sql.sql.catalog import Table
 from text2sql.sql.describe import exact, standard
-from text2sql.words import search_terms
 
 BATCH = 2000
 MAX_WORDS = 15_000

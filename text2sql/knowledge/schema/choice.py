@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import Any
 
+from text2sql.base.events import Listener
 from text2sql.db.database import Database
 from text2sql.errors import ConfigError
-from text2sql.events import Listener
 from text2sql.knowledge.schema.columns import Place, column_features, column_scores
 from text2sql.knowledge.schema.families import Family
 from text2sql.knowledge.schema.index import schema_index

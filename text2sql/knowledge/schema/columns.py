@@ -8,23 +8,15 @@ from collections.abc import Collection, Mapping, Sequence
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.schema.ranking import Matches, Ranked
 from text2sql.knowledge.schema.vocabulary import name_terms
+from text2sql.language.english.names import COLUMNS_FOR_VALUES
+from text2sql.language.words import terms
 from text2sql.sql.catalog import Column, Table
 from text2sql.sql.keys import Keys
 from text2sql.sql.spelling import label_of
-from text2sql.words import terms
 
 MAX_EMBEDDED = 150
 WIDE = 30
 STORED_VALUE = 3.0
-# What a question's own values say of the columns that they may be in: "Ada Lovelace", "Fresno", "2008".
-SIGNS = {
-    "person": (
-        r"\b[Ww]ho(se|m)?\b|[a-z] [A-Z][a-z]+ ([a-z]{2,3} )?[A-Z][a-z]+",
-        r"(fore|sur|first_? ?|last_? ?|(?-i:[a-z][FL])|\b[fl])name",
-    ),
-    "proper": (r"[a-z] [A-Z][a-z]+", r"name$|title$|^(city|county|country|state|region|nationality)$"),
-    "year": (r"\b(19|20)\d\d\b", r"year|date"),
-}
 
 # Fitted on every second of BIRD's questions, by `python -m text2sql.benchmarks.linking fit-columns`.
 WEIGHTS = {
@@ -57,7 +49,7 @@ Features = dict[str, float]
 
 def column_scores(features: Mapping[Place, Features], with_values: Collection[Place] = ()) -> dict[Place, float]:
     return {
-        place: sum(WEIGHTS[name] * value for name, value in own.items()) + STORED_VALUE * (place in with_values)
+        place: sum(WEIGHTS[name] * value for name, value in own.items()) + (STORED_VALUE if place in with_values else 0)
         for place, own in features.items()
     }
 
@@ -80,15 +72,17 @@ def column_features(
         evidence[table.full_name] = max(((c["share"] + c["tested"]) * (1 - c["shared"]) for c in own), default=0)
         need[table.full_name] = math.exp((one.score - ranked[0].score) / 3)
     wanted = {name: min(need[name] + evidence[name] / 2, 1) for name in need}
-    signs = {name: re.compile(column, re.I) for name, (asked, column) in SIGNS.items() if re.search(asked, text)}
+    signs = {
+        name: re.compile(column, re.I) for name, (asked, column) in COLUMNS_FOR_VALUES.items() if re.search(asked, text)
+    }
     for table in tables:
         name, label = table.full_name, label_of(table)
         for position, column in enumerate(table.columns):
             found[name, column.name] |= {
                 "need": need[name],
                 "evidence": evidence[name],
-                "label": wanted[name] * (column.name == label),
-                "primary": wanted[name] * (column.name in table.primary_key),
+                "label": wanted[name] if column.name == label else 0.0,
+                "primary": wanted[name] if column.name in table.primary_key else 0.0,
                 "early": 1 / (1 + position / 3),
                 "width": math.log(len(table.columns)),
                 "matched": wanted[name] * found[name, column.name]["share"],

@@ -5,9 +5,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from text2sql.base.events import Listener
 from text2sql.db.database import Database
 from text2sql.errors import ModelError
-from text2sql.events import Listener
 from text2sql.knowledge.embeddings import Embedder, load_embedder
 from text2sql.knowledge.schema.building import Learnt, learn
 from text2sql.knowledge.schema.families import families

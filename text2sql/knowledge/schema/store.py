@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from text2sql.files import cache_dir, make_dir
+from text2sql.base.files import cache_dir, make_dir
 
 FORMAT_VERSION = 1
 DIMENSIONS = 384

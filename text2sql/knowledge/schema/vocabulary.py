@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from text2sql.knowledge.embeddings import Embedder
-from text2sql.words import search_terms, terms
+from text2sql.language.english.common import STOPWORDS_IN_NAMES
+from text2sql.language.words import search_terms, terms
 
 MIN_SIMILARITY = 0.55
 MAX_SIMILAR = 8
 PART_OF_A_WORD = 0.75
-# Questions are full of these, but so are schemas, where they do tell.
-TELLING = frozenset("name first last total number order count average highest lowest maximum minimum top".split())
 
 
 @lru_cache(2**18)
@@ -24,7 +23,7 @@ def name_terms(name: str) -> tuple[str, ...]:
 
 
 def asked_terms(text: str) -> list[str]:
-    kept = {*search_terms(text), *TELLING}
+    kept = {*search_terms(text), *STOPWORDS_IN_NAMES}
     return [term for term in dict.fromkeys(terms(text)) if term in kept]
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import llama_cpp
 
+from text2sql.base.events import Event, Listener
 from text2sql.errors import ModelError, PromptTooLong
-from text2sql.events import Event, Listener
 from text2sql.llm.local.chat import ChatTemplate
 from text2sql.llm.local.log import listening
 from text2sql.llm.local.prefixes import PrefixCache

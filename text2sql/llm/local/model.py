@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
+from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
-from text2sql.events import Event, Listener
 from text2sql.llm.local.weights import Weights
 from text2sql.llm.model import Model, Reply, Request
 from text2sql.llm.settings import ModelSettings

@@ -9,7 +9,7 @@ from typing import Any
 
 import llama_cpp
 
-from text2sql.files import cache_dir, replacing
+from text2sql.base.files import cache_dir, replacing
 
 MAX_BYTES = 2 * 2**30
 MIN_TOKENS = 32

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from text2sql.base.events import Event, Listener
+from text2sql.base.files import cache_dir, make_dir, user_path
 from text2sql.errors import ConfigError, ModelError
-from text2sql.events import Event, Listener
-from text2sql.files import cache_dir, make_dir, user_path
 
 PUBLISHED = "ggml-org/SmolLM3-3B-GGUF/SmolLM3-Q4_K_M.gguf"
 CHECKPOINT = "HuggingFaceTB/SmolLM3-3B"

@@ -8,13 +8,13 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import StreamingResponse
 
+from text2sql.answer.answer import Answer
 from text2sql.api import Text2SQL
 from text2sql.asking.streaming import events_then_answer
 from text2sql.awel.threads import in_thread
 from text2sql.awel.triggers.http import until_client_leaves
+from text2sql.base.events import Event, Listener, ignore
 from text2sql.errors import Text2SQLError
-from text2sql.events import Event, Listener, ignore
-from text2sql.run.answer import Answer
 from text2sql.server.bodies import AnswerReply, AskBody, Json, SqlBody
 from text2sql.server.monitoring import Monitor
 from text2sql.server.service import Service

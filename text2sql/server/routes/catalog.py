@@ -3,15 +3,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
-from text2sql.entries import Entry
+from text2sql.answer.suggestions import suggestions
+from text2sql.base.entries import Entry
 from text2sql.errors import ConfigError
+from text2sql.language.words import folded
 from text2sql.plans.plan import check_plan
-from text2sql.present.suggestions import suggestions
 from text2sql.server.bodies import Json
 from text2sql.server.service import Service
 from text2sql.sql.catalog import Table
 from text2sql.sql.describe import dialect_name
-from text2sql.words import folded
 
 
 def catalog_routes(service: Service) -> APIRouter:

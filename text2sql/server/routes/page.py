@@ -10,8 +10,8 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
 
+from text2sql.base.files import cache_dir, make_dir, write_text
 from text2sql.errors import ConfigError
-from text2sql.files import cache_dir, make_dir, write_text
 
 FOLDER = Path(__file__).parent.parent / "page"
 MEDIA = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}

@@ -7,11 +7,11 @@ from typing import Annotated, BinaryIO, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from text2sql.answer.charts import charts
+from text2sql.answer.files import export
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.awel.triggers.http import until_client_leaves
 from text2sql.errors import ConfigError
-from text2sql.present.charts import charts
-from text2sql.run.saving import export
 from text2sql.server.bodies import AnswerReply, Json
 from text2sql.server.service import Service
 from text2sql.store.records import Feedback

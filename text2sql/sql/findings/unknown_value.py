@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from rapidfuzz import fuzz, process
 from sqlglot import exp
 
+from text2sql.language.words import terms
 from text2sql.sql.describe import literal
 from text2sql.sql.literals import TextFilter, holders, holds, unmatched
 from text2sql.sql.query import Finding, Query
-from text2sql.words import terms
 
 MAX_FILTERS = 10
 MAX_NEIGHBOURS = 8

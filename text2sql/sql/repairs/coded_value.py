@@ -4,14 +4,10 @@ from functools import partial
 
 from sqlglot import exp
 
+from text2sql.language.english.cells import CODES
 from text2sql.sql.clauses import other_side
 from text2sql.sql.describe import literal
 from text2sql.sql.query import Faults, Query, Reading
-
-CODES = (
-    ({"t", "true", "y", "yes", "1"}, {"f", "false", "n", "no", "0"}),
-    ({"m", "male", "man", "men"}, {"f", "female", "woman", "women"}),
-)
 
 
 def coded_value(query: Query) -> Faults:

@@ -1,17 +1,15 @@
 """Text that is not in the column that the filter names, but in the one beside it."""
 
-import re
 from functools import partial
 
 from sqlglot import exp
 
+from text2sql.language.english.names import REMARK
+from text2sql.language.words import terms
 from text2sql.sql.catalog import Column
 from text2sql.sql.describe import literal
 from text2sql.sql.literals import TextFilter, holders, holds, unmatched
 from text2sql.sql.query import Faults, Query, Reading
-from text2sql.words import terms
-
-REMARK = re.compile(r"note|comment|remark|memo|message|review|body|tag")
 
 
 def neighbour_column(query: Query) -> Faults:

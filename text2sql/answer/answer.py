@@ -1,0 +1,198 @@
+from __future__ import annotations
+
+import importlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from text2sql.answer.confidence import Confidence, Rival, confidence_in, rivals_of
+from text2sql.base.files import user_path
+from text2sql.dates.calendar import DateRange
+from text2sql.db.cells import RESTORING, STORING
+from text2sql.db.result import Result, Row, to_json, to_text
+from text2sql.errors import ConfigError
+from text2sql.knowledge.passages import Passage
+from text2sql.llm.budget import Usage
+from text2sql.run.conversation import Turn
+from text2sql.run.state import EXAMPLE, Attempt, State
+from text2sql.run.step import Step
+from text2sql.run.trace import Run
+from text2sql.sql.mend import Repair
+
+FORMAT_VERSION = 1
+
+Status = Literal["answered", "failed", "refused", "unanswerable"]
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    status: Status
+    question: str
+    sql: str | None
+    columns: list[str]
+    rows: Annotated[list[Row], STORING, RESTORING]
+    """Python values, by position: two columns may share a name."""
+    truncated: bool
+    warnings: list[str]
+    error: str | None
+    evidence: str
+    metrics: list[str]
+    """Those whose compiled definitions the query holds."""
+    dates: list[DateRange]
+    citations: list[Passage]
+    """The passages of the team's documents that the model was shown."""
+    from_example: bool
+    repairs: list[Repair]
+    confidence: Confidence | None
+    """None unless a question was answered by a query that ran."""
+    rivals: list[Rival]
+    """What other candidates made of the question, where they gave other results."""
+    attempts: list[Attempt]
+    usage: Usage
+    trace: list[Step]
+    run_id: str
+    files: list[Path]
+    plan: str = ""
+    history: list[Turn] = field(default_factory=list)
+    """The earlier questions of its conversation that the model was shown."""
+
+    def __repr__(self) -> str:
+        outcome = f"error={self.error!r}" if self.error else f"{len(self.rows)} rows"
+        return f"<Answer {self.status}: sql={self.sql!r}, {outcome}>"
+
+    def to_dict(self, prompts: bool = False) -> dict[str, Any]:
+        """Plain data for strict JSON. With `prompts`, the trace holds each prompt and reply."""
+        return {
+            "format_version": FORMAT_VERSION,
+            **vars(self),
+            "rows": [[to_json(cell) for cell in row] for row in self.rows],
+            "attempts": [
+                a.model_dump(mode="json", include={"sql", "origin", "error", "repairs", "findings"})
+                for a in self.attempts
+            ],
+            "repairs": [one.model_dump() for one in self.repairs],
+            "rivals": [one.to_dict() for one in self.rivals],
+            "dates": [one.model_dump(mode="json") for one in self.dates],
+            "citations": [one.model_dump() for one in self.citations],
+            "usage": self.usage.model_dump(),
+            "trace": [step.to_dict(prompts) for step in self.trace],
+            "history": [turn.model_dump(mode="json") for turn in self.history],
+            "files": [str(path) for path in self.files],
+        }
+
+    def to_json(self, prompts: bool = False) -> str:
+        return json.dumps(self.to_dict(prompts), ensure_ascii=False, allow_nan=False)
+
+    @property
+    def summary(self) -> str:
+        """A sentence or two about the rows. No model writes it, so each number is the result's."""
+        from text2sql.answer.summary import summarize
+
+        return summarize(self._result) if self.columns else ""
+
+    def chart(self, kind: str | None = None) -> dict[str, Any]:
+        """A Vega-Lite chart with its data: `line`, `bar`, `scatter` or `figure`, by default the best for the rows."""
+        from text2sql.answer.charts import chart
+
+        return chart(self._result, kind)
+
+    def save_chart(self, path: str | Path, kind: str | None = None) -> None:
+        """As SVG, PNG, PDF or Vega-Lite's JSON, by the file's ending."""
+        from text2sql.answer.images import write_chart
+
+        write_chart(user_path(path), self.chart(kind))
+
+    def _repr_html_(self) -> str:
+        from text2sql.answer.notebook import as_html
+
+        return as_html(self._result, self.sql, [*filter(None, [self.error]), *self.warnings])
+
+    @property
+    def _result(self) -> Result:
+        return Result.model_construct(columns=tuple(self.columns), rows=tuple(self.rows), truncated=self.truncated)
+
+    def to_arrow(self) -> Any:
+        """A `pyarrow.Table`. A column that no Arrow type holds exactly becomes text."""
+        arrow = _optional("pyarrow", "arrow")
+        arrays = []
+        for position in range(len(self.columns)):
+            cells = [row[position] for row in self.rows]
+            try:
+                if {str, bytes} <= set(map(type, cells)):
+                    raise TypeError("Arrow would turn the text into bytes.")
+                arrays.append(arrow.array(cells))
+            except (arrow.ArrowException, OverflowError, TypeError):
+                arrays.append(arrow.array([None if cell is None else to_text(cell) for cell in cells]))
+        return arrow.Table.from_arrays(arrays, names=self.columns)
+
+    def to_pandas(self) -> Any:
+        """A `pandas.DataFrame`. Integers beside NULLs stay integers."""
+        pandas = _optional("pandas", "pandas")
+        series = {}
+        for position in range(len(self.columns)):
+            cells = [row[position] for row in self.rows]
+            kinds = set(map(type, cells))
+            if kinds == {int, type(None)} and all(abs(cell or 0) < 2**63 for cell in cells):
+                series[position] = pandas.Series(cells, dtype="Int64")
+            else:
+                inexact = len(kinds) > 1 and any(isinstance(cell, int) and abs(cell) > 2**53 for cell in cells)
+                series[position] = pandas.Series(cells, dtype=object if inexact else None)
+        return pandas.DataFrame(series).set_axis(self.columns, axis="columns")
+
+
+def answer_from(state: State, run: Run) -> Answer:
+    best, failure = state.best, state.failure
+    warnings = list(state.warnings)
+    status: Status = "answered"
+    error = None
+    if failure and failure.status == "unanswerable":
+        status, error, best = failure.status, failure.message, None
+    elif best is None or (failure and not best.has_run):
+        status, error = "failed", failure.message if failure else "The plan wrote no query."
+    elif best.error:
+        status, error = "refused" if best.refused else "failed", best.error
+        if failure:
+            error += f"\n{failure.message}"
+    elif failure:
+        warnings.append(f"The run ended early, with its best attempt so far. {failure.message}")
+
+    result = (status == "answered" and best and best.result) or Result(columns=(), rows=())
+    if best:
+        warnings += [finding.message for finding in best.findings]
+    if status == "answered" and best and not best.has_run:
+        warnings.append("The query was not run: the plan has no execute_sql after it.")
+    if status == "answered" and best and best.rejected:
+        warnings.append("A review doubted this answer, and no better one was found.")
+    return Answer(
+        status=status,
+        question=state.task.question,
+        sql=best.sql if best else None,
+        columns=list(result.columns),
+        rows=list(result.rows),
+        truncated=result.truncated,
+        warnings=warnings,
+        error=error,
+        evidence=state.task.evidence,
+        metrics=list(best.metrics) if best else [],
+        dates=list(state.dates),
+        citations=list(state.passages),
+        from_example=bool(best and best.origin == EXAMPLE),
+        repairs=list(best.repairs) if best else [],
+        confidence=confidence_in(best, state, run.budget.usage.calls) if status == "answered" and best else None,
+        rivals=rivals_of(best, state) if status == "answered" and best else [],
+        attempts=[*state.attempts, *state.candidates],
+        usage=run.budget.usage,
+        trace=list(run.steps),
+        run_id=run.id,
+        files=list(run.files),
+        plan=run.plan,
+        history=list(state.task.history),
+    )
+
+
+def _optional(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ConfigError(f"This needs {module}. Install it, or this package's `{extra}` extra.") from error

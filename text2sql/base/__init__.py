@@ -1,0 +1,1 @@
+"""What every other folder builds on: files, YAML, events and immutable data."""

@@ -1,0 +1,1 @@
+"""agent.yml and the arguments of a caller, read and checked."""

@@ -1,0 +1,112 @@
+"""What `--db` means: a namespace, one database of a namespace, the demo shop, a file or a URL."""
+
+import glob
+from pathlib import Path
+
+from text2sql import demo
+from text2sql.base.entries import Entry, validated
+from text2sql.base.files import user_path
+from text2sql.config.file import SERVER_KEYS, Config, knowledge_layer
+from text2sql.db.connect import FILE_ENGINES, URL, Location, locate, open_database, short_name
+from text2sql.db.database import Database
+from text2sql.db.options import FileSettings, Options
+from text2sql.errors import ConfigError, nearest, suggest
+
+DEMO = "demo"
+
+
+def choose_namespace(db: str | Path | None, config: Config) -> tuple[str | None, str]:
+    """The namespace, if `db` names one, and the database after a slash."""
+    if db is None:
+        if len(config.namespaces) == 1:
+            return next(iter(config.namespaces)), ""
+        known = f"one of the namespaces {', '.join(config.namespaces)}" if config.namespaces else "a namespace"
+        raise ConfigError(f"Name a database with --db: a file, {known}, or `{DEMO}` for the demo shop.")
+    if isinstance(db, str):
+        if db in config.namespaces or is_demo(db, config):
+            return db, ""
+        name, _, member = db.partition("/")
+        if name in config.namespaces and not Path(db).exists():
+            return name, member
+    return None, ""
+
+
+def namespace_layers(name: str | None, config: Config) -> tuple[Config, Config]:
+    fields = config.namespaces[name].value if name in config.namespaces else {}
+    if name == DEMO and not fields:
+        fields = {key: Entry(str(path)) for key, path in demo.KNOWLEDGE.items()}
+    nodes = fields["nodes"].value if "nodes" in fields else {}
+    return knowledge_layer(fields), Config(target=fields.get("model"), default_plan=fields.get("plan"), nodes=nodes)
+
+
+def is_demo(db: object, config: Config) -> bool:
+    return db == DEMO and DEMO not in config.namespaces and not Path(DEMO).is_file()
+
+
+def open_named(db: str | Path | None, config: Config) -> Database:
+    name, member = choose_namespace(db, config)
+    if is_demo(db, config):
+        return open_database(demo.demo_database())
+    if name is None:
+        assert db is not None
+        is_bare = isinstance(db, str) and not URL.match(db) and not Path(db).suffix and not Path(db).exists()
+        if is_bare and nearest(str(db), names := [*config.namespaces, DEMO]):
+            raise ConfigError(f"There is no namespace or file '{db}'. {suggest(str(db), names)}")
+        return open_database(db)
+    files = namespace_locations(name, config)
+    if not member and len(files) > 1:
+        raise ConfigError(f"The namespace {name} has {len(files)} databases. Name one, as in {name}/{min(files)}.")
+    if member and member not in files:
+        raise ConfigError(f"The namespace {name} has no database '{member}'. {suggest(member, files)}")
+    options = namespace_options(name, config)
+    try:
+        return open_database(files[member or min(files)], options=options)
+    except ConfigError as error:
+        raise config.namespaces[name].error(str(error)) from error
+
+
+def namespace_options(name: str | None, config: Config) -> Options:
+    if name not in config.namespaces:
+        return Options()
+    entry, what = config.namespaces[str(name)], f"namespace.{name}"
+    fields = {
+        key: value for key, value in entry.value.items() if key in Options.model_fields and value.value is not None
+    }
+    files = fields.pop("files", Entry(None))
+    for key in fields.keys() & {"allow", "hide", "schemas"}:
+        fields[key] = Entry(fields[key].items(), fields[key].file, fields[key].line)
+    settings = validated(FileSettings, files.mapping("files"), f"{what}.files", files)
+    return validated(Options, fields, what, entry).replace(files=settings)
+
+
+def namespace_locations(name: str, config: Config) -> dict[str, Location]:
+    entry = config.namespaces[name]
+    fields: dict[str, Entry] = entry.value
+    if pattern := fields.get("path_pattern"):
+        text = str(user_path(pattern.text("path_pattern")))
+        found = [pattern.folder / path for path in glob.glob(text, root_dir=pattern.folder, recursive=True)]  # noqa: PTH207
+        if not found:
+            raise pattern.error(f"no file matches {text}.")
+        return {path.stem: path for path in sorted(found)}
+    items = fields["dbs"].sequence("dbs") if "dbs" in fields else [entry]
+    return dict(_named(item, name, None if item is entry else ("name", "uri", "type")) for item in items)
+
+
+def _named(item: Entry, namespace: str, keys: tuple[str, ...] | None) -> tuple[str, Location]:
+    fields = item.mapping(f"namespace.{namespace}", keys)
+    engine = fields["type"].text("type").lower() if "type" in fields else ""
+    if "uri" not in fields and engine in ("", *FILE_ENGINES):
+        raise item.error(
+            f"the namespace {namespace} needs a `uri`, `dbs`, a `path_pattern`, or a server's `type` and `host`."
+        )
+    text = fields["uri"].text("uri") if "uri" in fields else ""
+    parts = {key: fields[key].plain() for key in SERVER_KEYS if key in fields and not text}
+    try:
+        if not text:
+            from text2sql.db.servers.urls import url_from
+
+            text = url_from(engine, parts)
+        location = locate(text, item.folder)
+    except ConfigError as error:
+        raise fields.get("uri", item).error(str(error)) from error
+    return fields["name"].text("name") if "name" in fields else short_name(location), location

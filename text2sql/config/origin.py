@@ -1,0 +1,81 @@
+"""The arguments of `Text2SQL` as data with no secret, from which another process opens the same thing."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from text2sql.base.files import user_path
+from text2sql.base.frozen import Frozen
+from text2sql.config.file import Config
+from text2sql.config.namespaces import choose_namespace
+from text2sql.db.connect import locate, without_secrets
+from text2sql.errors import ConfigError
+from text2sql.llm.failures import SECRET_SHAPE
+from text2sql.llm.model import Model
+
+LACKS = {
+    "db": "the database's URL has a password or options",
+    "base_url": "the model's URL has a key",
+    "model": "the model is a Python object",
+}
+
+
+class Origin(Frozen):
+    db: str
+    config: str | None = None
+    model: str | None = None
+    base_url: str | None = None
+    plan: str | None = None
+    metrics: str | None = None
+    docs: str | None = None
+    examples: str | None = None
+    nodes: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    is_namespace: bool = False
+    left_out: tuple[str, ...] = ()
+    """The arguments that could not be written down."""
+
+    @property
+    def source(self) -> str:
+        """Tells databases apart. A namespace differs from its bare file, since it may hide columns."""
+        return f"{self.db} in {self.config}" if self.is_namespace and self.config else self.db
+
+    def arguments(self, advice: str, **given: Any) -> dict[str, Any]:
+        given = {name: value for name, value in given.items() if value is not None}
+        for name in self.left_out:
+            if name not in given:
+                raise ConfigError(f"The run's `{name}` is never stored or sent, because {LACKS[name]}. {advice}")
+        return self.model_dump(exclude={"is_namespace", "left_out"}) | given
+
+
+def origin_of(db: str | Path | None, file: Config, model: str | Model | None, **arguments: Any) -> Origin:
+    namespace, member = choose_namespace(db, file)
+    location = f"{namespace}/{member}".rstrip("/") if namespace else locate(db or "")
+    shown, url = without_secrets(location), arguments.get("base_url")
+    lacks = {
+        "db": isinstance(location, str) and ("?" in location or ":***@" in shown),
+        "base_url": bool(url and ("?" in url or SECRET_SHAPE.search(url))),
+        "model": isinstance(model, Model) or bool(arguments.get("models")),
+    }
+    name = model.name if isinstance(model, Model) else model
+    if name and name.startswith("local/") and Path(name[6:]).is_file():
+        name = f"local/{Path(name[6:]).resolve()}"
+    return Origin(
+        db=shown,
+        config=_absolute(file.file),
+        model=name,
+        base_url=None if lacks["base_url"] else url,
+        plan=arguments.get("plan"),
+        nodes={node: dict(settings) for node, settings in (arguments.get("nodes") or {}).items()},
+        is_namespace=namespace in file.namespaces,
+        left_out=tuple(name for name, is_lacking in lacks.items() if is_lacking),
+        **{key: _absolute(arguments.get(key)) for key in ("metrics", "docs", "examples")},
+    )
+
+
+def source_of(db: str, file: Config) -> str:
+    return origin_of(db, file, None).source
+
+
+def _absolute(path: str | Path | None) -> Any:
+    return str(user_path(path).resolve()) if path else None

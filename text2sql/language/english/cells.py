@@ -1,0 +1,15 @@
+"""Words that stored values are written in."""
+
+CODES = (
+    ({"t", "true", "y", "yes", "1"}, {"f", "false", "n", "no", "0"}),
+    ({"m", "male", "man", "men"}, {"f", "female", "woman", "women"}),
+)
+"""Pairs of opposites, each with the ways to write it."""
+
+MISSING = ("na", "n/a", "#n/a", "null", "none", "nan", "-", "–", "—", "--")
+"""A cell of a data file that stands for no value."""
+
+TOTAL = "totals?|sum"
+"""The label of a sheet's row of totals."""
+BEFORE_TOTAL = "grand "
+LIKE_A_TOTAL = r"(sub-?|grand )?total\b.*|.* (sub-?)?total"

@@ -1,0 +1,34 @@
+"""The words of a question that a metric answers with no model."""
+
+import re
+
+# Only words that cannot change which number is meant. Any other word sends the question to the model.
+FILLER = """
+what, whats, what s, is, are, was, were, the, our, we, us, me, my, i, a, an, show, give, get, list,
+tell, see, display, find, report, calculate, compute, please, can you, could you, want, need,
+to see, did, do, does, have, had, has, there, been, in, for, of, on, at, from, during, within, over,
+through, with, s, overall, make, made, generate, generated, earn, earned, bring in, brought in,
+how big, how high, how large
+"""
+PHRASES = {
+    "filler": FILLER,
+    "total": "total, sum of, how many, how much, number of, count of, amount of",
+    "and": "and, or",
+    "by": "by, per, each, for each, every, across, broken down by, split by, grouped by",
+    "which": "which",
+    "high": "top, best, highest, most, largest, biggest, greatest",
+    "low": "bottom, worst, lowest, least, fewest, smallest",
+}
+"""The phrases of each kind of token, with commas between them."""
+EVERY = {
+    "daily": "day",
+    "weekly": "week",
+    "monthly": "month",
+    "quarterly": "quarter",
+    "yearly": "year",
+    "annual": "year",
+}
+NEGATION = re.compile(
+    r"\b(?:not|except|excluding|outside|without|other than|apart from|but)\b(?: \w+)? $", re.IGNORECASE
+)
+"""Before a phrase about time, these turn it into its opposite."""
