@@ -27,7 +27,7 @@ ADVICE = "Name it in an agent.yml that the workers read, with the secret in a ${
 
 
 class _Ask(StreamifyAbsOperator[Json, Json]):
-    _may_repeat = True
+    may_repeat = True
     """A worker that takes over reports the steps again, with other times."""
 
     async def streamify(self, job: Json) -> AsyncIterator[Json]:

@@ -4,12 +4,11 @@ It knows nothing of SQL or models.
 """
 
 from text2sql.awel.context import SKIP_DATA, DAGContext
-from text2sql.awel.dag import DAG, DAGError
+from text2sql.awel.dag import DAG, BaseOperator, DAGError, DefaultWorkflowRunner, WorkflowRunner
 from text2sql.awel.flow.body import HTTPBodyResource
 from text2sql.awel.flow.factory import FlowFactory
 from text2sql.awel.flow.panel import FlowPanel
 from text2sql.awel.metadata import OperatorCategory, OperatorType, register_resource, registered_operators
-from text2sql.awel.operator import BaseOperator
 from text2sql.awel.operators import (
     BranchJoinOperator,
     BranchOperator,
@@ -21,7 +20,6 @@ from text2sql.awel.operators import (
     SimpleInputSource,
     is_empty_data,
 )
-from text2sql.awel.runner import DefaultWorkflowRunner, WorkflowRunner
 from text2sql.awel.stream_operators import (
     FilterOperator,
     ReduceOperator,

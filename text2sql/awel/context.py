@@ -28,8 +28,11 @@ def unshared(value: Any) -> Any:
     if not isinstance(value, list | dict | set):
         return value
     own = copy(value)
-    for key, item in value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ():
-        own[key] = unshared(item)  # type: ignore[index]
+    if isinstance(own, dict):
+        for key, item in own.items():
+            own[key] = unshared(item)
+    elif isinstance(own, list):
+        own[:] = map(unshared, own)
     return own
 
 

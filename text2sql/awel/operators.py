@@ -6,10 +6,9 @@ from inspect import iscoroutinefunction
 from typing import Any, Generic, TypeVar, cast
 
 from text2sql.awel.context import SKIP_DATA, DAGContext
-from text2sql.awel.dag import DAGError
+from text2sql.awel.dag import BaseOperator, DAGError
 from text2sql.awel.metadata import OperatorType
-from text2sql.awel.operator import BaseOperator
-from text2sql.awel.runner import current_step
+from text2sql.awel.runner import current_visit
 from text2sql.awel.streams import is_stream
 from text2sql.awel.threads import applied
 
@@ -129,9 +128,9 @@ class BranchOperator(_OneParent[OUT], Generic[IN, OUT]):
         for predicate, target in (await self.branches()).items():
             child = self._child(target)
             taken[child] = bool(await applied(predicate, inputs[0])) or taken.get(child, False)
-        step = current_step.get()
-        assert step
-        step.left_out = {child for child, holds in taken.items() if not holds}
+        visit = current_visit.get()
+        assert visit
+        visit.left_out = {child for child, holds in taken.items() if not holds}
         return cast(OUT, inputs[0])
 
     def _child(self, target: str | BaseOperator[Any]) -> BaseOperator[Any]:

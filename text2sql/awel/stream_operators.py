@@ -7,9 +7,8 @@ from inspect import isasyncgenfunction
 from typing import Any, Generic, cast
 
 from text2sql.awel.context import SKIP_DATA, unshared
-from text2sql.awel.dag import DAGError
+from text2sql.awel.dag import BaseOperator, DAGError
 from text2sql.awel.metadata import OperatorType
-from text2sql.awel.operator import BaseOperator
 from text2sql.awel.operators import IN, OUT, _OneParent
 from text2sql.awel.streams import Stream, is_stream
 from text2sql.awel.threads import applied, in_thread

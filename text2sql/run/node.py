@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from text2sql.awel import DAG, MapOperator
-from text2sql.awel.runner import current_step as engine_step
+from text2sql.awel.runner import current_visit
 from text2sql.awel.threads import in_thread
 from text2sql.base.events import Event
 from text2sql.base.frozen import Frozen
@@ -218,7 +218,7 @@ class Node(MapOperator[State, State]):
         else:
             after = (await self._work(step, state)).replace(after=(id,))
             # A step that failed is tried again on resuming. So is one that spliced in a graph of its own making.
-            own = engine_step.get()
+            own = current_visit.get()
             if not (self.is_last or step.error) and own and len(own.splices) == bool(step.strategy):
                 run.journal.write_step(step, state, after)
         run.listener(Event("done", self.name, step=step.to_dict()))

@@ -43,4 +43,4 @@ def unpacked(dag: DAG, message: dict[str, Any]) -> Any:
 
 
 def _kinds(dag: DAG) -> list[Any]:
-    return [node._data_type for node in dag.trigger_nodes if isinstance(node, Trigger)]
+    return [node.data_type for node in dag.trigger_nodes if isinstance(node, Trigger)]

@@ -55,7 +55,7 @@ class CeleryRunner(WorkflowRunner):
             message |= packed(node.dag, call_data)
         except PydanticSerializationError as error:
             raise DAGError(f"A call to a worker must be JSON. {error}") from None
-        context.output = self._items(message, may_repeat=not streaming_call or getattr(node, "_may_repeat", False))
+        context.output = self._items(message, may_repeat=not streaming_call or getattr(node, "may_repeat", False))
         await anext(context.output)
         if not streaming_call:
             async with aclosing(context.output) as items:

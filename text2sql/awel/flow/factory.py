@@ -12,11 +12,10 @@ from typing import Any, get_args
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
-from text2sql.awel.dag import DAG, DAGError
+from text2sql.awel.dag import DAG, BaseOperator, DAGError
 from text2sql.awel.flow.body import HTTPBodyResource, _Unpack
 from text2sql.awel.flow.panel import FlowEdge, FlowNode, FlowPanel
 from text2sql.awel.metadata import OPERATORS, RESOURCES, Parameter, flowing_types, parameters_of
-from text2sql.awel.operator import BaseOperator
 from text2sql.awel.triggers.trigger import Trigger
 
 VARIABLE = re.compile(r"\$\{(\w+)\}")

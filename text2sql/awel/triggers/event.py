@@ -27,7 +27,7 @@ class EventTrigger(Trigger):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        self.endpoint, self._data_type, self._source = endpoint, request_body, source
+        self.endpoint, self.data_type, self._source = endpoint, request_body, source
         self.queue = asyncio.Queue(MAX_WAITING) if queue is None else queue
 
     def mount_to_router(self, router: "APIRouter", global_prefix: str | None = None) -> None:

@@ -46,7 +46,7 @@ class HttpTrigger(Trigger):
         self.methods = [method.upper() for method in ([methods] if isinstance(methods, str) else methods)]
         if unknown := set(self.methods) - set(METHODS):
             raise DAGError(f"'{min(unknown)}' is not an HTTP method. Choose from: {', '.join(METHODS)}.")
-        self._data_type = request_body
+        self.data_type = request_body
         self._streams = streaming_predict_func or (lambda _: streaming_response)
         self._media_type = response_media_type
         self._route = {"response_model": response_model, "status_code": status_code}
@@ -84,7 +84,7 @@ def add_route(
 ) -> None:
     from fastapi import Body, Query, Request
 
-    dag_id, body = trigger._dag.dag_id, trigger._data_type
+    dag_id, body = trigger._dag.dag_id, trigger.data_type
     path = f"{(prefix or '').rstrip('/')}/{endpoint.replace('{dag_id}', quote(dag_id, safe='')).lstrip('/')}"
     for route in router.routes:
         if getattr(route, "path", None) == router.prefix + path and method in getattr(route, "methods", ()):

@@ -25,7 +25,7 @@ class ScheduleTrigger(Trigger):
             self.cron, self._zone = cron, ZoneInfo(timezone)
         except (KeyError, ValueError, OSError):
             raise DAGError(f"'{timezone}' is not a time zone. Write one as in Europe/Paris.") from None
-        self._data_type = Annotated[AwareDatetime, AfterValidator(lambda due: due.astimezone(self._zone))]
+        self.data_type = Annotated[AwareDatetime, AfterValidator(lambda due: due.astimezone(self._zone))]
         self.next_time()
 
     def next_time(self, after: dt.datetime | None = None) -> dt.datetime:

@@ -3,9 +3,8 @@ import logging
 from typing import TYPE_CHECKING, Any
 
 from text2sql.awel.context import SKIP_DATA
-from text2sql.awel.dag import DAG, DAGError
+from text2sql.awel.dag import DAG, BaseOperator, DAGError
 from text2sql.awel.metadata import OperatorCategory, OperatorType
-from text2sql.awel.operator import BaseOperator
 from text2sql.awel.streams import is_stream
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ class Trigger(BaseOperator[Any]):
 
     _operator_type = OperatorType.INPUT
     _operator_category = OperatorCategory.TRIGGER
-    _data_type: Any = None
+    data_type: Any = None
     """What it starts its DAG with, if JSON alone would lose that."""
 
     async def trigger(self, data: Any = None) -> Any:
