@@ -56,7 +56,7 @@ class Runner:
         steps = [step for step in walk(self._plan) if isinstance(step, NodeStep) and step.prompt]
         self._models = list(dict.fromkeys(models.get(step.scope.model_of(step.name), step.scope) for step in steps))
         # A local model serves one request at a time, and waiting for it would count as latency.
-        self.concurrency = 1 if any(model.is_local for model in self._models) else HOSTED_CONCURRENCY
+        self.concurrency = 1 if any(model.is_serial for model in self._models) else HOSTED_CONCURRENCY
         self._databases = benchmark.open_databases()
         replies = ReplyCache() if cache else None
         self._pipelines = {name: Pipeline(db, scope, models, replies) for name, db in self._databases.items()}

@@ -7,8 +7,8 @@ from pydantic import Field, ValidationInfo, field_validator
 from text2sql import Attempt, State
 from text2sql.agents.database import DATABASE_TOOLS, database_tools
 from text2sql.agents.tools import Skill, Tool
-from text2sql.base.imports import IMPORT_PATH, imported
-from text2sql.errors import suggest
+from text2sql.base.imports import IMPORT_PATH, load
+from text2sql.errors import ConfigError, suggest
 from text2sql.llm.model import Reply
 from text2sql.run.state import Part
 from text2sql.sql.extract import without_thoughts
@@ -74,7 +74,7 @@ class Agent(Exploring):
     def tools(self) -> list[Tool]:
         wanted = self.settings.tools
         built_in = [tool for tool in database_tools(self.db, self.execute, self.name) if tool.name in wanted]
-        return built_in + [Tool(imported(name)) for name in wanted if name not in DATABASE_TOOLS]
+        return built_in + [Tool(load(name, "tool")) for name in wanted if name not in DATABASE_TOOLS]
 
     @property
     def variables(self) -> dict[str, Any]:
@@ -96,9 +96,9 @@ def _loaded(path: str) -> Any:
     if not IMPORT_PATH.fullmatch(path):
         raise ValueError(f"'{path}' is neither built in nor an import path. {suggest(path, DATABASE_TOOLS)}")
     try:
-        found = imported(path)
-    except Exception as error:  # Importing runs the user's code.
-        raise ValueError(f"cannot load {path}: {type(error).__name__}: {error}") from error
+        found = load(path, "tool or skill")
+    except ConfigError as error:
+        raise ValueError(str(error)) from error
     if not isinstance(found, Skill) and not (callable(found) and hasattr(found, "__name__")):
         raise ValueError(f"{path} is neither a function nor a skill")
     return found

@@ -59,7 +59,7 @@ class GenerateSql(Node):
         is_defined = state.notes or state.parts or state.examples or state.task.evidence or state.task.history
         if is_defined or self.db.known_catalog.rules or self.settings_of("doc_search").path:
             return False
-        return self.model.is_local and bool(self.settings_of("execute_sql").check)
+        return not self.model.profile.declines and bool(self.settings_of("execute_sql").check)
 
     async def _unless_absent(self, state: State, covered: Coverage | None) -> State:
         question, catalog = state.task.question, self.db.known_catalog

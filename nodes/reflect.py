@@ -54,7 +54,7 @@ class Reflect(Node):
     async def _consult(self, state: State, last: Attempt) -> State:
         is_open = {"schema_linking": self._may_widen(state), "doc_search": self._may_read(state), "reasoning": True}
         offered = {name: why for name, why in PURPOSES.items() if is_open[name]}
-        if self.model.is_local and not last.is_clean:
+        if not self.model.profile.chooses_strategies and not last.is_clean:
             offered = {}  # Its reply starts inside an sql fence, so it could not take up an offer.
         reply = await self.ask(state, wants_sql=not last.is_clean, is_clean=last.is_clean, strategies=offered)
         choice, corrected = _choice(reply.text), self.attempt_from(reply)
@@ -75,7 +75,9 @@ class Reflect(Node):
             return self._go(state, "schema_linking", "no new query came")
         if self._may_read(state) and not state.passages:
             return self._go(state, "doc_search", "no new query came")
-        if "reasoning" not in state.strategies and not self.model.is_local:  # It would explore for minutes, in vain.
+        if (
+            "reasoning" not in state.strategies and self.model.profile.explores
+        ):  # It would explore for minutes, in vain.
             return self._go(state, "reasoning", "no new query came")
         return self._end(state, "stopped, because the query repeats")
 

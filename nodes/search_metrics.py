@@ -79,7 +79,7 @@ class SearchMetrics(Node):
             )
         for name, sql in (await in_thread(_definitions, layer, match, state)).items():
             # A small model copies a compiled definition until it runs out of tokens.
-            definition = "." if self.model.is_local else f", and is defined as:\n{sql}"
+            definition = f", and is defined as:\n{sql}" if self.model.profile.reads_long_queries else "."
             state = state.with_note(
                 f"The metric {name} means: {layer.metrics[name].description.rstrip('.')}{definition}"
             )
@@ -108,7 +108,9 @@ class SearchMetrics(Node):
             reply := await self.ask(state, wants_sql=True, history=history, **variables)
         ):
             try:
-                expanded = await in_thread(expand, attempt.sql, layer, match, state.task.today, self.model.is_local)
+                expanded = await in_thread(
+                    expand, attempt.sql, layer, match, state.task.today, not self.model.profile.keeps_given_dates
+                )
             except MetricError as error:
                 if history:
                     raise
@@ -117,7 +119,7 @@ class SearchMetrics(Node):
             if expanded:
                 self.report(f"the model chose: {attempt.sql}")
                 return self._prepared(state, *expanded, ranges)
-            if not self.model.is_local and binds(attempt.sql, self.db.known_catalog):
+            if self.model.profile.follows_rules and binds(attempt.sql, self.db.known_catalog):
                 self.report("the model wrote SQL on the tables")
                 return self._prepared(state, attempt.sql, (), ranges)
             break

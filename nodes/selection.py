@@ -52,7 +52,7 @@ class Selection(Node):
 
     async def _run_one(self, candidate: Attempt, state: State) -> Attempt:
         whole = await self.execute(candidate)
-        if not (self.settings.trim and self.model.is_local and whole.result) or whole.is_trusted:
+        if not (self.settings.trim and not self.model.profile.omits_extra_columns and whole.result) or whole.is_trusted:
             return whole
         if repair := drop_extra_columns(whole.sql, state.task.question, self.db.dialect):
             trimmed = await self.execute(

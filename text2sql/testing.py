@@ -7,6 +7,7 @@ from text2sql.base.events import Listener
 from text2sql.base.tokens import estimate_tokens
 from text2sql.errors import ModelError
 from text2sql.llm.model import Model, Reply, Request, ToolCall
+from text2sql.llm.profiles import CAPABLE, SMALL, ModelProfile, ProfileSetting, profile_from
 
 __all__ = ["Reply", "Request", "ScriptedModel", "ToolCall"]
 
@@ -17,8 +18,12 @@ class ScriptedModel(Model):
     """Gives its replies in order, and keeps the requests.
 
     A reply is text, a `Reply`, or an exception to raise. A function gets the request and returns one
-    of those; it is never used up, so it answers every later request too.
+    of those; it is never used up, so it answers every later request too. `profile` is as under `models:`.
     """
+
+    is_local = False
+    """Setting it is the same as `profile="small"`, but for the schema's size."""
+    schema_tokens: int = CAPABLE.schema_tokens
 
     def __init__(
         self,
@@ -26,12 +31,24 @@ class ScriptedModel(Model):
         delay: float = 0.0,
         tools: bool = False,
         name: str = "scripted",
+        profile: ProfileSetting | None = None,
     ) -> None:
         self.name = name
+        self._profile = profile_from(profile, CAPABLE)
+        if profile:
+            self.schema_tokens = self._profile.schema_tokens
         self.requests: list[Request] = []
         self._replies = list(replies)
         self._delay = delay
         self._tools = tools
+
+    @property
+    def profile(self) -> ModelProfile:
+        return SMALL if self.is_local else self._profile
+
+    @profile.setter
+    def profile(self, profile: ModelProfile) -> None:
+        self._profile = profile
 
     @property
     def prompts(self) -> list[str]:

@@ -59,7 +59,8 @@ def init(
     from text2sql.db.notes import draft_notes
     from text2sql.demo import KNOWLEDGE, demo_database
     from text2sql.errors import ConfigError
-    from text2sql.llm.settings import ModelSettings, load_model
+    from text2sql.llm.backends import load_model
+    from text2sql.llm.settings import ModelSettings
 
     if config.exists():
         raise ConfigError(f"{config} exists already. Edit it, or name another file with --config.")

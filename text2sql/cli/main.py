@@ -5,12 +5,13 @@ import os
 import signal
 import sys
 from collections.abc import Callable
-from importlib.metadata import entry_points, version
+from importlib.metadata import version
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
 from text2sql.asking.spans import export_if_configured
+from text2sql.base.imports import installed
 from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans, runs, serving
 from text2sql.errors import ConfigError, Text2SQLError
 
@@ -24,7 +25,7 @@ def build_app() -> Typer:
     app.add_typer(plans.app, name="plans")
     app.add_typer(runs.app, name="runs")
     app.add_typer(examples.app, name="examples")
-    for point in entry_points(group="text2sql.commands"):
+    for point in installed("text2sql.commands").values():
         app.add_typer(point.load(), name=point.name)
     return app
 

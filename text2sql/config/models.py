@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from text2sql.base.entries import Entry, validated
 from text2sql.config.scope import Scope
 from text2sql.errors import ConfigError, nearest, suggest
+from text2sql.llm.backends import load_model
 from text2sql.llm.model import Model
-from text2sql.llm.settings import ModelSettings, load_model
+from text2sql.llm.settings import ModelSettings
 
 
 class Models:

@@ -30,15 +30,15 @@ class Budget:
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
         self._started = time.monotonic()
-        self._excused_until = self._started
-        self._excused = 0.0
+        self._stopped_until = self._started
+        self._seconds_stopped = 0.0
         self._calls = 0
         self._reserved = 0
         self._replies: list[Reply] = []
 
     @property
     def seconds_left(self) -> float:
-        return self.limits.max_seconds - (time.monotonic() - self._started - self._excused)
+        return self.limits.max_seconds - (time.monotonic() - self._started - self._seconds_stopped)
 
     @property
     def usage(self) -> Usage:
@@ -52,11 +52,11 @@ class Budget:
             cached_calls=sum(reply.cached for reply in self._replies),
         )
 
-    def excuse(self, since: float) -> None:
-        """Takes the time from `since` to now off the clock, once however many branches waited."""
+    def stop_clock_since(self, start: float) -> None:
+        """Takes the time from `start` to now off the clock, once however many branches waited."""
         now = time.monotonic()
-        self._excused += now - max(since, self._excused_until)
-        self._excused_until = now
+        self._seconds_stopped += now - max(start, self._stopped_until)
+        self._stopped_until = now
 
     def reserve(self, prompt_tokens: int) -> None:
         """Counts a call before it is sent, so that parallel branches cannot overdraw."""

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from text2sql.awel.threads import in_thread
@@ -10,10 +11,19 @@ from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import ServiceFailure
 from text2sql.llm.service import ServiceModel
+from text2sql.llm.settings import ModelSettings
+
+PROVIDERS = {"claude": "anthropic", "qwen": "openai", "litellm": ""}
+"""Values of `type` for which litellm has another name, or none."""
 
 
 class LiteLLMModel(ServiceModel):
-    _ready = False
+    def __init__(self, settings: ModelSettings, folder: Path) -> None:
+        name, provider = settings.model, PROVIDERS.get(settings.type.lower(), settings.type.lower())
+        if provider and not name.startswith(f"{provider}/"):
+            name = f"{provider}/{name}"
+        super().__init__(name, settings)
+        self._ready = False
 
     async def prepare(self, listener: Listener) -> bool:
         if self._ready:

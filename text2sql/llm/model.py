@@ -7,6 +7,7 @@ from pydantic import Field
 
 from text2sql.base.events import Listener
 from text2sql.base.frozen import Frozen
+from text2sql.llm.profiles import CAPABLE, SMALL, ModelProfile, is_small_by_name
 
 
 class ToolCall(Frozen):
@@ -65,10 +66,21 @@ class Reply(Frozen):
 
 
 class Model(ABC):
+    """What a back end makes. Making one must be cheap: slow work belongs in `prepare`."""
+
     name: str
-    schema_tokens: int = 24_000
-    """How much schema is worth showing to this model."""
-    is_local: bool = False
+    profile: ModelProfile = CAPABLE
+    is_serial: bool = False
+    """It serves one request at a time."""
+
+    @property
+    def schema_tokens(self) -> int:
+        """How much schema is worth showing to this model."""
+        return self.profile.schema_tokens
+
+    def default_profile(self) -> ModelProfile:
+        """The one that holds unless agent.yml sets another."""
+        return SMALL if is_small_by_name(self.name) else self.profile
 
     @property
     def identity(self) -> dict[str, Any]:

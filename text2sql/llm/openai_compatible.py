@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -14,7 +15,8 @@ from text2sql.llm.settings import ModelSettings
 
 
 class OpenAICompatibleModel(ServiceModel):
-    def __init__(self, name: str, settings: ModelSettings) -> None:
+    def __init__(self, settings: ModelSettings, folder: Path) -> None:
+        name = settings.model if settings.type else settings.model.removeprefix("openai/")
         super().__init__(name, settings)
         if settings.api_key is None:
             self.api_key = os.environ.get(f"{settings.type or 'openai'}_API_KEY".upper(), "").strip()

@@ -9,9 +9,10 @@ from typing import Any
 
 from text2sql.base.events import Event, Listener
 from text2sql.base.tokens import estimate_tokens
-from text2sql.errors import ModelError, PromptTooLong
+from text2sql.errors import ConfigError, ModelError, PromptTooLong
 from text2sql.llm.failures import ServiceFailure, ToolsRejected, redact
 from text2sql.llm.model import Message, Model, Reply, Request, ToolCall
+from text2sql.llm.profiles import CAPABLE
 from text2sql.llm.settings import ModelSettings
 
 FIRST_WAIT = 0.5
@@ -24,16 +25,24 @@ BROKEN_OFF = ("error", "insufficient_system_resource")
 
 class ServiceModel(Model):
     def __init__(self, name: str, settings: ModelSettings) -> None:
+        if settings.base_url and not settings.base_url.startswith(("http://", "https://")):
+            raise ConfigError("The model's base URL must start with http:// or https://.")
         self.name = name
         self.settings = settings
         self.api_key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
         self._rejected: set[str] = set()
-        if settings.context_tokens:
-            self.schema_tokens = min(self.schema_tokens, settings.context_tokens // 2)
+
+    @property
+    def schema_tokens(self) -> int:
+        if context := self.settings.context_tokens:
+            return min(CAPABLE.schema_tokens, context // 2)
+        return self.profile.schema_tokens
 
     @property
     def identity(self) -> dict[str, Any]:
         decisive = self.settings.model_dump(include={"temperature", "max_tokens", "parameters", "tools"})
+        if self.profile != CAPABLE:
+            decisive["profile"] = self.profile.model_dump()
         return {"model": self.name, "base_url": self._redact(self.settings.base_url or ""), **decisive}
 
     def supports_tools(self) -> bool:

@@ -9,6 +9,7 @@ from text2sql.awel import DAG, BaseOperator, JoinOperator, MapOperator
 from text2sql.config.models import Models
 from text2sql.db.database import Database
 from text2sql.llm.model import Model
+from text2sql.llm.profiles import CAPABLE
 from text2sql.plans.plan import NodeStep, Parallel, Plan, Step
 from text2sql.run.node import Resources
 from text2sql.run.state import State, merge
@@ -56,7 +57,9 @@ class Compiler:
         return Resources(
             db=self._db,
             model=model,
-            schema_tokens=lambda: max((reader.schema_tokens for reader in self._readers), default=Model.schema_tokens),
+            schema_tokens=lambda: max(
+                (reader.schema_tokens for reader in self._readers), default=CAPABLE.schema_tokens
+            ),
             settings_of=settings_of,
             prompt=step.prompt,
             strategies=self._graphs_of(step.strategies),

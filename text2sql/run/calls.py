@@ -16,7 +16,7 @@ async def call_with_room(model: Model, request: Request) -> Reply:
     if not reply.cut_off:
         return reply
     reached = reply.output_tokens
-    room = 2 * reached if model.is_local else max(4 * reached, 4096)
+    room = max(4 * reached, 4096) if model.profile.thinks_aloud else 2 * reached
     try:
         reply = await call(model, request.replace(max_tokens=room))
     except ModelError as error:
@@ -36,7 +36,7 @@ async def call(model: Model, request: Request) -> Reply:
     before = time.monotonic()
     cached = run.journal.finished_call(step, request) or (run.cache.get(model, request) if run.cache else None)
     if not cached and await model.prepare(run.listener):
-        run.budget.excuse(before)
+        run.budget.stop_clock_since(before)
     prompt_tokens = estimate_tokens(request.text)
     run.budget.reserve(prompt_tokens)
     record = ModelCall(model.name, request.messages, started=time.time())

@@ -33,7 +33,7 @@ from text2sql.sql.extract import extract_sql, unanswerable_reason
 FROM_STATE = ("notes", "dates", "passages", "examples")
 OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values")
 OF_THE_TASK = ("question", "evidence", "today", "history")
-PROMPT_VARIABLES = ("attempts", "parts", "is_small", *OF_THE_TASK, *OF_THE_DATABASE, *FROM_STATE)
+PROMPT_VARIABLES = ("attempts", "parts", "model_profile", "is_small", *OF_THE_TASK, *OF_THE_DATABASE, *FROM_STATE)
 
 
 class NodeSettings(Frozen):
@@ -174,7 +174,7 @@ class Node(MapOperator[State, State]):
         except ModelError as error:
             return state.with_warning(str(error)), None
         finally:
-            self.run.budget.excuse(before)
+            self.run.budget.stop_clock_since(before)
 
     async def execute(self, attempt: Attempt) -> Attempt:
         """The attempt with its result or error, and its findings."""
@@ -263,7 +263,8 @@ class Node(MapOperator[State, State]):
             "raw_schema": linked.replace(raw=True).text(catalog) if linked else "",
             "values": linked.values if linked else (),
             **{name: getattr(state, name) for name in FROM_STATE},
-            "is_small": self.model.is_local,
+            "model_profile": self.model.profile,
+            "is_small": not self.model.profile.follows_rules,
             "attempts": [self.for_prompt(attempt) for attempt in state.attempts if attempt.has_run],
             "parts": [part.replace(answer=part.answer and self.for_prompt(part.answer)) for part in state.parts],
         }

@@ -8,7 +8,7 @@ from text2sql.sql.bind import bind
 from text2sql.sql.probe import Probe
 from text2sql.sql.query import Finding, Query, Reading
 from text2sql.sql.render import render
-from text2sql.sql.repairs import TEXT_REPAIRS, TREE_REPAIRS, TreeRule
+from text2sql.sql.rules import Rules, load_rules
 
 MAX_STEPS = 60
 """For a query and all its readings together."""
@@ -34,18 +34,18 @@ class Mended:
     query: Query | None = field(default=None, compare=False)
     """`sql` as read, if it parses."""
 
-    def then(self, rule: object, message: str, sql: str) -> "Mended":
-        name = getattr(rule, "__name__", "")
-        return Mended(sql, (*self.repairs, Repair(rule=name, message=message, before=self.sql, after=sql)))
+    def then(self, rule: str, message: str, sql: str) -> "Mended":
+        return Mended(sql, (*self.repairs, Repair(rule=rule, message=message, before=self.sql, after=sql)))
 
 
-def mend(sql: str, probe: Probe) -> Mended:
+def mend(sql: str, probe: Probe, rules: Rules | None = None) -> Mended:
     """A statement that the guard refuses is left alone, and a query that compiles never ends as one that does not."""
     if len(sql) > MAX_LENGTH:
         return Mended(sql)
+    mender = _Mender(probe, rules or load_rules())
     try:
         rejected = probe.rejection(sql)
-        mended = _Mender(probe).finish(Mended(sql))
+        mended = mender.finish(Mended(sql))
         return mended if not probe.rejection(mended.sql) or rejected else unmended(sql, probe)
     except Exception:  # A query that defeats a rule must still be run, or refused, as it is.
         return Mended(sql)
@@ -60,8 +60,9 @@ def unmended(sql: str, probe: Probe) -> Mended:
 
 
 class _Mender:
-    def __init__(self, probe: Probe) -> None:
+    def __init__(self, probe: Probe, rules: Rules) -> None:
         self._probe = probe
+        self._rules = rules
         self._steps = 0
 
     def finish(self, mended: Mended) -> Mended:
@@ -77,9 +78,10 @@ class _Mender:
         return unmended(mended.repairs[0].before if mended.repairs else mended.sql, self._probe)  # It does not settle.
 
     def _mend_text(self, mended: Mended) -> Mended | None:
-        error = self._probe.rejection(mended.sql) or ""
-        for rule in TEXT_REPAIRS if error else ():
-            for message, sql in rule(mended.sql, error, self._probe):
+        if not (error := self._probe.rejection(mended.sql)):
+            return None
+        for rule, repair in self._rules.text_repairs.items():
+            for message, sql in repair(mended.sql, error, self._probe):
                 if sql != mended.sql:
                     return mended.then(rule, message, sql)
         return None
@@ -87,19 +89,19 @@ class _Mender:
     def _mend_tree(self, mended: Mended, query: Query) -> Mended | None:
         """A fault with one reading comes first, since mending it may settle the others."""
         undecided = []
-        for rule in TREE_REPAIRS:
-            for position, readings in enumerate(rule(query)):
+        for rule, repair in self._rules.repairs.items():
+            for position, readings in enumerate(repair(query)):
                 if len(readings) == 1:
                     return _applied(mended, query, rule, readings[0])
                 if 1 < len(readings) <= MAX_READINGS:
                     undecided.append((rule, position, len(readings)))
         return self._choose(mended, *undecided[0]) if undecided else None
 
-    def _choose(self, mended: Mended, rule: TreeRule, position: int, count: int) -> Mended | None:
+    def _choose(self, mended: Mended, rule: str, position: int, count: int) -> Mended | None:
         ends: list[Mended] = []
         for choice in range(count):
             query = _read(mended.sql, self._probe)
-            faults = list(rule(query)) if query else []
+            faults = list(self._rules.repairs[rule](query)) if query else []
             if not query or len(faults) <= position or len(faults[position]) != count or self._steps >= MAX_STEPS:
                 return None
             end = self.finish(_applied(mended, query, rule, faults[position][choice]))
@@ -112,7 +114,7 @@ class _Mender:
             return None
         ways = dict.fromkeys(end.repairs[len(mended.repairs)].message for end in ends)
         message = f"The query can be read in several ways, so none was chosen. {' Or: '.join(ways)}"
-        return replace(mended, readings=tuple(ends[:MAX_READINGS]), doubt=Finding(rule=rule.__name__, message=message))
+        return replace(mended, readings=tuple(ends[:MAX_READINGS]), doubt=Finding(rule=rule, message=message))
 
 
 def _read(sql: str, probe: Probe) -> Query | None:
@@ -120,6 +122,6 @@ def _read(sql: str, probe: Probe) -> Query | None:
     return Query(sql, binding, probe) if binding else None
 
 
-def _applied(mended: Mended, query: Query, rule: TreeRule, reading: Reading) -> Mended:
+def _applied(mended: Mended, query: Query, rule: str, reading: Reading) -> Mended:
     reading.apply()
     return mended.then(rule, reading.message, render(query.tree, query.dialect, pretty="\n" in query.sql.strip()))

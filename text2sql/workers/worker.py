@@ -7,7 +7,6 @@ import time
 import uuid
 from collections.abc import Mapping
 from contextlib import aclosing, suppress
-from importlib.metadata import entry_points
 from typing import Any
 
 import redis
@@ -16,6 +15,7 @@ from pydantic_core import to_jsonable_python
 from text2sql.awel import DAG, SKIP_DATA, BaseOperator, DefaultWorkflowRunner
 from text2sql.awel.context import Variables
 from text2sql.awel.streams import StreamCall, is_stream
+from text2sql.base.imports import installed
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.llm.failures import redact
 from text2sql.workers import protocol
@@ -27,8 +27,8 @@ class Worker:
     """Runs the installed flows and these. `variables` are the worker's own, and override a call's."""
 
     def __init__(self, broker: str, flows: list[DAG], variables: Variables) -> None:
-        installed = [point.load() for point in entry_points(group="text2sql.flows")]
-        self._flows = {dag.dag_id: dag for dag in [*flows, *installed]}
+        built_in = [point.load() for point in installed("text2sql.flows").values()]
+        self._flows = {dag.dag_id: dag for dag in [*flows, *built_in]}
         self._variables, self._app = variables, protocol.celery_app(broker)
         self._redis: Any = redis.Redis.from_url(broker, **protocol.SOCKET)
         try:

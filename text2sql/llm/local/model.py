@@ -10,13 +10,17 @@ from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
 from text2sql.llm.local.weights import Weights
 from text2sql.llm.model import Model, Reply, Request
+from text2sql.llm.profiles import CAPABLE, SMALL, ModelProfile, billions_in, is_small_by_name
 from text2sql.llm.settings import ModelSettings
 
 if TYPE_CHECKING:
     from text2sql.llm.local.engine import Engine
 
 CONTEXT_TOKENS = 8192
-MAX_TOKENS = 400
+SHARE_FOR_SCHEMA = 3 / 8
+SHORT_REPLY, LONG_REPLY = 400, 2048
+"""Tokens, for a model that does not think aloud and for one that does."""
+SMALL_FILE_BYTES = 3_500_000_000
 NOT_INSTALLED = (
     "The local model needs llama.cpp, which is not installed. Install this package with its `local` extra "
     '(in a checkout: pip install ".[local]"), or name another model with --model.'
@@ -32,15 +36,28 @@ def is_installed() -> bool:
 
 
 class LocalModel(Model):
-    is_local = True
+    is_serial = True
 
-    def __init__(self, name: str, settings: ModelSettings, relative_to: Path) -> None:
-        self.name = name
+    def __init__(self, settings: ModelSettings, folder: Path) -> None:
+        if settings.base_url:
+            raise ConfigError("A base URL needs a model name too, as in --model openai/NAME --base-url URL.")
+        self.name = settings.model if settings.model.partition("/")[0] == "local" else f"local/{settings.model}"
         self.settings = settings
-        self.weights = Weights.named(name, relative_to)
-        context = settings.context_tokens or CONTEXT_TOKENS
-        self.schema_tokens = context * 3 // 8
-        self._key = (self.weights.path, context, settings.threads)
+        self.weights = Weights.named(self.name, folder)
+        self._key = (self.weights.path, settings.context_tokens or CONTEXT_TOKENS, settings.threads)
+
+    @property
+    def schema_tokens(self) -> int:
+        if context := self.settings.context_tokens:
+            return int(context * SHARE_FOR_SCHEMA)
+        return min(self.profile.schema_tokens, int(CONTEXT_TOKENS * SHARE_FOR_SCHEMA))
+
+    def default_profile(self) -> ModelProfile:
+        """The size of the file decides where the name gives none."""
+        path = self.weights.path
+        if billions_in(path.name) is None and not self.weights.sources:
+            return SMALL if path.stat().st_size < SMALL_FILE_BYTES else CAPABLE
+        return SMALL if is_small_by_name(path.name) else CAPABLE
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -48,6 +65,8 @@ class LocalModel(Model):
         if not self.weights.sources:  # A user's own file may be replaced under the same name.
             found = self.weights.path.stat()
             decisive["file"] = [found.st_size, found.st_mtime_ns]
+        if self.profile != SMALL:
+            decisive["profile"] = self.profile.model_dump()
         return {"model": self.name, **decisive}
 
     async def prepare(self, listener: Listener) -> bool:
@@ -60,8 +79,10 @@ class LocalModel(Model):
 
     async def complete(self, request: Request, listener: Listener) -> Reply:
         await self.prepare(listener)
+        room = LONG_REPLY if self.profile.thinks_aloud else SHORT_REPLY
         request = request.replace(
-            max_tokens=request.max_tokens or self.settings.max_tokens or MAX_TOKENS,
+            wants_sql=request.wants_sql and not self.profile.formats_replies,
+            max_tokens=request.max_tokens or self.settings.max_tokens or room,
             temperature=self.settings.temperature if request.temperature is None else request.temperature,
         )
         engine = _engines[self._key]

@@ -1,4 +1,8 @@
-"""A column beside an aggregate that is not grouped by. SQLite and MySQL then show it from an arbitrary row."""
+"""A column beside an aggregate that is not grouped by. SQLite and MySQL then show it from an arbitrary row.
+
+Before: SELECT city, sum(total) FROM orders
+After:  SELECT city, sum(total) FROM orders GROUP BY city
+"""
 
 from collections.abc import Iterator
 

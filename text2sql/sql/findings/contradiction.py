@@ -1,4 +1,8 @@
-"""Filters on one column that no value can meet together."""
+"""Filters on one column that no value can meet together.
+
+Before: SELECT id FROM orders WHERE city = 'Lyon' AND city = 'Oslo'
+After:  SELECT id FROM orders WHERE city = 'Lyon' OR city = 'Oslo'
+"""
 
 import operator
 from collections import defaultdict

@@ -1,4 +1,8 @@
-"""No rows, with the filter that removed the last of them. That is often the true answer, so it is only shown."""
+"""No rows, with the filter that removed the last of them. That is often the true answer, so it is only shown.
+
+Before: SELECT id FROM orders WHERE city = 'Lyon' AND total > 99
+After:  SELECT id FROM orders WHERE city = 'Lyon' AND total > 9
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,8 @@
-"""A sum, an average or a count of rows that a join repeats."""
+"""A sum, an average or a count of rows that a join repeats.
+
+Before: SELECT sum(total) FROM orders JOIN items ON order_id = orders.id WHERE quantity > 0
+After:  SELECT sum(total) FROM orders WHERE id IN (SELECT order_id FROM items WHERE quantity > 0)
+"""
 
 from collections.abc import Iterator, Sequence
 

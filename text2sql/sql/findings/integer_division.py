@@ -1,4 +1,8 @@
-"""A division of two integers, whose remainder SQLite, PostgreSQL and others drop."""
+"""A division of two integers, whose remainder SQLite, PostgreSQL and others drop.
+
+Before: SELECT sum(quantity) / count(*) FROM items
+After:  SELECT sum(quantity) * 1.0 / count(*) FROM items
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,8 @@
-"""A filter that ends at a date, on a column of times: all of that day after midnight is lost."""
+"""A filter that ends at a date, on a column of times: all of that day after midnight is lost.
+
+Before: SELECT id FROM orders WHERE placed_at <= '2024-01-31'
+After:  SELECT id FROM orders WHERE placed_at < '2024-02-01'
+"""
 
 import datetime as dt
 from collections.abc import Iterator

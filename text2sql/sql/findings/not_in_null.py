@@ -1,4 +1,8 @@
-"""NOT IN over values that include NULL, which is true for no row."""
+"""NOT IN over values that include NULL, which is true for no row.
+
+Before: SELECT name FROM customers WHERE id NOT IN (SELECT customer_id FROM orders)
+After:  SELECT name FROM customers WHERE id NOT IN (SELECT customer_id FROM orders WHERE customer_id IS NOT NULL)
+"""
 
 from collections.abc import Iterator
 

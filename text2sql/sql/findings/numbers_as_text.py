@@ -1,4 +1,8 @@
-"""A text column of numbers, ordered or compared as text, where '9' comes after '10'."""
+"""A text column of numbers, ordered or compared as text, where '9' comes after '10'.
+
+Before: SELECT name FROM customers ORDER BY shoe_size
+After:  SELECT name FROM customers ORDER BY CAST(shoe_size AS DOUBLE)
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""A table or a column that does not exist, and that no repair could place."""
+"""A table or a column that does not exist, and that no repair could place.
+
+Before: SELECT amount FROM orders
+After:  SELECT total FROM orders
+"""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,8 @@
-"""Text that its column does not hold, while something like it is stored there or nearby."""
+"""Text that its column does not hold, while something like it is stored there or nearby.
+
+Before: SELECT id FROM customers WHERE name = 'Acme'
+After:  SELECT id FROM customers WHERE name = 'Acme Trading Ltd'
+"""
 
 from collections.abc import Iterator
 

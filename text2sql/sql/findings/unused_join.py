@@ -1,4 +1,8 @@
-"""A joined table of which the query reads nothing. It can only drop rows, or repeat them."""
+"""A joined table of which the query reads nothing. It can only drop rows, or repeat them.
+
+Before: SELECT o.total FROM orders AS o JOIN customers AS c ON c.id = o.customer_id
+After:  SELECT o.total FROM orders AS o
+"""
 
 from collections.abc import Iterator
 

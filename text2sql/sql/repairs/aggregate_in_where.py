@@ -1,4 +1,8 @@
-"""An aggregate in WHERE, which belongs in HAVING or in a subquery."""
+"""WHERE cannot hold an aggregate. A test of groups moves to HAVING, and a test of rows gets a subquery.
+
+Before: SELECT id FROM orders WHERE total > avg(total)
+After:  SELECT id FROM orders WHERE total > (SELECT AVG(total) FROM orders)
+"""
 
 from functools import partial
 

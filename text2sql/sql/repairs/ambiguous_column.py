@@ -1,4 +1,8 @@
-"""A column that several of the query's tables have."""
+"""A column that several of the query's tables have gets the name of one of them.
+
+Before: SELECT product_id FROM items AS i JOIN reviews AS r ON r.product_id = i.product_id
+After:  SELECT i.product_id FROM items AS i JOIN reviews AS r ON r.product_id = i.product_id
+"""
 
 from functools import partial
 

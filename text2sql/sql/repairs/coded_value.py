@@ -1,4 +1,8 @@
-"""Yes and no, or male and female, in another code than the column's."""
+"""Yes and no, or male and female, are put in the code that the column stores.
+
+Before: SELECT name FROM customers WHERE is_active = 'true'
+After:  SELECT name FROM customers WHERE is_active = 'Y'
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""A column of the query's own tables under another name: `pet_type` for PetType, or `customer_name` for name."""
+"""A column written in another style, or with its table's name in front, gets its real name.
+
+Before: SELECT customer_name FROM customers
+After:  SELECT name FROM customers
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,9 @@
-"""A count by a table's own primary key, which is 1 for every row: the table to be counted is missing."""
+"""Grouped by its own primary key, a table counts 1 in every group. The table to be counted is joined.
+
+Before: SELECT name FROM customers GROUP BY id, name ORDER BY count(*) DESC
+After:  SELECT name FROM customers JOIN orders ON customers.id = orders.customer_id
+        GROUP BY customers.id, name ORDER BY COUNT(*) DESC
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""SQLite's strftime() gives text, which never equals a number and sorts after every one."""
+"""SQLite's strftime() gives text, which never equals a number. It is cast to an integer.
+
+Before: SELECT id FROM orders WHERE strftime('%Y', placed_at) = 2023
+After:  SELECT id FROM orders WHERE CAST(STRFTIME('%Y', placed_at) AS INTEGER) = 2023
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""A join on columns that do not exist, or on keys of different things."""
+"""A join on columns that do not exist, or on keys of different things, gets the key between its tables.
+
+Before: SELECT name, total FROM orders AS o JOIN customers AS c ON o.id = c.id
+After:  SELECT name, total FROM orders AS o JOIN customers AS c ON o.customer_id = c.id
+"""
 
 from functools import partial
 

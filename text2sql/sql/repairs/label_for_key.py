@@ -1,4 +1,8 @@
-"""A key compared with the name of the row that it refers to: `customer_id = 'Acme'`."""
+"""A key is compared with the name of the row that it refers to. A subquery looks that row up.
+
+Before: SELECT total FROM orders WHERE customer_id = 'Acme Trading Ltd'
+After:  SELECT total FROM orders WHERE customer_id IN (SELECT id FROM customers WHERE name = 'Acme Trading Ltd')
+"""
 
 from functools import partial
 

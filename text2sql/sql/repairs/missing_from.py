@@ -1,4 +1,8 @@
-"""A SELECT that names columns and no table."""
+"""A SELECT that names columns and no table gets the table that has them.
+
+Before: SELECT max(total)
+After:  SELECT MAX(total) FROM orders
+"""
 
 from functools import partial
 

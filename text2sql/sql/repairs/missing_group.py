@@ -1,4 +1,8 @@
-"""An aggregate in ORDER BY or HAVING, in a query that groups nothing."""
+"""A query that orders or tests by an aggregate, and groups nothing, is grouped by what it selects.
+
+Before: SELECT city FROM orders ORDER BY count(*) DESC
+After:  SELECT city FROM orders GROUP BY city ORDER BY COUNT(*) DESC
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""A column of a table that the query does not read, which is joined along the keys."""
+"""A column belongs to a table that the query does not read. That table is joined along the keys.
+
+Before: SELECT name FROM orders WHERE total = 5.5
+After:  SELECT customers.name FROM orders JOIN customers ON orders.customer_id = customers.id WHERE total = 5.5
+"""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,8 @@
-"""A table that is joined with no condition at all, although a key ties it to the others."""
+"""A table that is joined with no condition gets the key that ties it to the others.
+
+Before: SELECT name, total FROM orders JOIN customers
+After:  SELECT name, total FROM orders JOIN customers ON orders.customer_id = customers.id
+"""
 
 import re
 from functools import partial

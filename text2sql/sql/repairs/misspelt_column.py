@@ -1,4 +1,8 @@
-"""A column whose name is a slip or an abbreviation away from a real one."""
+"""A column whose name is a slip or an abbreviation away from a real one becomes that one.
+
+Before: SELECT max(totl) FROM orders
+After:  SELECT MAX(total) FROM orders
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""A name in the wrong case, or without the quotes that keep its case, on an engine where that matters."""
+"""On an engine where case matters, a name gets its real case, in quotes.
+
+Before: SELECT UnitPrice FROM Products
+After:  SELECT "UnitPrice" FROM "Products"
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""Text that is not in the column that the filter names, but in the one beside it."""
+"""Text that is not in the column that a filter names, but in another of its table, is looked for there.
+
+Before: SELECT code FROM countries WHERE continent = 'Nordics'
+After:  SELECT code FROM countries WHERE countries.region = 'Nordics'
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""An aggregate of an aggregate, such as the greatest count."""
+"""In an aggregate of an aggregate, the inner one becomes a subquery.
+
+Before: SELECT max(count(*)) FROM orders GROUP BY city
+After:  SELECT MAX(amount) FROM (SELECT COUNT(*) AS amount FROM orders GROUP BY city) AS grouped
+"""
 
 from functools import partial
 

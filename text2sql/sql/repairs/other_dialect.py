@@ -1,4 +1,8 @@
-"""Functions and syntax of another engine."""
+"""Functions and syntax of another engine are translated.
+
+Before: SELECT TOP 1 id FROM orders ORDER BY total DESC
+After:  SELECT id FROM orders ORDER BY total DESC LIMIT 1
+"""
 
 import re
 from collections.abc import Iterator

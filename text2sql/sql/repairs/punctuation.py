@@ -1,4 +1,8 @@
-"""Slips of syntax that can be undone in one way."""
+"""A slip of syntax that can be undone in one way is undone.
+
+Before: SELECT id FROM customers WHERE name = 'O'Brien'
+After:  SELECT id FROM customers WHERE name = 'O''Brien'
+"""
 
 import re
 from collections.abc import Iterator

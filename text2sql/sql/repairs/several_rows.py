@@ -1,4 +1,8 @@
-"""`= (subquery)` where the subquery has several values. SQLite takes the first and says nothing."""
+"""Compared with a subquery of several values, SQLite takes the first and says nothing. `=` becomes IN.
+
+Before: SELECT id FROM orders WHERE customer_id = (SELECT id FROM customers)
+After:  SELECT id FROM orders WHERE customer_id IN (SELECT id FROM customers)
+"""
 
 from functools import partial
 

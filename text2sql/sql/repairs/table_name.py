@@ -1,4 +1,8 @@
-"""A table that is misspelt, or named with the wrong schema."""
+"""A table that is misspelt, or named with the wrong schema, gets its real name.
+
+Before: SELECT count(*) FROM customer
+After:  SELECT COUNT(*) FROM customers
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""Text without quotes, or in the quotes of a name; and a name in the quotes of text."""
+"""Text gets the quotes of text, and a column loses them.
+
+Before: SELECT id FROM orders WHERE city = Oslo
+After:  SELECT id FROM orders WHERE city = 'Oslo'
+"""
 
 from functools import partial
 

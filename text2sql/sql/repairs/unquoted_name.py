@@ -1,4 +1,8 @@
-"""A name with spaces or signs, or a reserved word, written without quotes."""
+"""A name with spaces or signs, or a reserved word, gets quotes.
+
+Before: SELECT max(Net Weight (kg)) FROM products
+After:  SELECT max("Net Weight (kg)") FROM products
+"""
 
 import re
 from collections.abc import Iterator

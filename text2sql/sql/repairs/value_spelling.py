@@ -1,4 +1,8 @@
-"""Text that differs from the stored value in case, accents or spacing."""
+"""Text that differs from a stored value in case, accents or spacing becomes that value.
+
+Before: SELECT id FROM orders WHERE city = 'lyon'
+After:  SELECT id FROM orders WHERE city = 'Lyon'
+"""
 
 from functools import partial
 

@@ -1,4 +1,8 @@
-"""A column under the alias of a table that does not have it, while another of the query's tables does."""
+"""A column under the alias of a table that lacks it moves to the query's table that has it.
+
+Before: SELECT o.name FROM orders AS o JOIN customers AS c ON c.id = o.customer_id
+After:  SELECT c.name FROM orders AS o JOIN customers AS c ON c.id = o.customer_id
+"""
 
 from functools import partial
 

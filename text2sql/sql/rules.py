@@ -1,0 +1,91 @@
+"""The repairs and findings that are installed, and those that a configuration adds by import path."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from text2sql.base.imports import installed, load
+from text2sql.errors import ConfigError
+from text2sql.sql.probe import Probe
+from text2sql.sql.query import Faults, Finding, Query, Reading
+
+TextRepair = Callable[[str, str, Probe], Iterator[tuple[str, str]]]
+"""From a query that the engine rejects, and its error, to a message and the mended text."""
+TreeRepair = Callable[[Query], Faults]
+FindingRule = Callable[[Query], Iterator[Finding]]
+
+# The built-in rules run in these orders. Any other rule runs after them.
+TEXT_REPAIRS = ("unquoted_name", "punctuation", "other_dialect")
+# Tables before columns, columns before values, and the smaller change before the larger.
+TREE_REPAIRS = """
+    table_name name_case missing_from join_key wrong_alias text_quotes column_name missing_join misspelt_column
+    ambiguous_column missing_on aggregate_in_where nested_aggregate missing_group count_of_one value_spelling
+    coded_value label_for_key neighbour_column date_part_type several_rows
+    """.split()
+FINDINGS = """
+    unknown_name fan_out unused_join not_in_null bare_column integer_division contradiction numbers_as_text last_day
+    unknown_value empty_result
+    """.split()
+
+log = logging.getLogger("text2sql.rules")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Each by its name, in the order in which they run."""
+
+    text_repairs: Mapping[str, TextRepair]
+    repairs: Mapping[str, TreeRepair]
+    findings: Mapping[str, FindingRule]
+
+
+@cache
+def load_rules(extra_repairs: tuple[str, ...] = (), extra_findings: tuple[str, ...] = ()) -> Rules:
+    """The extra ones are import paths. Raises ConfigError."""
+    return Rules(
+        text_repairs=_load("text2sql.text_repairs", TEXT_REPAIRS, (), _is_mended_text, "(message, sql)"),
+        repairs=_load("text2sql.repairs", TREE_REPAIRS, extra_repairs, _is_readings, "a list of Reading"),
+        findings=_load("text2sql.findings", FINDINGS, extra_findings, _is_finding, "a Finding"),
+    )
+
+
+def _load(
+    group: str, built_in: Sequence[str], paths: Sequence[str], is_valid: Callable[[Any], bool], expected: str
+) -> dict[str, Any]:
+    if not installed(group).keys() >= set(built_in):
+        raise ConfigError("This installation of text2sql lacks some of its own checks. Install it again.")
+    rules = {name: load(name, "rule", group) for name in built_in}
+    for name in [*sorted(installed(group).keys() - rules.keys()), *paths]:
+        if not callable(rule := load(name, "rule", group)):
+            raise ConfigError(f"the rule '{name}' is not a function.")
+        rules[name] = _isolated(name, rule, is_valid, expected)
+    return rules
+
+
+def _isolated(name: str, rule: Callable[..., Any], is_valid: Callable[[Any], bool], expected: str) -> Any:
+    """A mistake in a user's rule is logged, and costs neither the answer nor the other rules."""
+
+    def run(*arguments: Any) -> Iterator[Any]:
+        try:
+            for item in rule(*arguments) or ():
+                if not is_valid(item):
+                    raise TypeError(f"it must yield {expected}, not {type(item).__name__}")
+                yield item
+        except Exception as error:
+            log.warning("The rule %s was skipped. It raised %s: %s", name, type(error).__name__, error)
+
+    return run
+
+
+def _is_mended_text(item: object) -> bool:
+    return isinstance(item, tuple) and list(map(type, item)) == [str, str]
+
+
+def _is_readings(item: object) -> bool:
+    return isinstance(item, list | tuple) and all(isinstance(one, Reading) for one in item)
+
+
+def _is_finding(item: object) -> bool:
+    return isinstance(item, Finding)
