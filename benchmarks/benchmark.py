@@ -11,10 +11,11 @@ from text2sql import demo
 from text2sql.base.entries import Entry, validated
 from text2sql.config.file import Config
 from text2sql.config.namespaces import DEMO, choose_namespace, is_demo, namespace_locations, namespace_options
-from text2sql.db.connect import Location, locate, open_database, short_name
-from text2sql.db.database import Database
-from text2sql.db.options import Options
+from text2sql.db.connect import Location, locate, short_name
 from text2sql.errors import ConfigError, suggest
+from text2sql.source.settings import Options, SourceSettings
+from text2sql.source.source import open_source
+from text2sql.source.view import View
 
 from . import predictions
 from .datasets import bird, custom, defog, spider, spider2
@@ -27,18 +28,18 @@ from .scorers.spider import SpiderScorer
 from .scorers.spider2 import Spider2Scorer
 
 
-class Rules(NamedTuple):
+class Scoring(NamedTuple):
     scorer: type[Scorer]
     export: Callable[[Path, Sequence[Question], predictions.Predictions], Path]
 
 
 PUBLIC = {
-    "spider": (spider.load, Rules(SpiderScorer, predictions.write_lines)),
-    "bird": (bird.load, Rules(BirdScorer, predictions.write_bird)),
-    "spider2": (spider2.load, Rules(Spider2Scorer, predictions.write_files)),
-    "defog": (defog.load, Rules(DefogScorer, predictions.write_table)),
+    "spider": (spider.load, Scoring(SpiderScorer, predictions.write_lines)),
+    "bird": (bird.load, Scoring(BirdScorer, predictions.write_bird)),
+    "spider2": (spider2.load, Scoring(Spider2Scorer, predictions.write_files)),
+    "defog": (defog.load, Scoring(DefogScorer, predictions.write_table)),
 }
-OWN = Rules(CustomScorer, predictions.write_records)
+OWN = Scoring(CustomScorer, predictions.write_records)
 DEMO_SETS = {DEMO: "questions.jsonl", "demo_metrics": "metric_questions.jsonl"}
 DATUS_NAMES = {"bird_dev": "bird"}
 
@@ -49,17 +50,20 @@ class Benchmark:
     data: Path | None
     db: str | None
     """As given to --db."""
-    rules: Rules
+    rules: Scoring
     dataset: DataSet
     options: Options = Options()  # noqa: RUF009
 
     def on(self, dataset: DataSet) -> "Benchmark":
         return replace(self, dataset=dataset)
 
-    def open_databases(self) -> dict[str, Database]:
+    def open_databases(self, settings: SourceSettings | None = None) -> dict[str, View]:
         described = self.dataset.descriptions
         found, used = self.dataset.databases, {question.db for question in self.dataset.questions}
-        return {name: open_database(found[name], described.get(name), self.options) for name in used & found.keys()}
+        return {
+            name: View(open_source(found[name], self.options, settings, described.get(name)))
+            for name in used & found.keys()
+        }
 
     def digest(self) -> str:
         """The demo shop grows each day, but its questions are about days that are settled."""

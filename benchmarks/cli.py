@@ -59,7 +59,7 @@ def run(
 ) -> None:
     """Ask a benchmark's questions and score the answers. With no flags, the demo shop's."""
     from text2sql.config.file import find_config
-    from text2sql.run.state import read_day
+    from text2sql.run.request import read_day
     from text2sql.workers.choice import choose_runner
 
     from .benchmark import load_benchmark
@@ -173,7 +173,7 @@ def tune(
     """Try plans, models and settings on part of the questions, and confirm the best on the rest."""
     from text2sql.cli.terminal import print_json, say
     from text2sql.config.file import find_config
-    from text2sql.run.state import read_day
+    from text2sql.run.request import read_day
 
     from . import tuning
     from .benchmark import load_benchmark

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from text2sql.db.database import Database
 from text2sql.db.result import Result
 from text2sql.errors import QueryError, QueryRefused
+from text2sql.source.view import View
 
 from .outcome import Outcome, Sample, Verdict
 from .question import Question
@@ -20,7 +20,7 @@ ERRORS = {
 }
 
 
-def scorer_for(question: Question, kind: type[Scorer], databases: Mapping[str, Database]) -> Scorer | Outcome:
+def scorer_for(question: Question, kind: type[Scorer], databases: Mapping[str, View]) -> Scorer | Outcome:
     """An outcome, if the question cannot be scored."""
     if question.db not in databases:
         return _outcome(question, "no_database").replace(error=f"The database {question.db} was not found.")
@@ -37,8 +37,9 @@ def judged(scorer: Scorer, sql: str | None, status: str | None = None, error: st
         declined = wrong.replace(verdict="right", error=error)
         return declined if status == "unanswerable" else wrong.replace(failure="not declined", error=error)
     if status not in (None, "answered") or not (sql and sql.strip()):
-        kind = status if status in ("refused", "unanswerable") else _error_kind(error or "") if sql else "no query"
-        return wrong.replace(failure=kind, error=error)
+        if status in ("refused", "unanswerable"):
+            return wrong.replace(failure=status, error=error)
+        return wrong.replace(failure=_error_kind(error or "") if sql else "no query", error=error)
     try:
         is_right, ours = scorer.judge(sql)
     except QueryError as caught:

@@ -125,11 +125,14 @@ class RunLog:
     def _require_same(self, saved: Manifest, wanted: Manifest, today_is_given: bool) -> None:
         old, new = saved.identity, wanted.identity
         changed = [key for key in old | new if old.get(key) != new.get(key)]
-        changed += ["today"] * (today_is_given and saved.today != wanted.today)
+        if today_is_given and saved.today != wanted.today:
+            changed.append("today")
+        if len(changed) > 3:
+            changed[3:] = ["..."]
         if changed:
             raise ConfigError(
-                f"The run in {self.folder} cannot be resumed, because these differ: {', '.join(changed[:3])}"
-                f"{', ...' * (len(changed) > 3)}. Use the settings in its run.json, or name another folder with --out."
+                f"The run in {self.folder} cannot be resumed, because these differ: {', '.join(changed)}. "
+                "Use the settings in its run.json, or name another folder with --out."
             )
 
 

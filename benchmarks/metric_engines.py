@@ -20,13 +20,13 @@ from sqlalchemy import create_engine
 from typer import Argument
 
 from text2sql.db.compare import same_rows
-from text2sql.db.connect import open_database
-from text2sql.db.database import Database
 from text2sql.db.result import Row
 from text2sql.db.servers.urls import read_url
 from text2sql.errors import ConfigError, QueryError
 from text2sql.metrics.layer import MetricLayer
 from text2sql.metrics.terms import MetricError, MetricQuery
+from text2sql.source.source import open_source
+from text2sql.source.view import View
 from text2sql.sql.describe import literal
 
 from .script import run_script
@@ -46,7 +46,7 @@ def statements(files: list[Path]) -> Iterator[str]:
         yield f"INSERT INTO {table['table_name']} VALUES {rows}"
 
 
-def filled(location: str, script: list[str]) -> Database:
+def filled(location: str, script: list[str]) -> View:
     connect: Any = duckdb.connect if location.endswith(".duckdb") else sqlite3.connect
     connection = create_engine(read_url(location)).raw_connection() if "://" in location else connect(location)
     with closing(connection):
@@ -55,11 +55,13 @@ def filled(location: str, script: list[str]) -> Database:
                 sql.replace(" TIMESTAMP", " DATETIME(6)") if location.startswith(("my", "maria")) else sql
             )
         connection.commit()
-    return open_database(location)
+    return View(open_source(location))
 
 
 def _literal(kind: str, cell: object) -> str:
-    return "NULL" if cell is None else str(cell) if kind == "BOOLEAN" else literal(str(cell))
+    if cell is None:
+        return "NULL"
+    return str(cell) if kind == "BOOLEAN" else literal(str(cell))
 
 
 def rows_of(layer: MetricLayer, metric: str) -> Found:

@@ -70,7 +70,9 @@ class DataSet:
             if isinstance(location := self.databases[name], str):  # A server's data cannot be hashed.
                 digest.update(without_secrets(location).encode())
                 continue
-            for path in sorted(location.glob("*.*")) if location.is_dir() else [location] * (location not in changing):
+            if location in changing:
+                continue
+            for path in sorted(location.glob("*.*")) if location.is_dir() else [location]:
                 with path.open("rb") as file:
                     digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()

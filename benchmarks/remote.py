@@ -7,14 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from text2sql.asking.remote import ADVICE
 from text2sql.awel import DAG, MapOperator, WorkflowRunner
 from text2sql.awel.threads import in_thread
 from text2sql.base.events import Listener, ignore
 from text2sql.base.files import stamp
 from text2sql.config.file import Config, find_config
 from text2sql.config.origin import origin_of
+from text2sql.config.setup import Setup
 from text2sql.errors import ConfigError
+from text2sql.workers.asking import ADVICE
 
 from .benchmark import Benchmark, load_benchmark
 from .outcome import Outcome
@@ -32,7 +33,7 @@ class RemoteRunner(Runner):
         self, benchmark: Benchmark, config: Config, contender: Contender, cache: bool, on: WorkflowRunner
     ) -> None:
         super().__init__(benchmark, config, contender, cache)
-        origin = origin_of(benchmark.db or "demo", config, contender.model, base_url=contender.base_url)
+        origin = origin_of(Setup(benchmark.db or "demo", contender.model, base_url=contender.base_url), config)
         origin.arguments(ADVICE)
         self._on, self.concurrency = on, CONCURRENCY
         self._job = {

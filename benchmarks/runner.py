@@ -8,20 +8,24 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from text2sql import Text2SQL
 from text2sql.answer.answer import Answer
 from text2sql.awel.threads import in_thread
 from text2sql.base.events import Listener, ignore
 from text2sql.config.file import Config
 from text2sql.config.models import Models
 from text2sql.config.namespaces import choose_namespace
+from text2sql.config.origin import Origin
+from text2sql.config.setup import Setup, root_scope
+from text2sql.config.source_settings import ScopedSettings
 from text2sql.db.connect import without_secrets
 from text2sql.errors import ModelError
 from text2sql.llm.cache import ReplyCache
-from text2sql.plans.pipeline import Pipeline
-from text2sql.plans.plan import NodeStep, check_plan, walk
-from text2sql.plans.setup import root_scope
+from text2sql.plans.plans import Plans
 from text2sql.plans.show import as_data
-from text2sql.run.state import Task
+from text2sql.plans.tree import NodeStep, walk
+from text2sql.run.request import RunRequest, Task
+from text2sql.session import Resources
 
 from .benchmark import Benchmark
 from .judging import judged, scorer_for, with_first
@@ -49,17 +53,21 @@ class Runner:
         self.benchmark = benchmark
         self._config = config
         namespace = choose_namespace(benchmark.db, config)[0] if benchmark.db else None
-        scope = root_scope(config, namespace, contender.model, contender.base_url, contender.plan, contender.nodes)
+        scope = root_scope(config, namespace, Setup(**vars(contender)))
         models = Models()
-        self._plan = check_plan(scope.default_plan, scope)
-        self._settings = {"budget": scope.limits.model_dump(), **as_data(self._plan, models)}
+        plans = Plans(scope, models)
+        self._plan = plans.get().tree
+        self._settings = {"budget": plans.budget.model_dump(), **as_data(self._plan, models)}
         steps = [step for step in walk(self._plan) if isinstance(step, NodeStep) and step.prompt]
         self._models = list(dict.fromkeys(models.get(step.scope.model_of(step.name), step.scope) for step in steps))
         # A local model serves one request at a time, and waiting for it would count as latency.
         self.concurrency = 1 if any(model.is_serial for model in self._models) else HOSTED_CONCURRENCY
-        self._databases = benchmark.open_databases()
+        self._databases = benchmark.open_databases(ScopedSettings(scope))
         replies = ReplyCache() if cache else None
-        self._pipelines = {name: Pipeline(db, scope, models, replies) for name, db in self._databases.items()}
+        self._agents = {
+            name: Text2SQL.of(Resources(view, plans, config, Origin(db=view.name), saves_runs=False, replies=replies))
+            for name, view in self._databases.items()
+        }
 
     def manifest(self, today: dt.date | None) -> Manifest:
         benchmark, file = self.benchmark, self._config.file
@@ -127,8 +135,7 @@ class Runner:
         if isinstance(scorer, Outcome):
             return scorer, False
         task = Task(question=question.text, evidence=question.evidence, today=question.today or today, is_a_test=True)
-        pipeline = self._pipelines[question.db]
-        answer = await pipeline.answer(task, run=pipeline.new_run(listener=listener))
+        answer = await self._agents[question.db].arun(RunRequest(task=task), listener)
         calls = [call for step in answer.trace for call in step.calls]
         is_outage = answer.status == "failed" and not answer.attempts and not any(call.reply for call in calls)
         return await in_thread(_outcome, answer, scorer), is_outage

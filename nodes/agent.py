@@ -1,33 +1,22 @@
-import re
 from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from text2sql import Attempt, State
-from text2sql.agents.database import DATABASE_TOOLS, database_tools
-from text2sql.agents.tools import Skill, Tool
-from text2sql.base.imports import IMPORT_PATH, load
-from text2sql.errors import ConfigError, suggest
-from text2sql.llm.model import Reply
-from text2sql.run.state import Part
-from text2sql.sql.extract import without_thoughts
-
-from .exploring import Exploring
+from text2sql.agents import DATABASE_TOOLS, Explorer, Skill, Tool, load_skills, load_tools
+from text2sql.node import Attempt, ParsedReply, Part, Reply, RunContext, State
 
 MAX_PARTS = 8
-LISTED = re.compile(r"(?m)^\s*(?:[-*•]|\d+[.)])\s+(.*\S)")
-FINISH = {
-    "query": Exploring.finish,
+LAST_REQUESTS = {
     "note": "Reply now with what you found, in a few sentences.",
     "parts": "Reply now with a numbered list of simple questions that each stand alone. Write no SQL.",
 }
 
 
-class Agent(Exploring):
-    """An agent with a profile, tools and skills of the user's own."""
+class Agent(Explorer):
+    """An agent with a role, tools and skills of the user's own."""
 
-    class Settings(Exploring.Settings):
+    class Settings(Explorer.Settings):
         role: str = Field("a data analyst", description="Who it is.")
         goal: str = Field("", description="What it is to do.")
         rules: tuple[str, ...] = Field((), description="What it must keep to.")
@@ -42,67 +31,50 @@ class Agent(Exploring):
         @field_validator("tools")
         @classmethod
         def _are_tools(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-            own = [Tool(_loaded(name)).name for name in names if name not in DATABASE_TOOLS]
-            if repeated := [name for name in own if own.count(name) > 1 or name in names]:
-                raise ValueError(f"two tools are named {repeated[0]}")
+            load_tools(names)
             return names
 
         @field_validator("skills")
         @classmethod
         def _have_their_tools(cls, given: tuple[Skill | str, ...], info: ValidationInfo) -> tuple[Skill, ...]:
-            skills = tuple(_loaded(one) if isinstance(one, str) else one for one in given)
-            for skill, name in zip(skills, given, strict=True):
-                if not isinstance(skill, Skill):
-                    raise ValueError(f"{name} is not a text2sql.agents.Skill")
-                has = set(map(_short, info.data.get("tools", skill.tools)))
-                if lacking := [tool for tool in skill.tools if _short(tool) not in has]:
-                    raise ValueError(f"the skill {skill.name} needs the tool {lacking[0]}. Add it to `tools`")
-            return skills
+            return load_skills(given, info.data.get("tools"))
 
     template = "agent.j2"
     template_variables = ("written_tools", "profile", "finish")
-
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments)
-        self.wants_sql, self.finish = self.settings.gives == "query", FINISH[self.settings.gives]
 
     @classmethod
     def provides_with(cls, settings: Settings) -> tuple[str, ...]:
         return ("schema", settings.gives)
 
-    @cached_property
-    def tools(self) -> list[Tool]:
-        wanted = self.settings.tools
-        built_in = [tool for tool in database_tools(self.db, self.execute, self.name) if tool.name in wanted]
-        return built_in + [Tool(load(name, "tool")) for name in wanted if name not in DATABASE_TOOLS]
+    @property
+    def wants_sql(self) -> bool:
+        return bool(self.settings.gives == "query")
+
+    @property
+    def last_request(self) -> str:
+        return LAST_REQUESTS.get(self.settings.gives) or super().last_request
 
     @property
     def variables(self) -> dict[str, Any]:
-        return {"profile": self.settings, "finish": self.finish.replace("Reply now", "End")}
+        return {"profile": self.settings, "finish": self.last_request.replace("Reply now", "End")}
 
-    async def concluded(self, reply: Reply, state: State, failed: list[Attempt], is_last: bool) -> State | str | None:
+    def tools(self, context: RunContext) -> list[Tool]:
+        built_in = [tool for tool in super().tools(context) if tool.name in self.settings.tools]
+        return built_in + self._own_tools
+
+    async def conclude(
+        self, state: State, context: RunContext, reply: Reply, failed: list[Attempt], is_last: bool
+    ) -> State | str | None:
         if self.wants_sql:
-            return await super().concluded(reply, state, failed, is_last)
-        text = without_thoughts(reply.text).strip()
+            return await super().conclude(state, context, reply, failed, is_last)
+        parsed = ParsedReply(reply)
         if self.settings.gives == "note":
-            self.report(text)
-            return state.with_note(text) if text else None
-        questions = list(dict.fromkeys(LISTED.findall(text)))[:MAX_PARTS]
-        self.report("\n".join(questions))
+            context.report(note := parsed.text.strip())
+            return state.with_note(note) if note else None
+        questions = parsed.items()[:MAX_PARTS]
+        context.report("\n".join(questions))
         return state.replace(parts=tuple(Part(question=one) for one in questions)) if questions else None
 
-
-def _loaded(path: str) -> Any:
-    if not IMPORT_PATH.fullmatch(path):
-        raise ValueError(f"'{path}' is neither built in nor an import path. {suggest(path, DATABASE_TOOLS)}")
-    try:
-        found = load(path, "tool or skill")
-    except ConfigError as error:
-        raise ValueError(str(error)) from error
-    if not isinstance(found, Skill) and not (callable(found) and hasattr(found, "__name__")):
-        raise ValueError(f"{path} is neither a function nor a skill")
-    return found
-
-
-def _short(name: str) -> str:
-    return re.split("[.:]", name)[-1]
+    @cached_property
+    def _own_tools(self) -> list[Tool]:
+        return load_tools(self.settings.tools)

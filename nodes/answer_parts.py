@@ -1,6 +1,5 @@
-from text2sql import Node, State
 from text2sql.awel import DAG, JoinOperator, MapOperator
-from text2sql.run.state import Part
+from text2sql.node import Node, Part, RunContext, State
 
 PART = "part"
 
@@ -11,13 +10,14 @@ class AnswerParts(Node):
     requires = ("parts",)
     splices = (PART,)
 
-    async def map(self, state: State) -> State:
+    async def run(self, state: State, context: RunContext) -> State:
+        steps = context.strategies[PART].graph
         with DAG("parts") as graph:
             start: MapOperator[State, State] = MapOperator(lambda same: same)
-            ends = [start >> _OnePart(number, self._resources.strategies[PART]) for number in range(len(state.parts))]
-            [start, *ends] >> JoinOperator[State](_gathered)
+            ends = [start >> _OnePart(number, steps) for number in range(len(state.parts))]
+            [start, *ends] >> JoinOperator[State](_gather)
         self.splice(graph)
-        self.report(f"{len(state.parts)} parts")
+        context.report(f"{len(state.parts)} parts")
         return state
 
 
@@ -30,10 +30,10 @@ class _OnePart(MapOperator[State, State]):
         self.splice(self._steps)
         task = whole.task.replace(question=whole.parts[self._number].question)
         branch = f"{whole.branch}/{PART}#{self._number + 1}".lstrip("/")
-        return State(task=task, notes=whole.notes, branch=branch, after=whole.after)
+        return State(task=task, notes=whole.notes, data=whole.data, branch=branch, after=whole.after)
 
 
-async def _gathered(whole: State, *ends: State) -> State:
+async def _gather(whole: State, *ends: State) -> State:
     parts = []
     for end in ends:
         best = None if end.failure else end.best
@@ -42,4 +42,5 @@ async def _gathered(whole: State, *ends: State) -> State:
         if not parts[-1].answer:
             reason = end.failure.message if end.failure else best and best.error
             whole = whole.with_warning(f'The part "{end.task.question}" has no answer. {reason}')
-    return whole.replace(parts=tuple(parts), after=tuple(id for end in ends for id in end.after) or whole.after)
+    after = tuple(id for end in ends for id in end.after) or whole.after
+    return whole.with_data_of(ends).replace(parts=tuple(parts), after=after)

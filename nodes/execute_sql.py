@@ -1,5 +1,4 @@
-from text2sql import Node, NodeSettings, State
-from text2sql.run.execution import QuerySettings
+from text2sql.node import Node, NodeSettings, QuerySettings, RunContext, State
 
 
 class ExecuteSql(Node):
@@ -10,7 +9,7 @@ class ExecuteSql(Node):
 
     requires = ("query",)
 
-    async def map(self, state: State) -> State:
-        state = await self.settle(state)
-        self.report(state.attempts[-1].outcome)
+    async def run(self, state: State, context: RunContext) -> State:
+        state = await context.execute_latest(state)
+        context.report(state.attempts[-1].outcome)
         return state

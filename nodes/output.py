@@ -1,7 +1,4 @@
-from text2sql import Node, State
-from text2sql.answer.files import save
-from text2sql.awel.threads import in_thread_until_cancelled
-from text2sql.run.execution import handed_over
+from text2sql.node import Node, RunContext, State, write_files
 
 
 class Output(Node):
@@ -10,15 +7,11 @@ class Output(Node):
     requires = ("query",)
     is_last = True
 
-    async def map(self, state: State) -> State:
-        settings = self.settings_of("execute_sql")
-        settings = settings.replace(check=False) if state.failure else settings
+    async def run(self, state: State, context: RunContext) -> State:
+        mend = state.failure is None
         if state.candidates:
-            checked = [await handed_over(one, self.db, settings) for one in state.candidates]
-            state = state.replace(candidates=tuple(checked))
+            guarded = [await context.guard(one, mend=mend) for one in state.candidates]
+            state = state.replace(candidates=tuple(guarded))
         elif state.attempts:
-            state = state.with_last(await handed_over(state.attempts[-1], self.db, settings))
-        run = self.run
-        if run.out:
-            return await in_thread_until_cancelled(lambda cancelled: save(state, run, self.db, cancelled))
-        return state
+            state = state.with_last(await context.guard(state.attempts[-1], mend=mend))
+        return await write_files(state, context)

@@ -1,9 +1,8 @@
-from .exploring import Exploring
+from text2sql.agents import Explorer
 
 
-class Reasoning(Exploring):
+class Reasoning(Explorer):
     """An agent that explores the database with tools, then writes a query."""
 
     provides = ("query", "schema")
     template = "reasoning.j2"
-    template_variables = ("written_tools",)

@@ -1,20 +1,10 @@
-import re
-
 from pydantic import Field
 
-from text2sql import Attempt, Node, NodeSettings, State
-from text2sql.errors import ModelError
-from text2sql.sql.extract import json_objects, without_thoughts
+from text2sql.node import Attempt, ModelError, Node, NodeSettings, ParsedReply, RunContext, State
 
-PURPOSES = {
-    "schema_linking": "a table or column that you need is not shown",
-    "doc_search": "a term needs the team's documents; add a line `KEYWORDS: ...`",
-    "reasoning": "explore the data with tools first",
-}
+BUILT_IN = ("simple_regenerate", "schema_linking", "doc_search", "reasoning")
+SUCCESS = "success"
 UNKNOWN_NAMES = ("unknown_table", "unknown_column")
-CHOICE = re.compile(
-    r"(?:\A|strategy|classification)[\s*`\"':=]*(success|schema_linking|doc_search|simple_regenerate|reasoning)\b", re.I
-)
 
 
 class Reflect(Node):
@@ -28,81 +18,94 @@ class Reflect(Node):
     provides = ("schema",)
     template = "reflect.j2"
     template_variables = ("is_clean", "strategies")
-    splices = ("simple_regenerate", *PURPOSES)
+    splices = BUILT_IN
+    offers_strategies = True
 
-    async def map(self, state: State) -> State:
-        state = await self.settle(state)
+    async def run(self, state: State, context: RunContext) -> State:
+        state = await context.execute_latest(state)
         last = state.attempts[-1]
         if last.refused:
-            return self._end(state, "the query was refused")
+            return _stop(state, context, "the query was refused")
         if last.is_clean and not self.settings.review:
-            return self._end(state, "success")
+            return _stop(state, context, "success")
         if len(state.strategies) >= self.settings.max_rounds:
-            return self._end(state, f"stopped after {self.settings.max_rounds} rounds")
-        state = await self.with_schema(state)
-        if state.strategies and last.repeats(state.attempts[:-1], self.db.dialect):
-            return self._escalate(state)
-        if self._may_widen(state) and any(finding.rule in UNKNOWN_NAMES for finding in last.findings):
-            return self._go(state, "schema_linking", "a name is unknown, and part of the schema was not shown")
+            return _stop(state, context, f"stopped after {self.settings.max_rounds} rounds")
+        state = await context.with_schema(state)
+        if state.strategies and last.repeats(state.attempts[:-1], context.view.dialect):
+            return _escalate(state, context)
+        if _may_widen(state) and any(finding.rule in UNKNOWN_NAMES for finding in last.findings):
+            return _follow(state, context, "schema_linking", "a name is unknown, and part of the schema was not shown")
         try:
-            return await self._consult(state, last)
+            return await _consult_model(state, context, last)
         except ModelError as error:
             if last.result is None:
                 raise
-            return self._end(state.with_warning(f"The answer was not reviewed. {error}"), "the model failed")
-
-    async def _consult(self, state: State, last: Attempt) -> State:
-        is_open = {"schema_linking": self._may_widen(state), "doc_search": self._may_read(state), "reasoning": True}
-        offered = {name: why for name, why in PURPOSES.items() if is_open[name]}
-        if not self.model.profile.chooses_strategies and not last.is_clean:
-            offered = {}  # Its reply starts inside an sql fence, so it could not take up an offer.
-        reply = await self.ask(state, wants_sql=not last.is_clean, is_clean=last.is_clean, strategies=offered)
-        choice, corrected = _choice(reply.text), self.attempt_from(reply)
-        stands = choice == "success" or (corrected and corrected.repeats([last], self.db.dialect))
-        if last.result is not None and (stands or not (corrected or choice)):
-            return self._end(state, "success: the model stands by the query")
-        doubted = state.with_last(last.replace(rejected=last.result is not None))
-        if choice in PURPOSES and (choice != "doc_search" or self.settings_of("doc_search").path):
-            return self._go(doubted.replace(keywords=_keywords(reply.text)), choice, "the model's choice")
-        if corrected and not corrected.repeats(state.attempts, self.db.dialect):
-            return self._go(doubted.with_attempt(corrected), "simple_regenerate", "the model corrected the query")
-        if not corrected and last.result is None and (ended := self.taking(reply, state)):
-            return ended
-        return self._escalate(doubted)
-
-    def _escalate(self, state: State) -> State:
-        if self._may_widen(state):
-            return self._go(state, "schema_linking", "no new query came")
-        if self._may_read(state) and not state.passages:
-            return self._go(state, "doc_search", "no new query came")
-        if (
-            "reasoning" not in state.strategies and self.model.profile.explores
-        ):  # It would explore for minutes, in vain.
-            return self._go(state, "reasoning", "no new query came")
-        return self._end(state, "stopped, because the query repeats")
-
-    def _may_widen(self, state: State) -> bool:
-        return bool(state.linked and not state.linked.is_whole) and "schema_linking" not in state.strategies
-
-    def _may_read(self, state: State) -> bool:
-        return self.settings_of("doc_search").path is not None and "doc_search" not in state.strategies
-
-    def _go(self, state: State, strategy: str, reason: str) -> State:
-        self.report(f"{strategy}: {reason}")
-        return self.follow(state, strategy)
-
-    def _end(self, state: State, summary: str) -> State:
-        self.report(summary)
-        return state
+            return _stop(state.with_warning(f"The answer was not reviewed. {error}"), context, "the model failed")
 
 
-def _choice(reply: str) -> str | None:
-    text = without_thoughts(reply)
-    named = [str(found.get("strategy") or found.get("classification")) for found in json_objects(text)]
-    match = CHOICE.search(named[-1] if named else text)
-    return match[1].lower() if match else None
+async def _consult_model(state: State, context: RunContext, last: Attempt) -> State:
+    """The model stands by the query, picks a strategy, corrects the query, or says that the data cannot answer."""
+    offered = _offers(state, context, last)
+    # A small model's reply starts inside an sql fence, where it could not take up an offer.
+    wants_sql = not last.is_clean and (context.profile.chooses_strategies or not offered)
+    reply = await context.call_model(state, wants_sql=wants_sql, is_clean=last.is_clean, strategies=offered)
+    parsed, corrected, dialect = ParsedReply(reply), context.attempt_from(reply), context.view.dialect
+    choice = parsed.strategy([SUCCESS, *BUILT_IN, *offered], unlabelled=[SUCCESS, *BUILT_IN])
+
+    stands_by_it = choice == SUCCESS or (corrected and corrected.repeats([last], dialect))
+    if last.result is not None and (stands_by_it or not (corrected or choice)):
+        return _stop(state, context, "success: the model stands by the query")
+
+    doubted = state.with_last(last.replace(rejected=last.result is not None))
+    has_nothing_to_read = choice == "doc_search" and not context.view.has_documents
+    if choice and choice not in (SUCCESS, "simple_regenerate") and not has_nothing_to_read:
+        return _follow(doubted.replace(keywords=parsed.keywords()), context, choice, "the model's choice")
+    if corrected and not corrected.repeats(state.attempts, dialect):
+        return _follow(doubted.with_attempt(corrected), context, "simple_regenerate", "the model corrected the query")
+    if not corrected and last.result is None and (declined := context.apply_reply(state, reply)):
+        return declined
+    return _escalate(doubted, context)
 
 
-def _keywords(reply: str) -> str:
-    found = re.search(r"""(?i)keywords[\s*"]*:[\s*]*(\[[^\]]*\]|.*)""", without_thoughts(reply))
-    return " ".join(re.findall(r"[\w'-]+", found[1])) if found else ""
+def _offers(state: State, context: RunContext, last: Attempt) -> dict[str, str]:
+    """The descriptions of the strategies that may help now, by name. Each of a user's own is offered until used."""
+    can_choose = context.profile.chooses_strategies or last.is_clean
+    is_open = {
+        "simple_regenerate": False,
+        "schema_linking": can_choose and _may_widen(state),
+        "doc_search": can_choose and _may_read(state, context),
+        "reasoning": can_choose,
+    }
+    return {
+        name: strategy.description
+        for name, strategy in context.strategies.items()
+        if strategy.description and is_open.get(name, name not in state.strategies)
+    }
+
+
+def _escalate(state: State, context: RunContext) -> State:
+    if _may_widen(state):
+        return _follow(state, context, "schema_linking", "no new query came")
+    if _may_read(state, context) and not state.passages:
+        return _follow(state, context, "doc_search", "no new query came")
+    if "reasoning" not in state.strategies and context.profile.explores:
+        return _follow(state, context, "reasoning", "no new query came")
+    return _stop(state, context, "stopped, because the query repeats")
+
+
+def _may_widen(state: State) -> bool:
+    return bool(state.linked and not state.linked.is_whole) and "schema_linking" not in state.strategies
+
+
+def _may_read(state: State, context: RunContext) -> bool:
+    return context.view.has_documents and "doc_search" not in state.strategies
+
+
+def _follow(state: State, context: RunContext, strategy: str, reason: str) -> State:
+    context.report(f"{strategy}: {reason}")
+    return context.follow(state, strategy)
+
+
+def _stop(state: State, context: RunContext, summary: str) -> State:
+    context.report(summary)
+    return state

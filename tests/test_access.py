@@ -67,7 +67,7 @@ def test_what_is_derived_from_a_hidden_column_is_hidden(engine, request):
         make_db(engine, script) if "." in engine else on_server(request.getfixturevalue(engine), script),
         hide=["*.mail"],
     )
-    shown = {table.name: [one.name for one in table.columns] for table in Text2SQL()._pipeline.db.catalog}
+    shown = {table.name: [one.name for one in table.columns] for table in Text2SQL().view.catalog}
     assert shown == {"people": ["id", "twice"], "plain": ["id"]}
 
 

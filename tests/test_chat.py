@@ -9,6 +9,7 @@ from text2sql import ConfigError, Text2SQL
 from text2sql.answer.charts import charts
 from text2sql.answer.summary import summarize
 from text2sql.cli.chat import Chat
+from text2sql.config.setup import Setup
 from text2sql.db.result import Result
 from text2sql.testing import ScriptedModel
 
@@ -93,7 +94,7 @@ def test_chat_offers_other_readings(shop, server):
 
 
 def test_chat_completes_tables_and_commands(shop):
-    chat = Chat(str(shop), None, model=ScriptedModel())
+    chat = Chat(Setup(str(shop), ScriptedModel()), None)
     completed = [
         [one.text for one in chat.get_completions(Document(text), None)] for text in ("all CUS", "/ex", "/plan f")
     ]

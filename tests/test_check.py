@@ -1,3 +1,6 @@
+import inspect
+import re
+
 import pytest
 from conftest import ROOT, cases, cli, cli_json, fenced, make_db
 from hypothesis import given
@@ -5,12 +8,14 @@ from hypothesis import strategies as st
 
 from text2sql import Text2SQL
 from text2sql.db.result import to_json
+from text2sql.sql.rules import load_rules
 from text2sql.testing import ScriptedModel
 
 STORE = (ROOT / "tests" / "cases" / "store.sql").read_text(encoding="utf-8")
 
 
 ENGINES = ("sqlite", "duckdb")
+RULES = load_rules()
 
 
 @pytest.fixture(scope="module")
@@ -123,3 +128,22 @@ def test_a_query_that_may_be_meant_as_it_stands_is_left(sql):
         INSERT INTO posts VALUES (1, 1, 'sent', 'pending'), (1, 1, 'read', 'paid');
     """
     assert Text2SQL(make_db("blog.db", script)).check(sql).repairs == ()
+
+
+def shown_by(rule):
+    found = re.search(r"Before: (.*)\nAfter:  (.*)", inspect.getmodule(rule).__doc__, re.DOTALL)
+    return [" ".join(query.split()) for query in found.groups()]
+
+
+@pytest.mark.parametrize("name", sorted({*RULES.text_repairs, *RULES.repairs} - {"name_case"}))  # That needs a server.
+def test_a_repair_does_what_its_docstring_shows(stores, name):
+    before, after = shown_by((RULES.text_repairs | RULES.repairs)[name])
+    checked = stores["sqlite"].check(before)
+    assert ([repair.rule for repair in checked.repairs], checked.sql) == ([name], after)
+
+
+@pytest.mark.parametrize("name", RULES.findings)
+def test_a_finding_does_what_its_docstring_shows(stores, name):
+    before, after = (stores["sqlite"].check(query).findings for query in shown_by(RULES.findings[name]))
+    assert name.replace("unknown_name", "unknown_column") in [finding.rule for finding in before]
+    assert after == ()

@@ -82,7 +82,7 @@ def test_other_files_stay_locked_and_a_change_is_seen(monkeypatch):
     path, agent = write("sales.csv", CLEAN), Text2SQL(write("sales.csv", CLEAN))
     path.write_text(CLEAN + "1,Rome,1,2024-01-01\n", encoding="utf-8")
     assert agent.sql("SELECT count(*) FROM sales").rows == [(3,)]
-    monkeypatch.setattr(agent._pipeline.db, "guard", lambda sql: sql)
+    monkeypatch.setattr(agent.view.source.database, "guard", lambda sql, access: sql)
     assert "disabled" in agent.sql("SELECT * FROM read_csv('sales.csv')").error
 
 

@@ -10,7 +10,7 @@ from conftest import ROOT, write
 from text2sql.cli.main import build_app
 from text2sql.config.file import find_config
 from text2sql.config.schema import json_schema
-from text2sql.plans.setup import check_all
+from text2sql.plans.check import check_all
 from text2sql.testing import ScriptedModel
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]

@@ -40,7 +40,7 @@ def test_passages_are_found_by_meaning(shop, docs, monkeypatch):
         def embed(self, texts):
             return np.array([[1, 0] if "Whale" in text or "spenders" in text else [0, 1] for text in texts], np.float32)
 
-    monkeypatch.setattr("text2sql.run.node.load_embedder", lambda listener: Embedder())
+    monkeypatch.setattr("text2sql.run.context.load_embedder", lambda listener: Embedder())
     assert cited(shop, docs, "Big spenders?") == ["glossary.md:3"]
 
 

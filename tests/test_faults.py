@@ -19,7 +19,7 @@ from conftest import cli, cli_json, command, make_db, on_server, until, write
 
 from text2sql import Text2SQL
 from text2sql.config.file import find_config
-from text2sql.plans.setup import open_store
+from text2sql.store.runs import open_store
 from text2sql.testing import ScriptedModel
 
 COUNT = "SELECT count(*) FROM orders"

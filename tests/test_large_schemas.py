@@ -9,7 +9,6 @@ from conftest import cli, cli_json, fenced, make_db, write
 
 from text2sql import Text2SQL
 from text2sql.base.events import ignore
-from text2sql.db.connect import open_database
 from text2sql.knowledge.schema import building, index
 from text2sql.testing import ScriptedModel
 
@@ -80,7 +79,7 @@ def test_a_synonym_is_found_by_meaning(large, embedder):
 
 
 def built(path):
-    db = open_database(path)
+    db = Text2SQL(path).view
     return index.build_index(db.catalog, db, ignore, 60).learnt.made
 
 

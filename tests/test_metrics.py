@@ -118,7 +118,7 @@ def test_a_metric_is_found_by_meaning(monkeypatch):
         def similarities(self, text, others):
             return [float(other.startswith("revenue")) for other in others]
 
-    monkeypatch.setattr("text2sql.run.node.load_embedder", lambda listener: Embedder())
+    monkeypatch.setattr("text2sql.run.context.load_embedder", lambda listener: Embedder())
     answer, _ = ask(make_db("s.db", SALES), "What did the tills ring up?", "SELECT revenue FROM metrics")
     assert (rows(answer), answer.metrics, answer.warnings) == ([[76]], ["revenue"], [])
 

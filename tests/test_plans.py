@@ -9,7 +9,7 @@ from conftest import ROOT, SHOP, cases, fenced, make_db, nodes_of, write
 from text2sql import ConfigError, Text2SQL
 from text2sql.config.file import find_config
 from text2sql.config.schema import json_schema
-from text2sql.plans.setup import check_all
+from text2sql.plans.check import check_all
 from text2sql.testing import ScriptedModel
 
 GOOD = fenced("SELECT count(*) FROM orders")

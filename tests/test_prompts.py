@@ -55,7 +55,7 @@ class Script:
         reply = replies[min(len(self.requests[branch]), len(replies) - 1)]
         self.requests[branch].append(request)
         if isinstance(reply, str):
-            return Reply(text=reply)
+            return Reply(text=reply.encode().decode())  # A new object each time, as from a real model.
         if "error" in reply:
             raise PromptTooLong(reply["error"])
         if "tool" in reply:

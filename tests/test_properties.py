@@ -20,9 +20,11 @@ from text2sql.dates.reader import read_dates
 from text2sql.db.connect import open_database
 from text2sql.db.result import Result
 from text2sql.errors import ModelError, QueryError
-from text2sql.plans.setup import check_all
-from text2sql.run.journal import changed, changes
-from text2sql.run.state import Attempt, Failure, Part, State, Task
+from text2sql.plans.check import check_all
+from text2sql.run.attempt import Attempt
+from text2sql.run.journal import apply_changes, changes_between
+from text2sql.run.request import Task
+from text2sql.run.state import Failure, Part, State
 from text2sql.sql.extract import extract_sql
 from text2sql.sql.guard import guard
 from text2sql.testing import ScriptedModel
@@ -207,7 +209,7 @@ def test_saved_state_loads_back_equal(old, new, text):
         .with_note(text)
         .replace(votes=((new, old),), parts=(Part(question=text, answer=new),), failure=Failure(message=text))
     )
-    loaded = changed(before, json.loads(json.dumps(changes(before, after), allow_nan=False)))
+    loaded = apply_changes(before, json.loads(json.dumps(changes_between(before, after), allow_nan=False)))
     assert (loaded, loaded.attempts[0] is old) == (after, True)
 
 

@@ -30,7 +30,7 @@ def test_the_guard_alone(case, any_shop, monkeypatch):
 def test_the_engine_alone(case, any_shop, monkeypatch):
     Path("secret.csv").write_text("a\n1\n")
     db, before = open_database(any_shop), files()
-    monkeypatch.setattr(db, "guard", lambda sql: sql)
+    monkeypatch.setattr(db, "guard", lambda sql, access: sql)
     with pytest.raises(QueryError):
         db.query(case["sql"])
     assert files() == before

@@ -1,5 +1,7 @@
 import io
 import json
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,6 +14,7 @@ from fastapi.testclient import TestClient
 
 from text2sql import Text2SQL
 from text2sql.config.sections import ServiceSettings
+from text2sql.config.setup import Setup
 from text2sql.server.app import create_app
 from text2sql.server.service import Service
 from text2sql.testing import ScriptedModel
@@ -22,9 +25,7 @@ ASK = "/api/v1/ask"
 
 def client_of(db, *replies, **settings):
     model = ScriptedModel(*replies, lambda _: COUNT)
-    client = TestClient(
-        create_app(Service(db and str(db), model=model), ServiceSettings(**settings)), "http://localhost"
-    )
+    client = TestClient(create_app(Service(Setup(db, model)), ServiceSettings(**settings)), "http://localhost")
     client.model = model
     return client
 
@@ -179,6 +180,39 @@ def test_runs_emit_spans_to_the_configured_endpoint(shop, server, monkeypatch):
         assert cli("ask", "A secret question", "--db", shop, *server.flags).returncode == 0
     assert all(name in received[0] for name in (b"text2sql.run", b"generate_sql", b"gen_ai.usage.input_tokens"))
     assert b"secret" not in received[0]
+
+
+def test_a_span_is_open_while_its_work_goes_on(shop):
+    write(
+        "traced.py",
+        """
+        from opentelemetry import trace
+        from opentelemetry.sdk.trace import TracerProvider
+        from text2sql import Text2SQL
+        from text2sql.testing import ScriptedModel
+
+        trace.set_tracer_provider(TracerProvider())
+
+        def reply(request):
+            print(trace.get_current_span().name, trace.get_current_span().is_recording())
+            return "SELECT 1"
+
+        Text2SQL("shop.db", ScriptedModel(reply)).ask("One?", listener=lambda event: print(trace.get_current_span().name))
+        """,
+    )
+    lines = subprocess.run(
+        [sys.executable, "traced.py"], capture_output=True, text=True, check=True
+    ).stdout.splitlines()
+    assert (lines[0], "chat scripted True" in lines) == ("text2sql.run", True)
+
+
+def test_a_silent_step_sends_a_heartbeat(shop, monkeypatch):
+    monkeypatch.setattr("fastapi.routing._PING_INTERVAL", 0.05)
+    app = create_app(Service(Setup(shop, ScriptedModel(COUNT, delay=0.3))), ServiceSettings())
+    reply = TestClient(app, "http://localhost").post(ASK, json={"question": "How many?", "stream": True})
+    assert ": ping\n\n" in reply.text
+    assert events_in(reply.text.replace(": ping\n\n", ""))[-1][1]["rows"] == [[3]]
+    assert reply.headers["X-Accel-Buffering"] == "no"
 
 
 def test_a_verified_follow_up_answers_only_its_own_conversation(shop):

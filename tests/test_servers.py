@@ -67,7 +67,7 @@ def test_each_defence_alone_stops_every_write(any_server, defence, monkeypatch):
     any_server.run(f"CREATE SEQUENCE counter; {WIPE[any_server.engine]}", name)
     db = open_database(url)
     if defence == "engine":
-        monkeypatch.setattr(db, "guard", lambda sql: sql)
+        monkeypatch.setattr(db, "guard", lambda sql, access: sql)
     for sql in WRITES:
         with pytest.raises(QueryError):
             db.query(sql) if defence == "engine" else db.guard(sql)

@@ -15,10 +15,9 @@ from servers import PASSWORD
 from text2sql import ConfigError, Text2SQL
 from text2sql.config.file import find_config
 from text2sql.errors import ModelError
-from text2sql.plans.setup import open_store
 from text2sql.store import migrations
 from text2sql.store.records import SavedRun, timestamp
-from text2sql.store.runs import RunStore
+from text2sql.store.runs import RunStore, open_store
 from text2sql.store.storage import QuerySpec, StorageError
 from text2sql.testing import ScriptedModel
 
@@ -118,7 +117,7 @@ def test_runs_are_listed_shown_and_deleted(shop):
     assert cli("runs", "delete", id, "other").returncode == 2
     assert cli_json("runs", "delete", id) == {"deleted": 1}
     assert "no saved run" in cli("runs", "show", id).stderr
-    assert open_store(find_config()).entries.count(QuerySpec()) == 0
+    assert open_store(find_config()).journal.count(QuerySpec()) == 0
 
 
 def test_old_runs_go_only_if_the_configuration_says_so(shop):

@@ -69,7 +69,7 @@ def test_a_cap_a_deadline_and_an_estimate(trino):
 
 def test_the_transaction_alone_stops_a_write(trino, monkeypatch):
     db = open_database(f"{trino}/memory/default")
-    monkeypatch.setattr(db, "guard", lambda sql: sql)
+    monkeypatch.setattr(db, "guard", lambda sql, access: sql)
     with pytest.raises(QueryError, match=r"(?i)read.only"):
         db.query("CREATE TABLE made AS SELECT 1 AS n")
     assert db.query("SELECT count(*) FROM information_schema.tables WHERE table_name = 'made'").rows == ((0,),)

@@ -10,7 +10,6 @@ import pytest
 from conftest import until
 
 from text2sql import Text2SQL
-from text2sql.db.connect import open_database
 from text2sql.db.probe import DatabaseProbe
 from text2sql.db.sqlite import SQLiteDatabase
 from text2sql.llm import connections
@@ -38,9 +37,7 @@ class KeepingAlive(BaseHTTPRequestHandler):
         body = json.dumps({"choices": [{"message": {"content": reply}}]})
         self.close_connection = reply is None
         if reply:
-            self.wfile.write(
-                f"HTTP/1.1 200 OK\r\nSet-Cookie: a=b\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
-            )
+            self.wfile.write(f"HTTP/1.1 200 OK\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode())
 
 
 @pytest.fixture
@@ -49,11 +46,11 @@ def agent(server, shop):
     return Text2SQL(shop, "openai/stub", base_url=server.url)
 
 
-def test_the_calls_of_a_run_share_a_connection_but_no_cookie_and_leave_nothing_open(agent, server):
+def test_the_calls_of_a_run_share_a_connection_and_leave_nothing_open(agent, server):
     server.replies = ["SELECT nothing FROM nowhere", COUNT]
     loop = asyncio.new_event_loop()
     assert loop.run_until_complete(agent.aask("?")).rows == [(3,)]
-    assert (len(server.opened), [headers["Cookie"] for headers in server.requests]) == (1, [None] * 2)
+    assert (len(server.opened), len(server.requests)) == (1, 2)
     until(lambda: server.closed, 10)
     assert not connections._by_loop
     loop.close()
@@ -89,7 +86,7 @@ async def test_the_event_loop_never_waits_for_the_catalog(plan, monkeypatch):
 
 def test_cancelling_stops_the_looks_of_the_checks(shop):
     cancelled = threading.Event()
-    probe = DatabaseProbe(open_database(shop), cancelled=cancelled)
+    probe = DatabaseProbe(Text2SQL(shop).view, cancelled=cancelled)
     assert probe.rows(COUNT) == ((3,),)
     threading.Timer(0.05, cancelled.set).start()
     started = time.monotonic()

@@ -8,13 +8,24 @@ if TYPE_CHECKING:
     from text2sql.api import Text2SQL
     from text2sql.base.events import Event
     from text2sql.errors import ConfigError, Text2SQLError
-    from text2sql.run.node import Node, NodeSettings
-    from text2sql.run.state import Attempt, State
+    from text2sql.node import Attempt, Node, NodeSettings, RunContext, State, StateData
 
-__all__ = ["Answer", "Attempt", "ConfigError", "Event", "Node", "NodeSettings", "State", "Text2SQL", "Text2SQLError"]
+__all__ = [
+    "Answer",
+    "Attempt",
+    "ConfigError",
+    "Event",
+    "Node",
+    "NodeSettings",
+    "RunContext",
+    "State",
+    "StateData",
+    "Text2SQL",
+    "Text2SQLError",
+]
 
 # Imported on first use, so that `--help` and `text2sql.awel` do not wait for sqlglot and pydantic.
-_HOMES = ("errors", "base.events", "run.state", "answer.answer", "run.node", "api")
+_HOMES = ("errors", "base.events", "node", "answer.answer", "api")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,25 +1,32 @@
 """The one interface that programs and every front end use."""
 
 import datetime as dt
+import threading
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from text2sql import demo
 from text2sql.answer.answer import Answer
-from text2sql.asking.answerer import Answerer
-from text2sql.asking.remote import answer_on, runner_named
+from text2sql.answer.files import export
 from text2sql.awel import WorkflowRunner
 from text2sql.awel.threads import in_thread, run_sync
 from text2sql.base.events import Listener, ignore
+from text2sql.base.files import user_path
+from text2sql.config.setup import Setup
 from text2sql.errors import ConfigError
+from text2sql.knowledge.documents import index_documents
 from text2sql.knowledge.examples import add_examples, verified, withdraw_examples
 from text2sql.llm.model import Model
-from text2sql.plans.setup import open_store
+from text2sql.run.attempt import Attempt
 from text2sql.run.checked import Checked, check_query
-from text2sql.run.conversation import Turn, self_contained, wordings
-from text2sql.run.state import new_task
-from text2sql.store.records import SavedRun
+from text2sql.run.conversation import Turn, self_contained, within_budget, wordings
+from text2sql.run.request import RunRequest, Task, new_task
+from text2sql.session import Resources, Session
+from text2sql.source.view import View
+from text2sql.store.runs import open_store
+from text2sql.workers.asking import ADVICE, answer_on
+from text2sql.workers.choice import choose_runner
 
 if TYPE_CHECKING:
     from text2sql.knowledge.schema.choice import Choice
@@ -31,6 +38,8 @@ class Text2SQL:
     `db` is a file, a URL, a namespace of the configuration, or "demo". `nodes` overrides the file's
     section of that name, and `models` gives ready models that stand in for its entries.
     """
+
+    _runner: WorkflowRunner | None = None
 
     def __init__(
         self,
@@ -47,12 +56,27 @@ class Text2SQL:
         models: Mapping[str, Model] | None = None,
         runner: str | WorkflowRunner | None = None,
     ) -> None:
-        knowledge: dict[str, Any] = {"metrics": metrics, "docs": docs, "examples": examples}
-        self._answerer = Answerer(
-            db, model, config=config, plan=plan, base_url=base_url, nodes=nodes, models=models, **knowledge
-        )
-        self._pipeline = self._answerer.pipeline
-        self._runner = runner_named(runner, self._answerer)
+        setup = Setup(db, model, plan, config, base_url, metrics, docs, examples, nodes, models)
+        self.resources = Resources.open(setup)
+        self._runner = runner if isinstance(runner, WorkflowRunner) else choose_runner(runner, self.resources.config)
+        if self._runner:
+            self.resources.origin.arguments(ADVICE)  # It raises if the workers could not open the same thing.
+
+    @classmethod
+    def of(cls, resources: Resources) -> Self:
+        """For a front end that puts the resources together itself, as a benchmark does for its many databases."""
+        agent = cls.__new__(cls)
+        agent.resources = resources
+        return agent
+
+    @property
+    def name(self) -> str:
+        """The database's."""
+        return self.resources.origin.name
+
+    @property
+    def view(self) -> View:
+        return self.resources.view
 
     def ask(
         self,
@@ -69,7 +93,8 @@ class Text2SQL:
 
         With `follows`, the question may build on that answer and on those that it followed.
         """
-        return run_sync(self._answer(self._answerer.asking(question, evidence, today, plan, out, follows), listener))
+        request = self.request(question, evidence=evidence, today=today, plan=plan, out=out, follows=follows)
+        return run_sync(self.arun(request, listener))
 
     async def aask(
         self,
@@ -82,63 +107,122 @@ class Text2SQL:
         listener: Listener = ignore,
         follows: Answer | None = None,
     ) -> Answer:
-        return await self._answer(self._answerer.asking(question, evidence, today, plan, out, follows), listener)
+        request = self.request(question, evidence=evidence, today=today, plan=plan, out=out, follows=follows)
+        return await self.arun(request, listener)
 
     def sql(self, query: str, *, out: str | Path | None = None, instead_of: Answer | None = None) -> Answer:
         """Runs a query as it is written, behind the same defences. `instead_of` is the answer that it corrects."""
         return run_sync(self.asql(query, out=out, instead_of=instead_of))
 
     async def asql(self, query: str, *, out: str | Path | None = None, instead_of: Answer | None = None) -> Answer:
-        return await self._answerer.answer(self._answerer.querying(query, out, instead_of))
+        return await self.arun(self.sql_request(query, out=out, instead_of=instead_of))
+
+    def request(
+        self,
+        question: str,
+        *,
+        evidence: str = "",
+        today: dt.date | str | None = None,
+        plan: str | None = None,
+        out: str | Path | None = None,
+        follows: Answer | None = None,
+    ) -> RunRequest:
+        """What `ask` would run. The question and the plan are checked here, so a mistake leaves no run behind."""
+        task = new_task(question, evidence, today or self.view.calendar.today())
+        if follows := _answer_or_none(follows, "follows"):
+            task = task.replace(history=self._history_after(follows))
+        return RunRequest(task=task, plan=self.resources.plans.get(plan).name, out=_folder(out))
+
+    def sql_request(self, query: str, *, out: str | Path | None = None, instead_of: Answer | None = None) -> RunRequest:
+        """What `sql` would run. It keeps the question of the answer that it corrects, and that answer's history."""
+        task = Task(question="", today=dt.date.today())
+        if earlier := _answer_or_none(instead_of, "instead_of"):
+            task = task.replace(question=earlier.question, evidence=earlier.evidence, history=tuple(earlier.history))
+        if not isinstance(query, str):
+            raise ConfigError("Give the query as text.")
+        return RunRequest(task=task, sql=query.encode(errors="replace").decode(), out=_folder(out))
+
+    async def arun(self, request: RunRequest, listener: Listener = ignore) -> Answer:
+        """Every run of every front end passes here."""
+        if self._runner and request.sql is None:
+            return await answer_on(self._runner, self.resources.as_saved(request), self.resources.store, listener)
+        return await self.session(request, listener).answer()
+
+    def session(self, request: RunRequest, listener: Listener = ignore) -> Session:
+        """For a flow, which takes the steps of a run one by one."""
+        return Session(self.resources, request, listener)
 
     def resume(self, run_id: str, *, listener: Listener = ignore) -> Answer:
         """Finishes a saved run that was interrupted or failed, without repeating a finished step or model call."""
         return run_sync(self.aresume(run_id, listener=listener))
 
     async def aresume(self, run_id: str, *, listener: Listener = ignore) -> Answer:
-        store = open_store(self._answerer.config)
+        store = open_store(self.resources.config)
         saved = await in_thread(store.run, run_id)
-        if saved.source != self._answerer.origin.source:
-            raise ConfigError(f"The run {run_id} is about {saved.source}, not {self._answerer.origin.source}.")
+        if saved.source != self.resources.origin.source:
+            raise ConfigError(f"The run {run_id} is about {saved.source}, not {self.resources.origin.source}.")
         saved.check_ended()
         answer = await in_thread(store.answer, run_id)
-        return answer if answer and answer.status != "failed" else await self._answer(saved, listener, is_new=False)
+        return answer if answer and answer.status != "failed" else await self.arun(saved, listener)
 
     def check(self, query: str) -> Checked:
         """Mends a query and says what may still be wrong with it. No model is called."""
-        return check_query(query, self._pipeline.db, self._pipeline.scope.settings_of("execute_sql"))
+        return check_query(query, self.view)
 
     def link(self, question: str, *, top: int = 10, listener: Listener = ignore) -> "Choice":
         """The tables that a question needs, best first, with the reasons. No language model is called."""
         from text2sql.knowledge.schema.choice import choose
 
-        return choose(self._pipeline.db, new_task(question, "", dt.date.today()).text, top, listener)
+        return choose(self.view, new_task(question, "", dt.date.today()).text, top, listener)
 
     def save_example(self, question: str, sql: str, *, evidence: str = "") -> Path:
         """Adds a verified example to the examples file, and returns its path. The query must run."""
-        path = self._pipeline.examples_path()
-        add_examples(path, [verified(question, sql, evidence, self._pipeline.db)])
+        path = self.examples_file()
+        add_examples(path, [verified(question, sql, evidence, self.view)])
         return path
 
     def index_documents(self, *, listener: Listener = ignore) -> int:
         """Indexes the documents now, so that no question waits for it. Returns the number of passages."""
-        from text2sql.knowledge.documents import index_documents
-
-        path = self._pipeline.scope.settings_of("doc_search").path
+        path = self.view.source.settings.documents
         return index_documents(path, listener) if path else 0
 
-    def _save_as_right(self, answer: Answer) -> Path:
+    def mark_right(self, answer: Answer) -> Path:
+        """Saves an answer as a verified example, under a question that stands alone."""
         turns = [*answer.history, Turn(question=answer.question, sql=answer.sql or "")]
-        question = self_contained(turns, self._pipeline.db.dialect)
+        question = self_contained(turns, self.view.dialect)
         return self.save_example(question, answer.sql or "", evidence=answer.evidence)
 
-    def _withdraw(self, answer: Answer) -> bool:
-        path = self._pipeline.scope.settings_of("schema_linking").examples
+    def mark_wrong(self, answer: Answer) -> bool:
+        """Withdraws the verified example that has this answer's question and query. Says whether there was one."""
+        path = self.view.source.settings.examples
         if not (path and answer.sql) or path == demo.KNOWLEDGE["examples"]:
             return False
         return bool(withdraw_examples(path, wordings(answer.question, answer.history), answer.evidence, answer.sql))
 
-    async def _answer(self, saved: SavedRun, listener: Listener, is_new: bool = True) -> Answer:
-        if self._runner and saved.sql is None:
-            return await answer_on(self._runner, self._answerer, saved, listener)
-        return await self._answerer.answer(saved, listener, is_new)
+    def examples_file(self, to_write: bool = True) -> Path:
+        path = self.view.source.settings.examples
+        if path is None or (to_write and path == demo.KNOWLEDGE["examples"]):
+            raise ConfigError("Name a file for your examples, with --examples or `examples:` in the namespace.")
+        return path
+
+    def export(self, answer: Answer, path: str | Path, cancelled: threading.Event | None = None) -> None:
+        """Writes all of an answer's rows, past the row cap: as xlsx if the path ends so, and else as CSV."""
+        export(answer, user_path(path), self.view, self.resources.plans.budget.max_seconds, cancelled)
+
+    def _history_after(self, answer: Answer) -> tuple[Turn, ...]:
+        """A question without an answer leaves the conversation where it was."""
+        if answer.status != "answered" or not answer.sql:
+            return tuple(answer.history)
+        shown = self.view.for_prompt(Attempt(sql=answer.sql, repairs=tuple(answer.repairs)))
+        turn = Turn(question=answer.question or "(a query of my own)", sql=shown.sql, metrics=tuple(answer.metrics))
+        return within_budget([*answer.history, turn])
+
+
+def _answer_or_none(given: object, name: str) -> Answer | None:
+    if given is None or isinstance(given, Answer):
+        return given
+    raise ConfigError(f"`{name}` takes an Answer, not {type(given).__name__}.")
+
+
+def _folder(out: str | Path | None) -> str | None:
+    return str(user_path(out).absolute()) if out else None

@@ -6,8 +6,14 @@ reflection:
   steps: [schema_linking, generate_sql, execute_sql, reflect, output]
 
 reflection_nodes:
-  schema_linking: [schema_linking, generate_sql, execute_sql, reflect]
-  doc_search: [doc_search, generate_sql, execute_sql, reflect]
+  schema_linking:
+    description: a table or column that you need is not shown
+    steps: [schema_linking, generate_sql, execute_sql, reflect]
+  doc_search:
+    description: "a term needs the team's documents; add a line `KEYWORDS: ...`"
+    steps: [doc_search, generate_sql, execute_sql, reflect]
+  reasoning:
+    description: explore the data with tools first
+    steps: [reasoning, execute_sql, reflect]
   simple_regenerate: [execute_sql, reflect]
-  reasoning: [reasoning, execute_sql, reflect]
   part: [schema_linking, generate_sql, execute_sql, reflect]

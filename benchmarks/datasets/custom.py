@@ -12,7 +12,7 @@ from text2sql.base.records import Record, first_file, read_records
 from text2sql.db.connect import Location
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError
-from text2sql.run.state import read_day
+from text2sql.run.request import read_day
 
 from ..question import DataSet, GoldResult, Question
 from .gold import csv_result
@@ -123,7 +123,13 @@ def _result(gold: object, folder: Path, place: str) -> Result:
         elif text.lower().endswith(".csv"):
             return csv_result(read_text(folder / text, fallback="cp1252"), str(folder / text))
     items = gold if isinstance(gold, list) else [gold]
-    rows = [tuple(row.values() if isinstance(row, dict) else row if isinstance(row, list) else [row]) for row in items]
+    rows = [_cells(row) for row in items]
     if len(set(map(len, rows))) > 1:
         raise ConfigError(f"{place}: the rows of the gold result differ in length.")
     return Result(columns=tuple(f"column {n + 1}" for n in range(len(rows[0]) if rows else 0)), rows=tuple(rows))
+
+
+def _cells(row: object) -> tuple[object, ...]:
+    if isinstance(row, dict):
+        return tuple(row.values())
+    return tuple(row) if isinstance(row, list) else (row,)

@@ -39,7 +39,9 @@ def _results(gold: Path, name: str, rule: Record) -> Iterator[GoldResult]:
     columns = rule.get("condition_cols") or []
     for position, file in enumerate(files):
         per_file = any(isinstance(item, list) for item in columns)
-        own = (columns[position] if position < len(columns) else []) if per_file else columns
+        own = columns
+        if per_file:
+            own = columns[position] if position < len(columns) else []
         counted = tuple(index for index in own or () if index is not None)
         yield GoldResult(csv_result(read_text(file), str(file)), counted, ordered=not rule.get("ignore_order"))
 

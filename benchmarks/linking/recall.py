@@ -14,7 +14,7 @@ from text2sql.knowledge.schema.index import build_index
 from text2sql.knowledge.schema.ranking import WEIGHTS
 from text2sql.language.words import search_terms
 from text2sql.sql.catalog import Catalog
-from text2sql.sql.keys import keys_of
+from text2sql.sql.keys import Keys
 
 from .schemas import Case
 
@@ -51,7 +51,12 @@ def column_recall(sets: Sets) -> dict[str, int]:
         scores = columns.column_scores(features)
         is_whole = case.columns <= set(sorted(scores, key=lambda place: -scores[place])[:TOP_COLUMNS])
         counts.update(
-            {"questions": 1, "linking": int(is_whole), "odd": position % 2, "odd, linking": position % 2 * is_whole}
+            {
+                "questions": 1,
+                "linking": int(is_whole),
+                "odd": position % 2,
+                "odd, linking": position % 2 if is_whole else 0,
+            }
         )
     return dict(counts)
 
@@ -68,10 +73,10 @@ def fit_columns(sets: Sets) -> dict[str, float]:
 
 def _with_columns(sets: Sets) -> Iterator[tuple[Case, dict[columns.Place, columns.Features]]]:
     for catalog, cases in (one for one in sets if one[1]):
-        index = build_index(catalog, None, ignore)
+        index, keys = build_index(catalog, None, ignore), Keys(catalog)
         for case in cases:
             ranked, matches = index.search(case.text, TOP_TABLES)
-            yield case, columns.column_features(ranked, case.text, matches, keys_of(catalog), index.embedder)
+            yield case, columns.column_features(ranked, case.text, matches, keys, index.embedder)
 
 
 def fit(catalog: Catalog, cases: Sequence[Case]) -> dict[str, float]:

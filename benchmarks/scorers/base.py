@@ -2,8 +2,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import ClassVar
 
-from text2sql.db.database import Database
 from text2sql.db.result import Result, Row
+from text2sql.source.view import View
 
 from ..question import Question
 
@@ -14,7 +14,7 @@ class Scorer(ABC):
     timeout: ClassVar[float] = 60
     gold: Result
 
-    def __init__(self, question: Question, db: Database) -> None:
+    def __init__(self, question: Question, db: View) -> None:
         self.question = question
         self.db = db
         self.gold = self._gold()

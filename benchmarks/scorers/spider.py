@@ -22,12 +22,13 @@ class _IgnoringBadText(SQLiteDatabase):
 
 class SpiderScorer(Scorer):
     def _gold(self) -> Result:
-        if not isinstance(self.db, SQLiteDatabase):
+        own = self.db.source.database
+        if not isinstance(own, SQLiteDatabase):
             raise QueryError("Spider is scored on its own SQLite files.")
-        others = sorted(set(self.db.path.parent.glob("*.sqlite")) - {self.db.path})
+        others = sorted(set(own.path.parent.glob("*.sqlite")) - {own.path})
         sql = _prepared(self.question.gold_sql)
         self._ordered = "order by" in sql.lower()
-        self._suite = [(db, db.query(sql, None, self.timeout)) for db in map(_IgnoringBadText, [self.db.path, *others])]
+        self._suite = [(db, db.query(sql, None, self.timeout)) for db in map(_IgnoringBadText, [own.path, *others])]
         return self._suite[0][1]
 
     def judge(self, sql: str) -> tuple[bool, Result]:

@@ -41,7 +41,10 @@ async def _ask_all(port: int, numbers: range) -> Counter[str]:
             writer.write(f"POST /api/v1/ask HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
             answer = json.loads((await read_message(reader))[1])
             is_sound = answer.get("status") == "answered" and not answer["warnings"]
-            outcomes["errors" if not is_sound else "own answers" if answer["rows"][0][0] == number else "mixed up"] += 1
+            if is_sound:
+                outcomes["own answers" if answer["rows"][0][0] == number else "mixed up"] += 1
+            else:
+                outcomes["errors"] += 1
         writer.close()
 
     await asyncio.gather(*(client() for _ in range(min(CLIENTS, len(numbers)))))
@@ -64,7 +67,9 @@ def load(questions: int, delay: float, readings: int) -> dict[str, float]:
 
 def on_workers(broker: str, questions: int, folder: Path) -> dict[str, float]:
     """Every third gold query differs from the stub's, so that the verdicts do too."""
-    lines = (json.dumps({"question": str(n), "gold_sql": query_for(str(n + (n % 3 == 0)))}) for n in range(questions))
+    lines = (
+        json.dumps({"question": str(n), "gold_sql": query_for(str(n if n % 3 else n + 1))}) for n in range(questions)
+    )
     (data := folder / "questions.jsonl").write_text("\n".join(lines))
 
     def results(name: str) -> list[tuple[str, ...]]:

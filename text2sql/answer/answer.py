@@ -14,10 +14,12 @@ from text2sql.db.result import Result, Row, to_json, to_text
 from text2sql.errors import ConfigError
 from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
+from text2sql.run.attempt import EXAMPLE, Attempt
 from text2sql.run.conversation import Turn
-from text2sql.run.state import EXAMPLE, Attempt, State
-from text2sql.run.step import Step
-from text2sql.run.trace import Run
+from text2sql.run.data import D, read_data
+from text2sql.run.run import Run
+from text2sql.run.state import State
+from text2sql.run.step import StepRecord
 from text2sql.sql.mend import Repair
 
 FORMAT_VERSION = 1
@@ -50,16 +52,22 @@ class Answer:
     """What other candidates made of the question, where they gave other results."""
     attempts: list[Attempt]
     usage: Usage
-    trace: list[Step]
+    trace: list[StepRecord]
     run_id: str
     files: list[Path]
     plan: str = ""
     history: list[Turn] = field(default_factory=list)
     """The earlier questions of its conversation that the model was shown."""
+    data: dict[str, Any] = field(default_factory=dict)
+    """What nodes kept in the state, as JSON data. `get` gives it its type."""
 
     def __repr__(self) -> str:
         outcome = f"error={self.error!r}" if self.error else f"{len(self.rows)} rows"
         return f"<Answer {self.status}: sql={self.sql!r}, {outcome}>"
+
+    def get(self, kind: type[D]) -> D | None:
+        """The value of this subclass of `StateData`, if a node has set one."""
+        return read_data(self.data, kind)
 
     def to_dict(self, prompts: bool = False) -> dict[str, Any]:
         """Plain data for strict JSON. With `prompts`, the trace holds each prompt and reply."""
@@ -68,7 +76,7 @@ class Answer:
             **vars(self),
             "rows": [[to_json(cell) for cell in row] for row in self.rows],
             "attempts": [
-                a.model_dump(mode="json", include={"sql", "origin", "error", "repairs", "findings"})
+                a.model_dump(mode="json", include={"id", "sql", "origin", "error", "repairs", "findings"})
                 for a in self.attempts
             ],
             "repairs": [one.model_dump() for one in self.repairs],
@@ -89,13 +97,13 @@ class Answer:
         """A sentence or two about the rows. No model writes it, so each number is the result's."""
         from text2sql.answer.summary import summarize
 
-        return summarize(self._result) if self.columns else ""
+        return summarize(result_of(self)) if self.columns else ""
 
     def chart(self, kind: str | None = None) -> dict[str, Any]:
         """A Vega-Lite chart with its data: `line`, `bar`, `scatter` or `figure`, by default the best for the rows."""
         from text2sql.answer.charts import chart
 
-        return chart(self._result, kind)
+        return chart(result_of(self), kind)
 
     def save_chart(self, path: str | Path, kind: str | None = None) -> None:
         """As SVG, PNG, PDF or Vega-Lite's JSON, by the file's ending."""
@@ -106,11 +114,7 @@ class Answer:
     def _repr_html_(self) -> str:
         from text2sql.answer.notebook import as_html
 
-        return as_html(self._result, self.sql, [*filter(None, [self.error]), *self.warnings])
-
-    @property
-    def _result(self) -> Result:
-        return Result.model_construct(columns=tuple(self.columns), rows=tuple(self.rows), truncated=self.truncated)
+        return as_html(result_of(self), self.sql, [*filter(None, [self.error]), *self.warnings])
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`. A column that no Arrow type holds exactly becomes text."""
@@ -139,6 +143,10 @@ class Answer:
                 inexact = len(kinds) > 1 and any(isinstance(cell, int) and abs(cell) > 2**53 for cell in cells)
                 series[position] = pandas.Series(cells, dtype=object if inexact else None)
         return pandas.DataFrame(series).set_axis(self.columns, axis="columns")
+
+
+def result_of(answer: Answer) -> Result:
+    return Result.model_construct(columns=tuple(answer.columns), rows=tuple(answer.rows), truncated=answer.truncated)
 
 
 def answer_from(state: State, run: Run) -> Answer:
@@ -188,6 +196,7 @@ def answer_from(state: State, run: Run) -> Answer:
         files=list(run.files),
         plan=run.plan,
         history=list(state.task.history),
+        data=state.data,
     )
 
 

@@ -1,5 +1,6 @@
 """Vega-Lite charts, chosen from a result's shape. Fields have our own names, so a column's name is only a title."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from typing import Any
@@ -52,9 +53,11 @@ def _line(result: Result, shape: Shape) -> Spec | None:
         return None
     if any(one.hour or one.minute for one in times):
         pattern = "%Y-%m-%d %H:%M"
+    elif any(one.day > 1 for one in times):
+        pattern = "%Y-%m-%d"
     else:
-        pattern = "%Y-%m-%d" if any(t.day > 1 for t in times) else "%b %Y" if any(t.month > 1 for t in times) else "%Y"
-    ticks = [one.timestamp() * 1000 for one in times[:: -(-len(times) // FEW_TICKS)]]
+        pattern = "%b %Y" if any(one.month > 1 for one in times) else "%Y"
+    ticks = [one.timestamp() * 1000 for one in times[:: math.ceil(len(times) / FEW_TICKS)]]
     # A temporal axis loses its ticks in Vega's interpreter, which the page's policy needs.
     axis = {"labelExpr": f"utcFormat(datum.value, '{pattern}')", "values": ticks, "grid": False, "labelSeparation": 8}
     axis |= {"tickCount": len(ticks), "labelOverlap": True}
@@ -77,7 +80,8 @@ def _bar(result: Result, shape: Shape) -> Spec | None:
     values = []
     for row in result.rows[:MAX_BARS]:
         seen[name := shape.label_of(row)] += 1  # Bars of one name would be stacked into a total that no row has.
-        values.append({"label": name + f" ({seen[name]})" * (seen[name] > 1), "x": plotted(row[shape.measures[0]])})
+        label = f"{name} ({seen[name]})" if seen[name] > 1 else name
+        values.append({"label": label, "x": plotted(row[shape.measures[0]])})
     x = _field("x", "quantitative", result.columns[shape.measures[0]])
     label = _field("label", "nominal", result.columns[min(shape.labels + shape.times)])
     spec = {
@@ -94,7 +98,9 @@ def _scatter(result: Result, shape: Shape) -> Spec | None:
         return None
     places = dict(zip("xy", shape.measures, strict=False))
     axes = {key: _field(key, "quantitative", result.columns[at]) for key, at in places.items()}
-    tips = [*axes.values(), *[_field("label", "nominal", "row")] * bool(shape.labels or shape.times)]
+    tips = list(axes.values())
+    if shape.labels or shape.times:
+        tips.append(_field("label", "nominal", "row"))
     values = [
         {"label": shape.label_of(row), **{key: plotted(row[at]) for key, at in places.items()}} for row in result.rows
     ]

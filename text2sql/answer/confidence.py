@@ -4,7 +4,8 @@ from typing import Any, Literal
 
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result, to_json
-from text2sql.run.state import Attempt, State
+from text2sql.run.attempt import Attempt
+from text2sql.run.state import State
 
 Confidence = Literal["high", "medium", "low"]
 
@@ -34,7 +35,7 @@ def confidence_in(best: Attempt, state: State, calls: int) -> Confidence | None:
         return "medium"
     agreeing = next((len(group) for group in state.votes if _holds(group, best)), 0)
     total = sum(map(len, state.votes))
-    # A model that needed mending on every try was unsure of the schema.
+    # A model that needed mending on every try was unsure of the schema. Dropping an extra column is no such mending.
     is_sound = not best.findings and any(set(rules) <= {"unasked_column"} for rules in _repairs(state))
     if agreeing == total and total > 1 and is_sound:
         return "high"

@@ -31,6 +31,6 @@ def _drawn(spec: dict[str, Any], suffix: str) -> str | bytes:
     svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     if suffix == ".html":
         return f'<!doctype html><meta charset="utf-8"><title>Chart</title>{svg}'
-    return (
-        svg if suffix == ".svg" else vl_convert.svg_to_png(svg, 2) if suffix == ".png" else vl_convert.svg_to_pdf(svg)
-    )
+    if suffix == ".svg":
+        return svg
+    return vl_convert.svg_to_png(svg, 2) if suffix == ".png" else vl_convert.svg_to_pdf(svg)

@@ -13,7 +13,7 @@ def as_html(result: Result, sql: str | None, messages: Sequence[str]) -> str:
     parts = []
     if result.columns:
         rows = "".join(_row("td", (short_text(cell, MAX_CELL) for cell in row)) for row in result.rows[:MAX_ROWS])
-        cut = f"; the first {MAX_ROWS} are shown" * (len(result.rows) > MAX_ROWS)
+        cut = f"; the first {MAX_ROWS} are shown" if len(result.rows) > MAX_ROWS else ""
         parts += [f"<table><thead>{_row('th', result.columns)}</thead><tbody>{rows}</tbody></table>"]
         parts += [f"<p>{result.size}{cut}</p>"]
     parts += [f"<pre>{escape(sql)}</pre>"] if sql else []

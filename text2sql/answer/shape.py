@@ -80,9 +80,9 @@ def figure(cell: Any) -> str:
     """A number with its digits grouped. A double loses the noise at its end."""
     if isinstance(cell, float) and math.isfinite(cell):
         cell = Decimal(f"{cell:.13g}" if abs(cell) < 1e10 else repr(cell))
-    return (
-        f"{cell:,f}" if isinstance(cell, Decimal) else f"{cell:,}" if is_number(cell) else short_text(cell, MAX_LABEL)
-    )
+    if isinstance(cell, Decimal):
+        return f"{cell:,f}"
+    return f"{cell:,}" if is_number(cell) else short_text(cell, MAX_LABEL)
 
 
 def title(name: str) -> str:

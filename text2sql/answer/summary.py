@@ -17,10 +17,10 @@ def summarize(result: Result) -> str:
     measured = [row for row in rows if shape.measures and plotted(row[shape.measures[0]]) is not None]
     if len(measured) < 2:
         listed = [short_text(row[0], MAX_LABEL) for row in rows[:MAX_LISTED]]
-        return f"{size} The {names[0]}: {', '.join(listed)}{' and more' * (len(rows) > MAX_LISTED)}."
+        return f"{size} The {names[0]}: {', '.join(listed)}{' and more' if len(rows) > MAX_LISTED else ''}."
     at = shape.measures[0]
     low, high = (pick(measured, key=lambda row: row[at]) for pick in (min, max))
-    among, name = f"Of the {'first ' * result.truncated}{len(rows):,} rows", names[at]
+    among, name = f"Of the {'first ' if result.truncated else ''}{len(rows):,} rows", names[at]
     if low[at] == high[at]:
         which = "all" if len(measured) == len(rows) else "those with a value"
         return f"{among}, {which} have the same {name} ({figure(low[at])})."

@@ -65,7 +65,9 @@ class Entry:
 
     def items(self) -> list[Entry]:
         """For a list that may be written as its one item, or left empty."""
-        return self.value if isinstance(self.value, list) else [] if self.value in (None, "") else [self]
+        if isinstance(self.value, list):
+            return self.value
+        return [] if self.value in (None, "") else [self]
 
     def check_version(self, known: int) -> None:
         if self.value is not None and str(self.value) != str(known):
@@ -148,7 +150,9 @@ class _Loader(yaml.SafeLoader):
     _values = 0
 
     def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
-        self._values += index is not None or not isinstance(parent, yaml.MappingNode)
+        is_key = index is None and isinstance(parent, yaml.MappingNode)
+        if not is_key:
+            self._values += 1
         if self._values > MAX_VALUES:
             raise _TooMany
         return super().compose_node(parent, index)

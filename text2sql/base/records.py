@@ -86,7 +86,8 @@ def csv_rows(text: str, place: str) -> list[tuple[int, list[str]]]:
         rows = [(reader.line_num, row) for row in reader if row]
     except csv.Error as error:
         raise ConfigError(f"{place}:{reader.line_num}: this is not valid CSV: {error}.") from error
-    rows = rows[bool(declared) :]
+    if declared:
+        rows = rows[1:]
     while len(rows) > 1 and len(rows[0][1]) > 1 and not "".join(rows[0][1]).strip():
         rows.pop(0)
     return rows

@@ -7,12 +7,13 @@ from typing import Any
 
 from rich.syntax import Syntax
 
-from text2sql.answer.answer import Answer
+from text2sql.answer.answer import Answer, result_of
 from text2sql.cli.terminal import console, print_table, safe, say
 from text2sql.db.result import short_text
+from text2sql.language.english.common import counted
 from text2sql.llm.budget import Usage
 from text2sql.run.checked import Checked
-from text2sql.run.step import Step
+from text2sql.run.step import StepRecord
 from text2sql.sql.mend import Repair
 from text2sql.sql.parse import MAX_LENGTH
 
@@ -34,15 +35,17 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
     if answer.error:
         tries = f" ({len(answer.attempts)} attempts)" if len(answer.attempts) > 1 else ""
         say(f"{HEADINGS.get(answer.status, '')}{answer.error}{tries}", "red")
-    basis = [f"Metrics: {', '.join(answer.metrics)}"] * bool(answer.metrics)
+    basis = [f"Metrics: {', '.join(answer.metrics)}"] if answer.metrics else []
     basis += [f'Dates: "{one.text}" is {one}' for one in answer.dates]
     basis += [f"Read: {one.source} ({one.title})" for one in answer.citations]
-    for line in basis + ["From a verified example."] * answer.from_example:
+    if answer.from_example:
+        basis.append("From a verified example.")
+    for line in basis:
         say(line, "cyan")
     if answer.repairs:
         _show_repairs(answer.repairs)
     for number, rival in enumerate(answer.rivals, 1):
-        say(f"Another reading, {number} ({rival.votes} vote{'s' * (rival.votes != 1)}, {rival.result.size}):", "cyan")
+        say(f"Another reading, {number} ({counted(rival.votes, 'vote')}, {rival.result.size}):", "cyan")
         say(indent(rival.sql, "  "), "dim")
     for warning in answer.warnings:
         say(f"Warning: {warning}", "yellow")
@@ -89,9 +92,10 @@ def _show_rows(answer: Answer, all_rows: str) -> None:
     else:
         numbers = [n for n in range(len(answer.columns)) if any(isinstance(r[n], int | float | Decimal) for r in rows)]
         print_table(answer.columns, ([_cell(cell) for cell in row] for row in rows), numbers)
-    count = f"{'More than ' * answer.truncated}{len(answer.rows):,} row{'s' * (len(answer.rows) != 1)}"
-    is_cut = answer.truncated or len(rows) < len(answer.rows)
-    say(f"\n{count}{f'; the first {len(rows)} are shown. {all_rows} writes them all.' if is_cut else ''}", "dim")
+    count = result_of(answer).size.capitalize()
+    if answer.truncated or len(rows) < len(answer.rows):
+        count += f"; the first {len(rows)} are shown. {all_rows} writes them all."
+    say(f"\n{count}", "dim")
 
 
 def _cell(cell: Any) -> str:
@@ -103,15 +107,20 @@ def _cell(cell: Any) -> str:
 def _cost(usage: Usage) -> str:
     if not usage.calls:
         return f"No model call, {usage.seconds:.2f} s"
-    price = "price unknown" if usage.cost is None else f"${usage.cost:.4f}" if usage.cost else "no charge"
+    if usage.cost is None:
+        price = "price unknown"
+    else:
+        price = f"${usage.cost:.4f}" if usage.cost else "no charge"
     return (
-        f"{usage.calls} model call{'s' * (usage.calls != 1)}, {usage.input_tokens:,} tokens in, "
+        f"{counted(usage.calls, 'model call')}, {usage.input_tokens:,} tokens in, "
         f"{usage.output_tokens:,} out, {price}, {usage.seconds:.1f} s"
     )
 
 
-def show_step(step: Step, prompts: bool = True) -> None:
-    place = [f"branch {step.branch}"] * bool(step.branch) + [f"spliced in round {step.round}"] * bool(step.round)
+def show_step(step: StepRecord, prompts: bool = True) -> None:
+    place = [f"branch {step.branch}"] if step.branch else []
+    if step.round:
+        place.append(f"spliced in round {step.round}")
     say(f"{step.node} ({', '.join([*place, f'{step.seconds:.2f} s'])})", "bold")
     for call in step.calls if prompts else ():
         for message in call.messages:

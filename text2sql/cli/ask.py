@@ -96,9 +96,9 @@ def chat(
 ) -> None:
     """Ask questions that build on each other."""
     from text2sql.cli.chat import Chat
+    from text2sql.config.setup import Setup
 
-    knowledge = {"metrics": metrics, "docs": docs, "examples": examples}
-    Chat(db, today, model=model, plan=plan, config=config, base_url=base_url, **knowledge).run()
+    Chat(Setup(db, model, plan, config, base_url, metrics, docs, examples), today).run()
 
 
 def sql(

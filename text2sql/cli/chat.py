@@ -13,10 +13,10 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from text2sql import Answer, Text2SQL
-from text2sql.answer.files import export
 from text2sql.base.files import data_dir, make_dir, user_path
 from text2sql.cli.answers import show_answer, show_sql, show_step
 from text2sql.cli.terminal import live_status, print_table, safe, say
+from text2sql.config.setup import Setup
 from text2sql.errors import ConfigError, Text2SQLError, suggest
 
 COMMANDS = {
@@ -37,19 +37,19 @@ MAX_TABLES = 200
 
 
 class Chat(Completer):
-    def __init__(self, db: str | None, today: str | None, **arguments: Any) -> None:
-        self._arguments, self._today = arguments, today
-        self._agent = Text2SQL(db, **arguments)
-        self._plan = self._agent._pipeline.compiled()[0].name
+    def __init__(self, setup: Setup, today: str | None) -> None:
+        self._setup, self._today = setup, today
+        self._agent = Text2SQL(**vars(setup))
+        self._plan = self._agent.resources.plans.get().name
         self._last: Answer | None = None
 
     def run(self) -> None:
-        say(f"Ask about {self._agent._answerer.name}. /help lists the commands.", "dim")
+        say(f"Ask about {self._agent.name}. /help lists the commands.", "dim")
         for line in filter(None, map(str.strip, self._lines())):
             if line in ("/quit", "/exit"):
                 return
             try:
-                self._take(line)
+                self._handle(line)
             except KeyboardInterrupt:
                 say("Stopped.", "yellow")
             except (Text2SQLError, OSError) as error:
@@ -62,8 +62,8 @@ class Chat(Completer):
         names: list[str] = []
         with suppress(Text2SQLError):
             listed: dict[str, Any] = {
-                "/plan": self._agent._pipeline.scope.plans,
-                "/db": self._agent._answerer.config.namespaces,
+                "/plan": self._agent.resources.plans.scope.plans,
+                "/db": self._agent.resources.config.namespaces,
             }
             is_command = text.startswith("/") and text == word
             names = list(COMMANDS if is_command else listed.get(text.partition(" ")[0]) or self._tables())
@@ -77,9 +77,9 @@ class Chat(Completer):
         with suppress(EOFError):
             while True:
                 with suppress(KeyboardInterrupt):
-                    yield prompt.prompt(safe(f"{self._agent._answerer.name}> "))
+                    yield prompt.prompt(safe(f"{self._agent.name}> "))
 
-    def _take(self, line: str) -> None:
+    def _handle(self, line: str) -> None:
         name, _, rest = line.partition(" ")
         if name in COMMANDS:
             getattr(self, f"_on_{name[1:]}")(rest.strip())
@@ -105,7 +105,7 @@ class Chat(Completer):
         return self._last
 
     def _tables(self) -> list[str]:
-        return [table.full_name for table in self._agent._pipeline.db.catalog]
+        return [table.full_name for table in self._agent.view.catalog]
 
     def _on_new(self, _: str) -> None:
         self._last = None
@@ -126,10 +126,10 @@ class Chat(Completer):
         self._on_sql(rivals[number].sql)
 
     def _on_export(self, file: str) -> None:
-        path, pipeline = _path(file or f"{self._answered.run_id}.csv"), self._agent._pipeline
+        path = _path(file or f"{self._answered.run_id}.csv")
         if path.suffix.lower() not in (".csv", ".xlsx") or not self._answered.columns:
             raise ConfigError("Name a .csv or .xlsx file." if self._answered.columns else "The answer has no rows.")
-        export(self._answered, make_dir(path.parent) / path.name, pipeline.db, pipeline.scope.limits.max_seconds)
+        self._agent.export(self._answered, make_dir(path.parent) / path.name)
         say(f"Wrote {path}", "dim")
 
     def _on_chart(self, file: str) -> None:
@@ -137,7 +137,7 @@ class Chat(Completer):
         say(f"Wrote {path}", "dim")
 
     def _on_save(self, _: str) -> None:
-        say(f"Saved in {self._agent._save_as_right(self._answered)}.", "dim")
+        say(f"Saved in {self._agent.mark_right(self._answered)}.", "dim")
 
     def _on_trace(self, _: str) -> None:
         for step in self._last.trace if self._last else self._answered.trace:
@@ -145,22 +145,24 @@ class Chat(Completer):
 
     def _on_tables(self, _: str) -> None:
         names = self._tables()
-        say(", ".join(names[:MAX_TABLES]) + f", and {len(names) - MAX_TABLES:,} more" * (len(names) > MAX_TABLES))
+        if len(names) > MAX_TABLES:
+            names[MAX_TABLES:] = [f"and {len(names) - MAX_TABLES:,} more"]
+        say(", ".join(names))
 
     def _on_plan(self, name: str) -> None:
-        self._plan = self._agent._pipeline.compiled(name or self._plan)[0].name
+        self._plan = self._agent.resources.plans.get(name or self._plan).name
         others = (
             ""
             if name
-            else f" The others: {', '.join(sorted(self._agent._pipeline.scope.plans.keys() - {self._plan}))}."
+            else f" The others: {', '.join(sorted(self._agent.resources.plans.scope.plans.keys() - {self._plan}))}."
         )
         say(f"The plan is {self._plan}.{others}", "dim")
 
     def _on_db(self, name: str) -> None:
-        if name:  # The flags about knowledge were for the first database.
-            agent = Text2SQL(name, **self._arguments | dict.fromkeys(("metrics", "docs", "examples")))
-            self._agent, self._plan, self._last = agent, agent._pipeline.compiled()[0].name, None
-        say(f"The database is {self._agent._answerer.name}, with the plan {self._plan}.", "dim")
+        if name:
+            agent = Text2SQL(**vars(self._setup.for_another(name)))
+            self._agent, self._plan, self._last = agent, agent.resources.plans.get().name, None
+        say(f"The database is {self._agent.name}, with the plan {self._plan}.", "dim")
 
     def _on_help(self, _: str) -> None:
         print_table(("Command", "Does"), COMMANDS.items())

@@ -17,11 +17,13 @@ from text2sql.config.file import Config, find_config
 from text2sql.config.models import Models
 from text2sql.config.namespaces import namespace_locations, open_named
 from text2sql.config.scope import Scope
+from text2sql.config.setup import Setup, root_scope
 from text2sql.db.connect import short_name
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.llm.local.model import NOT_INSTALLED, LocalModel, is_installed
 from text2sql.llm.model import Message, Model, Request
-from text2sql.plans.setup import check_all, root_scope
+from text2sql.plans.check import check_all
+from text2sql.source.view import View
 from text2sql.sql.describe import dialect_name
 
 SECONDS_TO_REPLY = 30
@@ -40,7 +42,7 @@ def checkup(db: str | None, path: Path | None, model: str | None, base_url: str 
     try:
         config = find_config(path)
         plans = check_all(config)
-        scope = root_scope(config, model=model, base_url=base_url)
+        scope = root_scope(config, setup=Setup(model=model, base_url=base_url))
     except ConfigError as error:
         yield Check("problem", "configuration", str(error))
         return
@@ -67,9 +69,9 @@ def _database(name: str, config: Config) -> Iterator[Check]:
         members = (
             [f"{name}/{one}" for one in namespace_locations(name, config)] if name in config.namespaces else [name]
         )
-        databases = [open_named(member, config) for member in members]
-        catalogs = [database.catalog for database in databases]
-        held = [what for database in databases for what in database.write_privileges()]
+        sources = [open_named(member, config) for member in members]
+        catalogs = [View(source).catalog for source in sources]
+        held = [what for source in sources for what in source.database.write_privileges()]
     except Text2SQLError as error:
         yield Check("problem", subject, str(error))
         return

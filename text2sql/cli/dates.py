@@ -21,14 +21,15 @@ def dates(
     from text2sql.cli.terminal import print_json, say
     from text2sql.config.file import find_config
     from text2sql.config.namespaces import choose_namespace
+    from text2sql.config.setup import Setup, root_scope
+    from text2sql.config.source_settings import ScopedSettings
     from text2sql.dates.reader import read_dates
-    from text2sql.plans.setup import root_scope
-    from text2sql.run.state import read_day
+    from text2sql.run.request import read_day
 
     file = find_config(config)
     namespace = choose_namespace(db, file)[0] if db or len(file.namespaces) == 1 else None
-    scope = root_scope(file, namespace, nodes={"date_parser": {"timezone": timezone}} if timezone else None)
-    calendar = scope.settings_of("date_parser")
+    setup = Setup(nodes={"date_parser": {"timezone": timezone}} if timezone else None)
+    calendar = ScopedSettings(root_scope(file, namespace, setup)).calendar
     found = read_dates(text, read_day(today) or calendar.today(), calendar)
     if output is Format.json:
         print_json({"ranges": [one.model_dump(mode="json") for one in found.ranges], "unread": found.unread})

@@ -38,19 +38,19 @@ def import_examples(
     examples: Examples = None,
 ) -> None:
     """Save each pair whose SQL runs, and name the others."""
-    from text2sql.asking.answerer import Answerer
+    from text2sql import Text2SQL
     from text2sql.base.records import read_records
     from text2sql.cli.terminal import say
     from text2sql.errors import Text2SQLError
     from text2sql.knowledge.examples import add_examples, verified
 
-    pipeline = Answerer(db, config=config, examples=examples).pipeline
-    path, good = pipeline.examples_path(), []
+    agent = Text2SQL(db, config=config, examples=examples)
+    path, good = agent.examples_file(), []
     records = [record for file in files for record in read_records(file)]
     for record in records:
         question, sql = record.needed("question"), record.needed("sql", "query", "gold_sql")
         try:
-            good.append(verified(question, sql, record.text("evidence"), pipeline.db))
+            good.append(verified(question, sql, record.text("evidence"), agent.view))
         except Text2SQLError as error:
             say(f"{record.place}: not saved. {error}", "red", stderr=True)
     added = add_examples(path, good)
@@ -63,16 +63,12 @@ def list_examples(
     db: Db = None, config: ConfigFile = None, examples: Examples = None, output: AsFormat = Format.text
 ) -> None:
     """List the examples, and whether each still answers its question with no model call."""
-    from text2sql.asking.answerer import Answerer
+    from text2sql import Text2SQL
     from text2sql.cli.terminal import print_json, print_table
-    from text2sql.knowledge.examples import read_examples
 
-    pipeline = Answerer(db, config=config, examples=examples).pipeline
-    path = pipeline.examples_path(to_write=False)
-    found = [
-        (one, one.still_answers(pipeline.db.catalog, pipeline.calendar))
-        for one in (read_examples(path) if path.exists() else [])
-    ]
+    agent = Text2SQL(db, config=config, examples=examples)
+    agent.examples_file(to_write=False)  # It is an error if there can be none.
+    found = [(one, one.still_answers(agent.view.catalog, agent.view.calendar)) for one in agent.view.examples()]
     if output is Format.json:
         print_json({"examples": [{"question": one.question, "sql": one.sql, "reusable": fits} for one, fits in found]})
     else:

@@ -56,9 +56,9 @@ def init(
     from text2sql.config.namespaces import is_demo
     from text2sql.config.schema import json_schema
     from text2sql.db.connect import locate, open_database, short_name
-    from text2sql.db.notes import draft_notes
     from text2sql.demo import KNOWLEDGE, demo_database
     from text2sql.errors import ConfigError
+    from text2sql.knowledge.notes import draft_notes
     from text2sql.llm.backends import load_model
     from text2sql.llm.settings import ModelSettings
 
@@ -83,7 +83,7 @@ def init(
     text = TEMPLATE.format(
         schema=schema.name,
         off="" if copies_demo else "# ",
-        inside="demo/" * copies_demo,
+        inside="demo/" if copies_demo else "",
         plan="metric_to_sql" if copies_demo else "reflection",
         model="\n".join(f"    {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
         name=name,

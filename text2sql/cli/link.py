@@ -32,10 +32,11 @@ def link(
     if output is Format.json:
         print_json(choice.to_dict())
         return
-    names = (
-        one.table.full_name + f" (and {len(one.family) - 1} like it)" * (len(one.family) > 1) for one in choice.tables
-    )
-    print_table(("Table", "Why"), zip(names, ("; ".join(one.reasons) for one in choice.tables), strict=True))
+    rows = []
+    for one in choice.tables:
+        others = f" (and {len(one.family) - 1} like it)" if len(one.family) > 1 else ""
+        rows.append((one.table.full_name + others, "; ".join(one.reasons)))
+    print_table(("Table", "Why"), rows)
     for value in choice.values:
         say(f"Stored value: {value.table}.{value.column} = {value.value}", "cyan")
     for warning in choice.warnings:
@@ -44,23 +45,22 @@ def link(
 
 def index(db: Db = None, config: ConfigFile = None, output: AsFormat = Format.text) -> None:
     """Build or update the index of a large schema, with the values of all its tables."""
+    from text2sql import Text2SQL
     from text2sql.cli.terminal import live_status, print_json, say
-    from text2sql.config.file import find_config
-    from text2sql.config.namespaces import open_named
     from text2sql.knowledge.schema.index import MIN_STORED, build_index
 
-    database = open_named(db, find_config(config))
+    view = Text2SQL(db, config=config).view
     with live_status() as listener:
-        tables = len(database.catalog)
-        built = build_index(database.catalog, database, listener, math.inf) if tables >= MIN_STORED else None
+        tables = len(view.catalog)
+        built = build_index(view.catalog, view, listener, math.inf) if tables >= MIN_STORED else None
     updated, warnings = (dict(built.learnt.made), list(built.warnings)) if built else ({}, [])
     if output is Format.json:
         print_json({"tables": tables, "updated": updated, "warnings": warnings})
         return
     made = ", ".join(f"{count:,} {kind}" for kind, count in updated.items())
-    say(
-        f"{tables:,} tables. "
-        + (f"Indexed {made}." if made else "The index is up to date." if built else "So few need no index.")
-    )
+    if made:
+        say(f"{tables:,} tables. Indexed {made}.")
+    else:
+        say(f"{tables:,} tables. {'The index is up to date' if built else 'So few need no index'}.")
     for warning in warnings:
         say(f"Warning: {warning}", "yellow")

@@ -10,9 +10,9 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from text2sql.asking.spans import export_if_configured
 from text2sql.base.imports import installed
 from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans, runs, serving
+from text2sql.cli.tracing import export_if_configured
 from text2sql.errors import ConfigError, Text2SQLError
 
 

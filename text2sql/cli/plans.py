@@ -22,7 +22,7 @@ def list_plans(config: ConfigFile = None, output: AsFormat = Format.text) -> Non
     """List the built-in plans and those of agent.yml."""
     from text2sql.cli.terminal import print_json, print_table
     from text2sql.config.file import find_config
-    from text2sql.plans.setup import root_scope
+    from text2sql.config.setup import root_scope
 
     file = find_config(config)
     scope = root_scope(file)
@@ -34,7 +34,8 @@ def list_plans(config: ConfigFile = None, output: AsFormat = Format.text) -> Non
     if output is Format.json:
         print_json({"plans": [dict(zip(("name", "default", "source", "description"), p, strict=True)) for p in plans]})
     else:
-        print_table(("Plan", "From", "Does"), ((name + " (default)" * first, *rest) for name, first, *rest in plans))
+        rows = ((f"{name} (default)" if is_default else name, *rest) for name, is_default, *rest in plans)
+        print_table(("Plan", "From", "Does"), rows)
 
 
 @app.command()
@@ -48,12 +49,12 @@ def show(
     """Show a plan's steps, with their models and settings."""
     from text2sql.cli.terminal import print_json, say
     from text2sql.config.file import find_config
-    from text2sql.plans.plan import check_plan
-    from text2sql.plans.setup import check_all, root_scope
+    from text2sql.config.setup import Setup, root_scope
+    from text2sql.plans.check import check_all, check_plan
     from text2sql.plans.show import as_mermaid, as_text
 
     file = find_config(config)
-    scope = root_scope(file, plan=name)
+    scope = root_scope(file, setup=Setup(plan=name))
     plan = check_all(file).get(scope.default_plan.text("plan")) or check_plan(scope.default_plan, scope)
     if output is Drawing.json:
         print_json({"name": plan.name, "text": as_text(plan), "mermaid": as_mermaid(plan)})
@@ -70,11 +71,12 @@ def check(
     """Check agent.yml and its plans, with no database and no model."""
     from text2sql.cli.terminal import print_json, say
     from text2sql.config.file import find_config
-    from text2sql.plans.plan import check_plan, warnings_of
-    from text2sql.plans.setup import check_all, root_scope
+    from text2sql.config.setup import Setup, root_scope
+    from text2sql.plans.check import check_all, check_plan
+    from text2sql.plans.tree import warnings_of
 
     file = find_config(config)
-    scope = root_scope(file, plan=name)
+    scope = root_scope(file, setup=Setup(plan=name))
     plans = {name: check_plan(scope.default_plan, scope)} if name else check_all(file)
     warnings = list(dict.fromkeys(warning for plan in plans.values() for warning in warnings_of(plan, scope)))
     if output is Format.json:
@@ -94,12 +96,12 @@ def export(
     base_url: BaseUrl = None,
 ) -> None:
     """Print a plan as an AWEL flow in JSON, which takes a question and gives the answer."""
-    from text2sql.asking.answerer import Answerer
+    from text2sql import Text2SQL
     from text2sql.flows.export import as_flow
 
-    answerer = Answerer(db, model, config=config, plan=name, base_url=base_url)
-    arguments = answerer.origin.arguments("Name it in agent.yml, with the secret in a ${VARIABLE}.", plan="")
-    print(json.dumps(as_flow(answerer.pipeline.compiled()[0], answerer.pipeline.scope.plans, arguments), indent=1))
+    resources = Text2SQL(db, model, config=config, plan=name, base_url=base_url).resources
+    arguments = resources.origin.arguments("Name it in agent.yml, with the secret in a ${VARIABLE}.", plan="")
+    print(json.dumps(as_flow(resources.plans.get().tree, resources.plans.scope.plans, arguments), indent=1))
 
 
 @app.command()

@@ -10,6 +10,7 @@ from typer import Argument, Option, Typer
 
 from text2sql.cli.options import AsFormat, BaseUrl, ConfigFile, Db, Format, ModelName, Trace
 from text2sql.errors import ConfigError
+from text2sql.language.english.common import counted
 
 if TYPE_CHECKING:
     from text2sql.store.runs import RunStore
@@ -61,10 +62,8 @@ def show(run_id: str, trace: Trace = False, config: ConfigFile = None, output: A
         return
     for step in store.steps(run_id):
         show_step(step, trace)
-    say(
-        f"\nThe run is {saved.standing}."
-        + f" `text2sql runs resume {run_id}` finishes it." * (saved.standing != "running")
-    )
+    advice = "" if saved.standing == "running" else f" `text2sql runs resume {run_id}` finishes it."
+    say(f"\nThe run is {saved.standing}.{advice}")
 
 
 @app.command()
@@ -110,11 +109,11 @@ def delete(
     if output is Format.json:
         print_json({"deleted": count})
     else:
-        say(f"Deleted {count:,} run{'s' * (count != 1)}.")
+        say(f"Deleted {counted(count, 'run')}.")
 
 
 def _store(config: Path | None) -> RunStore:
     from text2sql.config.file import find_config
-    from text2sql.plans.setup import open_store
+    from text2sql.store.runs import open_store
 
     return open_store(find_config(config))

@@ -57,6 +57,7 @@ def serve(
 
     from text2sql.cli.terminal import say
     from text2sql.config.file import find_config
+    from text2sql.config.setup import Setup
     from text2sql.flows.loading import load_flows
     from text2sql.server.app import create_app
     from text2sql.server.gate import is_loopback
@@ -68,8 +69,8 @@ def serve(
     settings = _settings(file, token=token, flows=flows)
     if not is_loopback(host) and not settings.token:
         raise ConfigError(f"Others could reach {host}, so the server needs a token. Set TEXT2SQL_TOKEN.")
-    knowledge, elsewhere = {"metrics": metrics, "docs": docs, "examples": examples}, choose_runner(runner, file, broker)
-    service = Service(db, config, model=model, base_url=base_url, plan=plan, runner=elsewhere, **knowledge)
+    elsewhere = choose_runner(runner, file, broker)
+    service = Service(Setup(db, model, plan, config, base_url, metrics, docs, examples), elsewhere)
     dags = load_flows(settings.flows)
     for dag in dags:
         dag.runner = dag.runner or elsewhere
@@ -94,11 +95,11 @@ def mcp(
     examples: Examples = None,
 ) -> None:
     """Serve tools to a coding assistant, by the Model Context Protocol on standard input and output."""
+    from text2sql.config.setup import Setup
     from text2sql.server.mcp import mcp_server
     from text2sql.server.service import Service
 
-    knowledge = {"metrics": metrics, "docs": docs, "examples": examples}
-    mcp_server(Service(db, config, model=model, base_url=base_url, plan=plan, **knowledge)).run("stdio")
+    mcp_server(Service(Setup(db, model, plan, config, base_url, metrics, docs, examples))).run("stdio")
 
 
 def worker(

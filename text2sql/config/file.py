@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,16 +14,16 @@ from text2sql.base.imports import allow_imports_from
 from text2sql.config import datus
 from text2sql.config.registry import AGENT, installed_nodes, installed_plan_files, node_class
 from text2sql.config.sections import RunSettings, ServiceSettings
-from text2sql.db.options import Options
 from text2sql.errors import ConfigError, suggest
 from text2sql.llm.budget import Limits
 from text2sql.llm.settings import ModelSettings
+from text2sql.source.settings import Options
 
 FORMAT_VERSION = 1
 SECTIONS = ("version", "target", "models", "namespace", "nodes", "workflow", "reflection_nodes", "budget", "benchmark")
 NAMED_LIKE_PLANS = ("agents", "runs", "service")
 """These are sections unless they have the shape of a plan."""
-STRATEGIES = ("schema_linking", "doc_search", "simple_regenerate", "reasoning", "more_candidates", "part")
+RULE_KEYS = {"extra_repairs", "extra_findings"}
 PLAN_KEYS = ("steps", "config", "nodes", "description")
 KNOWLEDGE = {
     "metrics": ("search_metrics", "path"),
@@ -45,6 +46,13 @@ class PlanEntry:
     description: str = ""
 
 
+@dataclass(frozen=True)
+class StrategyEntry:
+    steps: Entry
+    description: str = ""
+    """When it helps. `reflect` offers the model each strategy that has one."""
+
+
 @dataclass(eq=False)
 class Config:
     """A layer of settings: a file, a namespace, a plan's own `nodes`, or the caller's arguments."""
@@ -56,7 +64,7 @@ class Config:
     namespaces: dict[str, Entry] = field(default_factory=dict)
     nodes: dict[str, Entry] = field(default_factory=dict)
     plans: dict[str, PlanEntry] = field(default_factory=dict)
-    strategies: dict[str, Entry] = field(default_factory=dict)
+    strategies: dict[str, StrategyEntry] = field(default_factory=dict)
     budget: Fields = field(default_factory=dict)
     benchmarks: dict[str, Entry] = field(default_factory=dict)
     agents: set[str] = field(default_factory=set)
@@ -79,6 +87,8 @@ class Config:
             else:
                 keys = node_class(AGENT if is_agent else name, entry).Settings.model_fields
                 nodes[name] = self._known(entry, f"nodes.{name}", keys, datus.NODE)
+                if nodes[name].value.keys() & RULE_KEYS:
+                    allow_imports_from(entry.folder)
         return nodes
 
     def _known(self, entry: Entry, what: str, keys: Collection[str], ignorable: Iterable[str]) -> Entry:
@@ -91,7 +101,7 @@ class Config:
         kept.mapping(what, keys)
         return kept
 
-    def _read(self, root: Entry) -> None:
+    def read(self, root: Entry, known_strategies: Collection[str] | None) -> None:
         top = root.mapping("the file")
         if wrapper := top.pop("agent", None):
             for key, entry in wrapper.mapping("agent").items():
@@ -112,7 +122,8 @@ class Config:
         self._read_agents(section("agents") if "agents" in sections else {})
         for name, entry in self.read_nodes(top.get("nodes")).items():
             self.nodes[name] = Entry(self.nodes.get(name, entry).value | entry.value, entry.file, entry.line)
-        self.strategies = section("reflection_nodes", STRATEGIES)
+        for name, entry in section("reflection_nodes").items():
+            self.strategies[name] = _strategy(name, entry, known_strategies)
         for name, entry in section("models").items():
             self.models[name] = self._known(entry, f"models.{name}", ModelSettings.model_fields, datus.MODEL)
         for name, entry in section("namespace").items():
@@ -159,13 +170,32 @@ def _is_plan(entry: Entry) -> bool:
     return is_mapping or isinstance(entry.value, list)
 
 
-def read_config(path: Path) -> Config:
+def _strategy(name: str, entry: Entry, known: Collection[str] | None) -> StrategyEntry:
+    """A plain list only replaces the steps of a known strategy, so that a misspelt name is an error."""
+    what = f"reflection_nodes.{name}"
+    if not isinstance(entry.value, dict):
+        if known is not None and name not in known:
+            raise entry.error(
+                f"unknown key '{name}' in reflection_nodes. {suggest(name, known)} "
+                "A new strategy is a mapping with `description` and `steps`."
+            )
+        return StrategyEntry(entry)
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name == "success":
+        raise entry.error("name a strategy with lower-case letters, digits and underscores, and not `success`.")
+    fields = entry.mapping(what, ("description", "steps"))
+    if "steps" not in fields:
+        raise entry.error(f"{what} has no `steps`.")
+    description = fields["description"].text("description") if "description" in fields else ""
+    return StrategyEntry(fields["steps"], " ".join(description.split()))
+
+
+def read_config(path: Path, is_installed: bool = False) -> Config:
     config = Config(path)
     documents = read_yaml(path)
     if len(documents) > 1:
         raise documents[1].error("a second YAML document starts here. Keep the configuration in one.")
     if documents:
-        config._read(documents[0])
+        config.read(documents[0], None if is_installed else installed_strategies())
     return config
 
 
@@ -185,4 +215,8 @@ def knowledge_layer(fields: Fields) -> Config:
 
 @cache
 def installed_configs() -> tuple[Config, ...]:
-    return tuple(map(read_config, installed_plan_files()))
+    return tuple(read_config(file, is_installed=True) for file in installed_plan_files())
+
+
+def installed_strategies() -> list[str]:
+    return [name for config in installed_configs() for name in config.strategies]

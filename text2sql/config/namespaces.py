@@ -7,10 +7,11 @@ from text2sql import demo
 from text2sql.base.entries import Entry, validated
 from text2sql.base.files import user_path
 from text2sql.config.file import SERVER_KEYS, Config, knowledge_layer
-from text2sql.db.connect import FILE_ENGINES, URL, Location, locate, open_database, short_name
-from text2sql.db.database import Database
-from text2sql.db.options import FileSettings, Options
+from text2sql.db.connect import FILE_ENGINES, URL, Location, locate, short_name
+from text2sql.db.options import FileSettings
 from text2sql.errors import ConfigError, nearest, suggest
+from text2sql.source.settings import Options, SourceSettings
+from text2sql.source.source import DataSource, open_source
 
 DEMO = "demo"
 
@@ -43,16 +44,16 @@ def is_demo(db: object, config: Config) -> bool:
     return db == DEMO and DEMO not in config.namespaces and not Path(DEMO).is_file()
 
 
-def open_named(db: str | Path | None, config: Config) -> Database:
+def open_named(db: str | Path | None, config: Config, settings: SourceSettings | None = None) -> DataSource:
     name, member = choose_namespace(db, config)
     if is_demo(db, config):
-        return open_database(demo.demo_database())
+        return open_source(demo.demo_database(), settings=settings)
     if name is None:
         assert db is not None
         is_bare = isinstance(db, str) and not URL.match(db) and not Path(db).suffix and not Path(db).exists()
         if is_bare and nearest(str(db), names := [*config.namespaces, DEMO]):
             raise ConfigError(f"There is no namespace or file '{db}'. {suggest(str(db), names)}")
-        return open_database(db)
+        return open_source(db, settings=settings)
     files = namespace_locations(name, config)
     if not member and len(files) > 1:
         raise ConfigError(f"The namespace {name} has {len(files)} databases. Name one, as in {name}/{min(files)}.")
@@ -60,7 +61,7 @@ def open_named(db: str | Path | None, config: Config) -> Database:
         raise ConfigError(f"The namespace {name} has no database '{member}'. {suggest(member, files)}")
     options = namespace_options(name, config)
     try:
-        return open_database(files[member or min(files)], options=options)
+        return open_source(files[member or min(files)], options, settings)
     except ConfigError as error:
         raise config.namespaces[name].error(str(error)) from error
 

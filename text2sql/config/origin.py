@@ -1,4 +1,4 @@
-"""The arguments of `Text2SQL` as data with no secret, from which another process opens the same thing."""
+"""A `Setup` as data with no secret, from which another process opens the same thing."""
 
 from pathlib import Path
 from typing import Any
@@ -9,10 +9,10 @@ from text2sql.base.files import user_path
 from text2sql.base.frozen import Frozen
 from text2sql.config.file import Config
 from text2sql.config.namespaces import choose_namespace
-from text2sql.db.connect import locate, without_secrets
+from text2sql.config.setup import Setup
+from text2sql.db.connect import locate, short_name, without_secrets
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import SECRET_SHAPE
-from text2sql.llm.model import Model
 
 LACKS = {
     "db": "the database's URL has a password or options",
@@ -40,7 +40,15 @@ class Origin(Frozen):
         """Tells databases apart. A namespace differs from its bare file, since it may hide columns."""
         return f"{self.db} in {self.config}" if self.is_namespace and self.config else self.db
 
+    @property
+    def name(self) -> str:
+        """The database's, for people."""
+        if self.is_namespace:
+            return self.db
+        return short_name(self.db if "://" in self.db else Path(self.db))
+
     def arguments(self, advice: str, **given: Any) -> dict[str, Any]:
+        """For `Text2SQL`. Raises ConfigError, with `advice`, unless those that were left out are given."""
         given = {name: value for name, value in given.items() if value is not None}
         for name in self.left_out:
             if name not in given:
@@ -48,34 +56,36 @@ class Origin(Frozen):
         return self.model_dump(exclude={"is_namespace", "left_out"}) | given
 
 
-def origin_of(db: str | Path | None, file: Config, model: str | Model | None, **arguments: Any) -> Origin:
-    namespace, member = choose_namespace(db, file)
-    location = f"{namespace}/{member}".rstrip("/") if namespace else locate(db or "")
-    shown, url = without_secrets(location), arguments.get("base_url")
+def origin_of(setup: Setup, file: Config) -> Origin:
+    namespace, member = choose_namespace(setup.db, file)
+    location = f"{namespace}/{member}".rstrip("/") if namespace else locate(setup.db or "")
+    shown, url = without_secrets(location), setup.base_url
     lacks = {
         "db": isinstance(location, str) and ("?" in location or ":***@" in shown),
         "base_url": bool(url and ("?" in url or SECRET_SHAPE.search(url))),
-        "model": isinstance(model, Model) or bool(arguments.get("models")),
+        "model": bool(setup.ready_models),
     }
-    name = model.name if isinstance(model, Model) else model
-    if name and name.startswith("local/") and Path(name[6:]).is_file():
-        name = f"local/{Path(name[6:]).resolve()}"
+    name = setup.model_name
+    if name and name.startswith("local/") and (weights := Path(name.removeprefix("local/"))).is_file():
+        name = f"local/{weights.resolve()}"
     return Origin(
         db=shown,
         config=_absolute(file.file),
         model=name,
         base_url=None if lacks["base_url"] else url,
-        plan=arguments.get("plan"),
-        nodes={node: dict(settings) for node, settings in (arguments.get("nodes") or {}).items()},
+        plan=setup.plan,
+        metrics=_absolute(setup.metrics),
+        docs=_absolute(setup.docs),
+        examples=_absolute(setup.examples),
+        nodes={node: dict(settings) for node, settings in (setup.nodes or {}).items()},
         is_namespace=namespace in file.namespaces,
         left_out=tuple(name for name, is_lacking in lacks.items() if is_lacking),
-        **{key: _absolute(arguments.get(key)) for key in ("metrics", "docs", "examples")},
     )
 
 
 def source_of(db: str, file: Config) -> str:
-    return origin_of(db, file, None).source
+    return origin_of(Setup(db), file).source
 
 
-def _absolute(path: str | Path | None) -> Any:
+def _absolute(path: str | Path | None) -> str | None:
     return str(user_path(path).resolve()) if path else None

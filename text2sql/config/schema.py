@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from text2sql.base.entries import Entry
 from text2sql.base.imports import IMPORT_PATH
 from text2sql.config import datus
-from text2sql.config.file import FORMAT_VERSION, NAMESPACE_KEYS, STRATEGIES
+from text2sql.config.file import FORMAT_VERSION, NAMESPACE_KEYS, installed_strategies
 from text2sql.config.registry import AGENT, installed_nodes, node_class
 from text2sql.config.sections import RunSettings, ServiceSettings
 from text2sql.llm.budget import Limits
@@ -24,6 +24,7 @@ VARIABLE: Json = {"type": "string", "pattern": r"\$\{"}
 def json_schema() -> Json:
     nodes = {name: _fields(node_class(name, Entry(None)).Settings, datus.NODE) for name in sorted(installed_nodes())}
     namespace: Json = {key: {} for key in (*NAMESPACE_KEYS, *datus.SERVER)} | {"nodes": _ref("nodes")}
+    strategy = _object({"description": TEXT, "steps": _ref("steps")}) | {"type": "object", "required": ["steps"]}
     sections = {
         "version": {"const": FORMAT_VERSION},
         "target": TEXT | {"description": "The default model."},
@@ -31,7 +32,9 @@ def json_schema() -> Json:
         "namespace": _object({}, _object(namespace)),
         "nodes": _ref("nodes"),
         "workflow": _object({"plan": TEXT}, _ref("plan")),
-        "reflection_nodes": _object(dict.fromkeys(STRATEGIES, _ref("steps"))),
+        "reflection_nodes": _object(
+            {name: {"anyOf": [_ref("steps"), strategy]} for name in installed_strategies()}, strategy
+        ),
         "budget": _fields(Limits),
         "agents": _object({}, nodes[AGENT]),
         "runs": _fields(RunSettings),

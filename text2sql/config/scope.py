@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from text2sql.base.entries import Entry, validated
-from text2sql.config.file import Config, PlanEntry
+from text2sql.config.file import Config, PlanEntry, StrategyEntry
 from text2sql.config.registry import AGENT, node_class
 from text2sql.llm.budget import Limits
-from text2sql.run.node import Node
+from text2sql.run.node import Node, NodeSettings
 
 T = TypeVar("T")
 
@@ -29,8 +29,14 @@ class Scope:
         return {name for layer in self.layers for name in layer.agents}
 
     @property
-    def strategies(self) -> dict[str, Entry]:
-        return self._merged(lambda layer: layer.strategies)
+    def strategies(self) -> dict[str, StrategyEntry]:
+        """One that a layer defines again keeps its description, unless it gets another."""
+        found: dict[str, StrategyEntry] = {}
+        for layer in self.layers:
+            for name, strategy in layer.strategies.items():
+                description = strategy.description or found.get(name, strategy).description
+                found[name] = StrategyEntry(strategy.steps, description)
+        return found
 
     @property
     def models(self) -> dict[str, Entry]:
@@ -41,7 +47,7 @@ class Scope:
         return next(layer.default_plan for layer in reversed(self.layers) if layer.default_plan)
 
     @property
-    def limits(self) -> Limits:
+    def budget(self) -> Limits:
         return validated(Limits, self._merged(lambda layer: layer.budget), "budget", Entry(None))
 
     def model_of(self, node: str) -> Entry:
@@ -54,11 +60,12 @@ class Scope:
                 return self._default_model(layer)
         return self._default_model(None)
 
-    def settings_of(self, node: str, step: Entry | None = None) -> Any:
-        step = step or Entry(None)
-        fields = self._merged(lambda layer: layer.nodes[node].value if node in layer.nodes else {})
+    def fields_of(self, node: str) -> dict[str, Entry]:
+        return self._merged(lambda layer: layer.nodes[node].value if node in layer.nodes else {})
+
+    def settings_of(self, node: str, step: Entry) -> NodeSettings:
         section = "agents" if node in self.agents else "nodes"
-        return validated(self.kind_of(node, step).Settings, fields, f"{section}.{node}", step)
+        return validated(self.kind_of(node, step).Settings, self.fields_of(node), f"{section}.{node}", step)
 
     def kind_of(self, node: str, step: Entry) -> type[Node]:
         return node_class(AGENT if node in self.agents else node, step, [*self.plans, *self.agents])

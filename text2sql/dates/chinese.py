@@ -44,9 +44,10 @@ def _weekday(match: Match, context: Context) -> Span:
 @rule(r"(?:(?P<ahead>未来|接下来)|最近|过去|近|前)的? ?(?P<n><n>|半) ?个?(?P<unit><unit>)内?")
 def _last_n(match: Match, context: Context) -> Span:
     unit = UNITS[match["unit"]]
-    unit, count = (
-        (("month", 6) if unit == "year" else ("day", 15)) if match["n"] == "半" else (unit, number(match["n"]))
-    )
+    if match["n"] == "半":
+        unit, count = ("month", 6) if unit == "year" else ("day", 15)
+    else:
+        count = number(match["n"])
     if match["ahead"]:
         return Span(context.today + DAY, shift(context.today + DAY, unit, count))
     if unit not in ("day", "week", "month", "year"):

@@ -62,7 +62,13 @@ def _labeller(rows: Sequence[Row]) -> Callable[[Any], Hashable]:
         if is_whole:
             whole = number
         labels[number] = anchor
-    return lambda cell: labels[cell] if _is_number(cell) else None if cell is None else to_text(cell)
+
+    def label_of(cell: Any) -> Any:
+        if _is_number(cell):
+            return labels[cell]
+        return None if cell is None else to_text(cell)
+
+    return label_of
 
 
 def _is_number(cell: Any) -> bool:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from text2sql.base.files import user_path
 from text2sql.db.database import Database, Descriptions
-from text2sql.db.options import Options
+from text2sql.db.options import DatabaseOptions
 from text2sql.db.sqlite import SQLiteDatabase
 from text2sql.db.tabular import SUFFIXES
 from text2sql.errors import ConfigError, nearest
@@ -42,7 +42,7 @@ def without_secrets(location: Location) -> str:
 
 
 def open_database(
-    location: str | Path, descriptions: Descriptions | None = None, options: Options | None = None
+    location: str | Path, descriptions: Descriptions | None = None, options: DatabaseOptions | None = None
 ) -> Database:
     """A file's first bytes decide the engine, since `.db` is used for both."""
     path = locate(location)
@@ -77,7 +77,7 @@ def _header(path: Path) -> bytes:
         raise ConfigError(f"Cannot open the database {path}: {error.strerror}.") from error
 
 
-def _open_server(text: str, descriptions: Descriptions | None, options: Options | None) -> Database:
+def _open_server(text: str, descriptions: Descriptions | None, options: DatabaseOptions | None) -> Database:
     from text2sql.db.servers import mysql, postgres, server, trino, urls
 
     url = urls.read_url(text)

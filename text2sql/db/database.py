@@ -14,8 +14,7 @@ from sqlglot import exp
 
 from text2sql.base.files import stamp
 from text2sql.db.memory import TOO_MUCH, Fetcher, check_sizes
-from text2sql.db.notes import with_notes
-from text2sql.db.options import Options
+from text2sql.db.options import DatabaseOptions
 from text2sql.db.result import Result, Row
 from text2sql.db.watchdog import watched
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout, Text2SQLError, UnreadableDatabase
@@ -33,6 +32,8 @@ UNAVAILABLE = re.compile(
 
 Descriptions = Mapping[tuple[str, str], str]
 """Comments from outside the database, by table and column in lower case."""
+RowStream = tuple[tuple[str, ...], Callable[[int], list[Row]]]
+"""The column names, and a function that fetches the next so many rows, or fewer if they are large."""
 
 
 class Cursor(Protocol):
@@ -49,12 +50,14 @@ class Database(ABC):
     default_schema = "main"
     rows_at_once = 250
 
-    def __init__(self, name: str, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
+    def __init__(
+        self, name: str, descriptions: Descriptions | None = None, options: DatabaseOptions | None = None
+    ) -> None:
         self.name = name
         """For messages. It holds no password."""
-        self.options = options or Options()
+        self.options = options or DatabaseOptions()
         self._descriptions = descriptions or {}
-        self._known: tuple[object, Catalog, Access | None] | None = None
+        self._known: tuple[object, Catalog] | None = None
         self._catalog_lock = threading.RLock()
 
     def query(
@@ -63,9 +66,10 @@ class Database(ABC):
         max_rows: int | None = DEFAULT_MAX_ROWS,
         timeout: float = DEFAULT_TIMEOUT,
         cancelled: threading.Event | None = None,
+        access: Access | None = None,
     ) -> Result:
         """Raises QueryError. `max_rows=None` fetches everything."""
-        with self.stream(sql, timeout, cancelled) as (columns, fetch):
+        with self.stream(sql, timeout, cancelled, access) as (columns, fetch):
             rows = fetch(max_rows + 1) if max_rows is not None else []
             while max_rows is None and (batch := fetch(10_000)):
                 rows += batch
@@ -74,18 +78,17 @@ class Database(ABC):
 
     @contextmanager
     def stream(
-        self, sql: str, timeout: float, cancelled: threading.Event | None = None
-    ) -> Iterator[tuple[tuple[str, ...], Callable[[int], list[Row]]]]:
-        """Yields the column names, and a function that fetches the next so many rows, or fewer if they are large."""
-        sql = self.guard(sql)
+        self, sql: str, timeout: float, cancelled: threading.Event | None = None, access: Access | None = None
+    ) -> Iterator[RowStream]:
+        sql = self.guard(sql, access)
         with self._connection(timeout, cancelled) as connection:
             self._admit(connection, sql)
             cursor = self._execute(connection, sql)
             yield tuple(column[0] for column in cursor.description or ()), Fetcher(cursor.fetchmany, self.rows_at_once)
 
-    def prepare(self, sql: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+    def prepare(self, sql: str, timeout: float = DEFAULT_TIMEOUT, access: Access | None = None) -> None:
         """Has the engine compile a query without running it. Raises QueryError."""
-        sql = self.guard(sql)
+        sql = self.guard(sql, access)
         with self._connection(timeout, None) as connection:
             self._prepare(connection, sql)
 
@@ -111,23 +114,34 @@ class Database(ABC):
                 raise QueryTimeout(TOO_MUCH) from error
             raise QueryError(self._explain(error)) from error
 
-    def guard(self, sql: str) -> str:
-        """The query as it is to be run. Raises QueryError."""
-        tree = guard(sql, self.dialect, lambda name, schema: self.catalog.table(name, schema) is not None)
+    def guard(self, sql: str, access: Access | None = None) -> str:
+        """The query as it is to be run, kept to what `access` allows. Raises QueryError."""
+        tree = guard(sql, self.dialect, lambda name, schema: bool((access or self).catalog.table(name, schema)))
         check_sizes(tree)
         self._vet(tree)
-        access = self._current()[1] if self.options.allow or self.options.hide else None
         return access.confined(sql, tree) if access else sql
 
     @property
     def catalog(self) -> Catalog:
-        """What may be seen. It is read again once the database or its notes have changed."""
-        return self._current()[0]
+        """All of it. It is read again once the database has changed."""
+        try:
+            if (known := self._known) and known[0] == self._version():
+                return known[1]
+            with self._catalog_lock:
+                latest = self._version()
+                if self._known is None or self._known[0] != latest:
+                    with self.kept_open():
+                        self._known = latest, self._read_catalog()
+                return self._known[1]
+        except QueryError as error:
+            raise self.unreadable(error) from None
 
-    @property
-    def known_catalog(self) -> Catalog:
-        """As last read, which every run and every checked query does. It never waits, so it suits the event loop."""
-        return self._known[1] if self._known else self.catalog
+    def unreadable(self, error: QueryError) -> UnreadableDatabase:
+        return UnreadableDatabase(f"Cannot read the database {self.name}: {error}")
+
+    def own_functions(self) -> list[str]:
+        """Those that users of the database have defined."""
+        return []
 
     def write_privileges(self) -> list[str]:
         """What the account could do if both defences failed."""
@@ -137,33 +151,10 @@ class Database(ABC):
         """Makes many small queries cheap, on an engine that is slow to open."""
         return nullcontext()
 
-    def _current(self) -> tuple[Catalog, Access | None]:
-        def version() -> object:
-            return self._version(), self.options.notes and stamp(self.options.notes)
-
-        try:
-            if (known := self._known) and known[0] == version():
-                return known[1:]
-            with self._catalog_lock:
-                latest = version()
-                if self._known is None or self._known[0] != latest:
-                    with self.kept_open():
-                        self._known = latest, *self._read_catalog()
-                return self._known[1:]
-        except QueryError as error:
-            raise UnreadableDatabase(f"Cannot read the database {self.name}: {error}") from None
-
-    def _read_catalog(self) -> tuple[Catalog, Access | None]:
-        options = self.options
+    def _read_catalog(self) -> Catalog:
         warnings: list[str] = []
         tables = [self._described(table) if self._descriptions else table for table in self._read_tables(warnings)]
-        catalog = Catalog(tables, self.dialect, warnings, self.default_schema)
-        if options.notes:
-            catalog = with_notes(catalog, options.notes)
-        if not (options.allow or options.hide):
-            return catalog, None
-        access = Access(catalog, options.allow, options.hide, self._own_functions())
-        return access.catalog, access
+        return Catalog(tables, self.dialect, warnings, self.default_schema)
 
     def _described(self, table: Table) -> Table:
         columns = tuple(
@@ -185,10 +176,6 @@ class Database(ABC):
 
     def _admit(self, connection: Any, sql: str) -> None:  # noqa: B027
         """Raises QueryRefused if the query would cost too much."""
-
-    def _own_functions(self) -> list[str]:
-        """Those that users of the database have defined."""
-        return []
 
     def _explain(self, error: Exception) -> str:
         return str(error).strip() or type(error).__name__
@@ -215,7 +202,9 @@ class FileDatabase(Database):
     log_suffix: str
     """Of the write-ahead log, where changes arrive first."""
 
-    def __init__(self, path: Path, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
+    def __init__(
+        self, path: Path, descriptions: Descriptions | None = None, options: DatabaseOptions | None = None
+    ) -> None:
         super().__init__(str(path), descriptions, options)
         self.rows_at_once = 4  # A fetch costs no round trip here.
         self.path = path

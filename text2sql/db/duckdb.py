@@ -64,7 +64,7 @@ class DuckDBDatabase(FileDatabase):
             raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
         return statements[0]
 
-    def _own_functions(self) -> list[str]:
+    def own_functions(self) -> list[str]:
         return [name for (name,) in self._rows("SELECT function_name FROM duckdb_functions() WHERE NOT internal")]
 
     def _read_tables(self, warnings: list[str]) -> list[Table]:

@@ -1,6 +1,5 @@
-"""What a namespace says about its database, beyond where it is."""
+"""How a database is to be read, beyond where it is."""
 
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -19,11 +18,7 @@ class FileSettings(Frozen):
     text_columns: tuple[str, ...] = Field((), description="Columns to keep as they are written.")
 
 
-class Options(Frozen):
-    notes: Path | None = Field(None, description="A file that describes tables, columns, joins and standing rules.")
-    allow: tuple[str, ...] = Field((), description="Patterns of the only schemas, tables and columns to be seen.")
-    hide: tuple[str, ...] = Field((), description="Patterns of schemas, tables and columns never to be seen.")
-    share_values: bool = Field(True, description="With false, no cell value reaches a prompt.")
+class DatabaseOptions(Frozen):
     schemas: tuple[str, ...] = Field((), description="The schemas to read from a server.")
     max_estimate: float | None = Field(None, gt=0, description="Refuse a query whose estimated cost is higher.")
     files: FileSettings = FileSettings()

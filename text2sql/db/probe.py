@@ -5,12 +5,12 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from weakref import WeakKeyDictionary
 
-from text2sql.db.database import Database
+from text2sql.db.reader import DataReader
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
+from text2sql.sql.keys import Keys
 from text2sql.sql.probe import Rows, loosely
 
 SECONDS_A_QUERY = 1.0
@@ -21,19 +21,26 @@ MAX_COLUMNS_KEPT = 200
 
 Values = Mapping[str, Sequence[str]] | None
 
-# A database that changes gets a new catalog, which empties this.
-_values: WeakKeyDictionary[Catalog, dict[tuple[str, str], Values]] = WeakKeyDictionary()
+
+def _values_by_column(catalog: Catalog) -> dict[tuple[str, str], Values]:
+    return {}
 
 
 class DatabaseProbe:
     """For one query's checks."""
 
-    def __init__(self, db: Database, seconds: float = SECONDS_IN_ALL, cancelled: threading.Event | None = None) -> None:
+    def __init__(
+        self, db: DataReader, seconds: float = SECONDS_IN_ALL, cancelled: threading.Event | None = None
+    ) -> None:
         self.catalog = db.catalog
         self._db, self._cancelled = db, cancelled
         self._seconds = min(seconds, SECONDS_IN_ALL)
         self._rejections: dict[str, str | None] = {}
         self._rows: dict[tuple[str, int], Rows | None] = {}
+
+    @property
+    def keys(self) -> Keys:
+        return self._db.cached(self.catalog, Keys)
 
     def rejection(self, sql: str) -> str | None:
         if sql not in self._rejections:
@@ -58,7 +65,7 @@ class DatabaseProbe:
         return self._rows.get((sql, limit))
 
     def values(self, table: Table, column: Column) -> Values:
-        kept, key = _values.setdefault(self.catalog, {}), (table.full_name, column.name)
+        kept, key = self._db.cached(self.catalog, _values_by_column), (table.full_name, column.name)
         with suppress(KeyError):
             return kept[key]
         name, source = exact(column), exact(table)

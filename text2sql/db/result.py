@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 from text2sql.base.frozen import Frozen
 from text2sql.db.cells import RESTORING, STORING
+from text2sql.language.english.common import counted
 
 Row = tuple[Any, ...]
 
@@ -24,15 +25,21 @@ class Result(Frozen):
 
     def preview(self, rows: int = 10, width: int = 80) -> str:
         """For a prompt: a few rows, short cells, no binary data."""
-        if self.is_withheld:  # A pivot's columns are named for cells.
+        if self.is_withheld:
             return f"({self.size} of {len(self.columns)} columns, not shown)"
         lines = [" | ".join(self.columns)]
         lines += [" | ".join(short_text(cell, width) for cell in row) for row in self.rows[:rows]]
         return "\n".join([*lines, f"({self.size}{f', the first {rows} shown' if len(self.rows) > rows else ''})"])
 
+    def without_values(self) -> "Result":
+        """Its size alone. The names go too, since a pivot's columns are named for cells."""
+        blank = (None,) * len(self.columns)
+        return self.replace(columns=("",) * len(blank), rows=(blank,) * len(self.rows), is_withheld=True)
+
     @property
     def size(self) -> str:
-        return f"{'more than ' if self.truncated else ''}{len(self.rows):,} row{'s' * (len(self.rows) != 1)}"
+        rows = counted(len(self.rows), "row")
+        return f"more than {rows}" if self.truncated else rows
 
 
 def to_json(cell: Any, blobs: bool = True) -> Any:

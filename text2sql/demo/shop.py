@@ -139,7 +139,12 @@ def _add_catalogue(rows: Rows, random: Random) -> None:
 def _add_order(rows: Rows, random: Random, day: dt.date, today: dt.date) -> None:
     """It draws the same numbers whatever today is."""
     age, cancelled = (today - day).days, random.random() < 0.05
-    status = "cancelled" if cancelled else "pending" if age < 2 else "shipped" if age < 6 else "delivered"
+    if cancelled:
+        status = "cancelled"
+    elif age < 2:
+        status = "pending"
+    else:
+        status = "shipped" if age < 6 else "delivered"
     customer = 1 + int(len(rows["customers"]) * random.random() ** 1.3)
     channel = random.choices(("web", "app", "phone"), (6, 3, 1))[0]
     order = _add(rows, "orders", customer, str(day), status, channel, random.choice((0.0, 0.0, 4.9, 9.9)))

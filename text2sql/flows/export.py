@@ -6,7 +6,7 @@ from typing import Any
 
 from text2sql.awel.flow.panel import FORMAT_VERSION
 from text2sql.plans.compile import branch_names
-from text2sql.plans.plan import NodeStep, Plan, Step
+from text2sql.plans.tree import NodeStep, Plan, PlanStep
 
 OPERATORS = "text2sql.flows.operators"
 RESOURCE = "text2sql"
@@ -35,12 +35,12 @@ def as_flow(plan: Plan, plans: Collection[str], arguments: dict[str, Any]) -> di
             )
         return id
 
-    def walk(step: Step, after: str, within: list[str]) -> str:
+    def walk(step: PlanStep, after: str, within: list[str]) -> str:
         if isinstance(step, NodeStep):
             return add(step.name, f"{OPERATORS}.Step", [after, RESOURCE], node=step.name, within=within)
         if isinstance(step, Plan):
             for inner in step.steps:
-                after = walk(inner, after, within + [step.name] * (step.name in plans))
+                after = walk(inner, after, [*within, step.name] if step.name in plans else within)
             return after
         ends = [
             walk(branch, add("branch", f"{OPERATORS}.Branch", [after], name=name), within)

@@ -10,16 +10,14 @@ from pydantic import BaseModel, model_validator
 from text2sql.answer.answer import answer_from
 from text2sql.api import Text2SQL
 from text2sql.awel import JoinOperator, MapOperator, OperatorCategory, register_resource
-from text2sql.base.entries import Entry
-from text2sql.config.file import Config
 from text2sql.plans.compile import Compiler, enter_branch, join_branches
-from text2sql.plans.pipeline import run_graph
-from text2sql.plans.plan import Plan, check_step
-from text2sql.run.state import State, new_task
+from text2sql.run.request import RunRequest, new_task
+from text2sql.run.state import State
+from text2sql.session import Session
 
 register_resource(Text2SQL, "text2sql.Text2SQL")
 
-RUN = "text2sql.run"
+SESSION = "text2sql.session"
 _compilers: WeakKeyDictionary[Any, Compiler] = WeakKeyDictionary()
 
 
@@ -53,14 +51,14 @@ class Start(MapOperator[Question, State]):
 
     def __init__(self, agent: Text2SQL, plan: str = "", **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self._pipeline, self._plan = agent._pipeline, plan
+        self._agent, self._plan = agent, plan
 
     async def map(self, given: Question) -> State:
-        asked, run = Question.model_validate(given), self._pipeline.new_run()
-        run.plan = self._plan
-        await self.current_dag_context.save_to_share_data(RUN, run, overwrite=True)
-        task = new_task(asked.question, asked.evidence, asked.today or self._pipeline.calendar.today())
-        return await self._pipeline.first_state(State(task=task))
+        asked = Question.model_validate(given)
+        task = new_task(asked.question, asked.evidence, asked.today or self._agent.view.calendar.today())
+        session = self._agent.session(RunRequest(task=task, plan=self._plan))
+        await self.current_dag_context.save_to_share_data(SESSION, session, overwrite=True)
+        return await session.first_state()
 
 
 class Step(MapOperator[State, State]):
@@ -75,14 +73,14 @@ class Step(MapOperator[State, State]):
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
-        pipeline, own = agent._pipeline, Config()
-        own.nodes = own.read_nodes(Entry.of({node: settings} if settings else {}), pipeline.scope.agents)
+        plans = agent.resources.plans
         # The steps of one flow share a compiler, since the schema is linked for the roomiest of their models.
-        compiler = _compilers.setdefault(self.dag or self, Compiler(pipeline.db, pipeline.models))
-        self._graph = compiler.graph(Plan(node, (check_step(node, within, pipeline.scope, own),)), spliced=False)
+        compiler = _compilers.setdefault(self.dag or self, plans.compiler())
+        self._view, self._graph = agent.view, compiler.graph(plans.one_step(node, within, settings))
 
     async def map(self, state: State) -> State:
-        return await run_graph(self._graph, state, await self.current_dag_context.get_from_share_data(RUN))
+        session: Session = await self.current_dag_context.get_from_share_data(SESSION)
+        return await session.run_graph(self._graph, state, self._view)
 
 
 class Branch(MapOperator[State, State]):
@@ -103,4 +101,5 @@ class Finish(MapOperator[State, dict[str, Any]]):
     """Gives the run's answer as JSON data."""
 
     async def map(self, state: State) -> dict[str, Any]:
-        return answer_from(state, await self.current_dag_context.get_from_share_data(RUN)).to_dict()
+        session: Session = await self.current_dag_context.get_from_share_data(SESSION)
+        return answer_from(state, session.run).to_dict()

@@ -4,7 +4,7 @@ import datetime as dt
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import read_dates
 from text2sql.dates.relative import RELATIVE
-from text2sql.db.database import Database
+from text2sql.db.reader import DataReader
 from text2sql.errors import ConfigError
 from text2sql.language.english.dates import RELATIVE_ONLY_ALONE
 from text2sql.language.words import search_terms
@@ -48,6 +48,40 @@ class Example(Frozen):
         found = [read_dates(text, today, calendar) for today in (dt.date(2031, 2, 11), dt.date(2033, 9, 22))]
         is_relative = found[0] != found[1] or RELATIVE.search(RELATIVE_ONLY_ALONE.sub("", text))
         return not is_relative and binds(self.sql, catalog) and self.columns in ("", columns_digest(self.sql, catalog))
+
+
+class Examples:
+    """Those of one data source."""
+
+    def __init__(self, examples: Iterable[Example]) -> None:
+        self._by_key = {example.key: example for example in examples}
+
+    def __iter__(self) -> Iterator[Example]:
+        return iter(self._by_key.values())
+
+    def __len__(self) -> int:
+        return len(self._by_key)
+
+    def of(self, question: str, evidence: str) -> Example | None:
+        return self._by_key.get(question_key(question, evidence))
+
+    def without(self, question: str) -> "Examples":
+        """Less those of this question, whatever their evidence."""
+        wording, _ = question_key(question, "")
+        return Examples(example for example in self if example.key[0] != wording)
+
+    def similar(self, question: str, catalog: Catalog, limit: int) -> list[Example]:
+        """By shared words, a rare word counting for more. One that no longer fits the schema is left out."""
+        examples = list(self)
+        own, asked = [set(search_terms(example.question)) for example in examples], set(search_terms(question))
+        counts = Counter(term for terms in own for term in terms)
+
+        def weight(terms: set[str]) -> float:
+            return sum(math.log(1 + (len(examples) + 1) / max(counts[term], 1)) for term in sorted(terms))
+
+        scores = [2 * weight(asked & terms) / (weight(asked) + weight(terms) or 1) for terms in own]
+        ranked = sorted(range(len(examples)), key=lambda index: -scores[index])[: 3 * limit]
+        return [examples[n] for n in ranked if scores[n] >= MIN_SIMILARITY and binds(examples[n].sql, catalog)][:limit]
 
 
 def question_key(question: str, evidence: str) -> tuple[str, str]:
@@ -80,20 +114,7 @@ def _read(path: Path, version: object) -> list[Example]:
     return [example for example in found.values() if not example.withdrawn]
 
 
-def similar(question: str, examples: Sequence[Example], catalog: Catalog, limit: int) -> list[Example]:
-    """By the words that they share, a rare word counting for more. One that no longer fits the schema is left out."""
-    own, asked = [set(search_terms(example.question)) for example in examples], set(search_terms(question))
-    counts = Counter(term for terms in own for term in terms)
-
-    def weight(terms: set[str]) -> float:
-        return sum(math.log(1 + (len(examples) + 1) / max(counts[term], 1)) for term in sorted(terms))
-
-    scores = [2 * weight(asked & terms) / (weight(asked) + weight(terms) or 1) for terms in own]
-    ranked = sorted(range(len(examples)), key=lambda index: -scores[index])[: 3 * limit]
-    return [examples[n] for n in ranked if scores[n] >= MIN_SIMILARITY and binds(examples[n].sql, catalog)][:limit]
-
-
-def verified(question: str, sql: str, evidence: str, db: Database) -> Example:
+def verified(question: str, sql: str, evidence: str, db: DataReader) -> Example:
     """Raises QueryError unless the query only reads, and runs."""
     if not question.strip():
         raise ConfigError("An example needs a question.")

@@ -1,31 +1,28 @@
 """Keys that are not declared: a name suggests one, and the data must bear it out."""
 
 from collections.abc import Iterator, Sequence
-from weakref import WeakKeyDictionary
 
-from text2sql.db.database import Database
 from text2sql.db.probe import DatabaseProbe
+from text2sql.db.reader import DataReader
 from text2sql.language.english.names import TOO_COMMON_TO_JOIN
 from text2sql.sql.catalog import Catalog, Column, ForeignKey, Table
 from text2sql.sql.describe import exact, standard
-from text2sql.sql.keys import keys_of
+from text2sql.sql.keys import Keys
 from text2sql.sql.spelling import squashed
 
 VALUES_SAMPLED = 200
 MIN_FOUND = 0.8
 SECONDS = 1.0
 
-_verdicts: WeakKeyDictionary[Catalog, dict[tuple[str, str, str], bool]] = WeakKeyDictionary()
 
-
-def with_inferred_keys(tables: Sequence[Table], db: Database) -> list[Table]:
+def with_inferred_keys(tables: Sequence[Table], db: DataReader) -> list[Table]:
     """Only keys among `tables`. A guess from a name stands unless the data is against it."""
     probe = DatabaseProbe(db, SECONDS)
-    verdicts = _verdicts.setdefault(probe.catalog, {})
+    verdicts = db.cached(probe.catalog, _verdicts)
     found = []
     for table in tables:
         keys: dict[str, ForeignKey] = {}
-        for column, parent, target, is_named in _guesses(table, tables, probe.catalog):
+        for column, parent, target, is_named in _guesses(table, tables, probe.keys):
             place = (table.full_name, column.name, parent.full_name)
             if (
                 place not in verdicts
@@ -41,9 +38,14 @@ def with_inferred_keys(tables: Sequence[Table], db: Database) -> list[Table]:
     return found
 
 
-def _guesses(table: Table, tables: Sequence[Table], catalog: Catalog) -> Iterator[tuple[Column, Table, Column, bool]]:
+def _verdicts(catalog: Catalog) -> dict[tuple[str, str, str], bool]:
+    """Whether a column refers to a table, by (table, column, parent)."""
+    return {}
+
+
+def _guesses(table: Table, tables: Sequence[Table], keys: Keys) -> Iterator[tuple[Column, Table, Column, bool]]:
     shown = {one.full_name for one in tables}
-    links = keys_of(catalog).links(table)
+    links = keys.links(table)
     for link in links:
         column, target = table.column(link.pairs[0][0]), link.end.column(link.pairs[0][1])
         if link.is_inferred and link.to_parent and link.end.full_name in shown and column and target:

@@ -1,12 +1,11 @@
 """Chooses what of a schema a question needs, within a token budget."""
 
 from collections.abc import Iterable, Mapping
-from weakref import WeakKeyDictionary
 
 from text2sql.base.events import Listener, ignore
 from text2sql.base.frozen import Frozen
 from text2sql.base.tokens import estimate_tokens
-from text2sql.db.database import Database
+from text2sql.db.reader import DataReader
 from text2sql.knowledge.inferred import with_inferred_keys
 from text2sql.knowledge.values import StoredValue, ValueIndex, value_index
 from text2sql.language.words import terms
@@ -40,6 +39,15 @@ class LinkedSchema(Frozen):
             parts.append(f"-- {self.left_out_count} more tables are not shown: {', '.join(listed)}{more}")
         return "\n".join([*parts, *(f"-- Always: {' '.join(rule.split())}" for rule in catalog.rules)])
 
+    def without_values(self) -> "LinkedSchema":
+        if not self.values and not any(column.examples for table in self.tables for column in table.columns):
+            return self
+        tables = (
+            table.replace(columns=tuple(column.replace(examples=()) for column in table.columns))
+            for table in self.tables
+        )
+        return self.replace(tables=tuple(tables), values=())
+
     def union(self, other: "LinkedSchema") -> "LinkedSchema":
         tables = {table.full_name: table for table in self.tables}
         for table in other.tables:
@@ -56,12 +64,8 @@ class LinkedSchema(Frozen):
         )
 
 
-# For a schema that fits whole, only the values differ from question to question.
-_wholes: WeakKeyDictionary[Catalog, dict[tuple[int, bool, bool], tuple[int, LinkedSchema]]] = WeakKeyDictionary()
-
-
 def link_schema(
-    db: Database,
+    db: DataReader,
     text: str,
     max_tokens: int,
     max_tables: int | None = None,
@@ -72,17 +76,22 @@ def link_schema(
 ) -> LinkedSchema:
     """A schema that fits `max_tokens` is kept whole. `max_tables` bounds one that does not."""
     catalog = db.catalog
-    known, key = _wholes.setdefault(catalog, {}), (max_tokens, raw, examples)
+    known, key = db.cached(catalog, _whole_schemas), (max_tokens, raw, examples)
     if key not in known and not _fits(catalog, catalog, raw, max_tokens):
         return _link_part(db, text, max_tokens, max_tables, max_values, examples, raw, listener)
-    index = value_index(db, _by_name(catalog, text)) if (max_values or examples) and db.options.share_values else None
+    index = value_index(db, _by_name(catalog, text)) if max_values or examples else None
     progress = index.columns_read if index else 0
     if key not in known or known[key][0] != progress:
         known[key] = progress, _whole(db, index if examples else None, raw, max_tokens)
     return known[key][1].replace(values=tuple(index.search(text, max_values)) if index else ())
 
 
-def _whole(db: Database, index: ValueIndex | None, raw: bool, max_tokens: int) -> LinkedSchema:
+def _whole_schemas(catalog: Catalog) -> dict[tuple[int, bool, bool], tuple[int, LinkedSchema]]:
+    """For a schema that fits whole, only the values differ from question to question."""
+    return {}
+
+
+def _whole(db: DataReader, index: ValueIndex | None, raw: bool, max_tokens: int) -> LinkedSchema:
     tables = list(catalog := db.catalog)
     if not raw and not any(table.foreign_keys for table in tables):
         tables = with_inferred_keys(tables, db)
@@ -92,7 +101,7 @@ def _whole(db: Database, index: ValueIndex | None, raw: bool, max_tokens: int) -
 
 
 def _link_part(
-    db: Database,
+    db: DataReader,
     text: str,
     max_tokens: int,
     max_tables: int | None,
@@ -108,7 +117,7 @@ def _link_part(
     catalog = db.catalog
     choice = choose(db, text, max_tables or MAX_TABLES, listener, max_values)
     tables = [one.table for one in choice.tables]
-    if examples and db.options.share_values:
+    if examples:
         tables = [_with_examples(table, value_index(db, ())) for table in tables]
     chosen: dict[str, Table] = {}
     room = int(max_tokens * 0.9)  # The rest is for the names of the tables left out.

@@ -63,7 +63,8 @@ def _cut(text: str, name: str) -> Iterator[Passage]:
     title, start, in_code = Path(name).stem, 0, False
     lines: list[str] = []
     for number, line in enumerate([*text.splitlines(), None], 1):
-        in_code ^= bool(line and line.startswith("```"))
+        if line and line.startswith("```"):
+            in_code = not in_code
         heading = None if in_code else re.match(r"#{1,6} +(.*)", line or "")
         size = sum(map(len, lines))
         is_term = line and not in_code and (TERM.match(line) or ("glossary" in name.lower() and BULLET.match(line)))

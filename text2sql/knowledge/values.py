@@ -6,10 +6,9 @@ import time
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from itertools import islice
-from weakref import WeakKeyDictionary
 
 from text2sql.base.frozen import Frozen
-from text2sql.db.database import Database
+from text2sql.db.reader import DataReader
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout
 from text2sql.language.english.common import STOPWORDS, stem
 from text2sql.language.words import IS_UNSPACED, terms, words
@@ -48,7 +47,7 @@ class ValueIndex:
             for term in terms(item)
         }
 
-    def fill(self, db: Database, tables: Iterable[Table]) -> None:
+    def fill(self, db: DataReader, tables: Iterable[Table]) -> None:
         with self._lock:
             todo = [
                 (table, column)
@@ -116,7 +115,7 @@ class ValueIndex:
             return False
         return values <= 3 or bool(re.search(rf"(?<=\W)(?=[A-Z])(?i:{re.escape(word)})(?!\w)", text))
 
-    def _fill(self, db: Database, todo: Sequence[tuple[Table, Column]]) -> None:
+    def _fill(self, db: DataReader, todo: Sequence[tuple[Table, Column]]) -> None:
         deadline = time.monotonic() + SECONDS_A_QUESTION
         too_slow = set()
         for table, column in todo:
@@ -153,14 +152,12 @@ class ValueIndex:
                     self._by_word[word].append(entry)
 
 
-_indexes: WeakKeyDictionary[Catalog, ValueIndex] = WeakKeyDictionary()
-
-
-def value_index(db: Database, tables: Iterable[Table] | None = None) -> ValueIndex:
-    """The index for the database as it is now, filled for `tables` first to last."""
+def value_index(db: DataReader, tables: Iterable[Table] | None = None) -> ValueIndex:
+    """The index for the database as it is now, filled for `tables` first to last. It may stay empty."""
     catalog = db.catalog
-    index = _indexes.get(catalog) or _indexes.setdefault(catalog, ValueIndex(catalog))
-    index.fill(db, catalog if tables is None else tables)
+    index = db.cached(catalog, ValueIndex)
+    if db.shares_values:
+        index.fill(db, catalog if tables is None else tables)
     return index
 
 

@@ -1,49 +1,132 @@
-"""Any server that speaks OpenAI's protocol. One POST needs neither litellm nor the SDK, which are slow to import."""
+"""Any server that speaks OpenAI's protocol, through the `openai` SDK.
+
+The SDK's retries are off. `ServiceModel` has the one loop for all services, which also tells a spent quota from a
+rate limit, drops parameters that a service rejects, and shows the user each wait.
+"""
+
+from __future__ import annotations
 
 import asyncio
 import os
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
-import httpx
-
+from text2sql.awel.threads import in_thread
+from text2sql.base.events import Listener
 from text2sql.errors import ConfigError
-from text2sql.llm.connections import post
+from text2sql.llm.connections import connections_kept
 from text2sql.llm.failures import ServiceFailure
 from text2sql.llm.service import ServiceModel
 from text2sql.llm.settings import ModelSettings
 
+if TYPE_CHECKING:
+    import ssl
+
+    import httpx2
+    import openai
+
+SECONDS_TO_CONNECT = 15
+SECONDS_IDLE = 4.0
+"""Many servers hang up after five."""
+
 
 class OpenAICompatibleModel(ServiceModel):
     def __init__(self, settings: ModelSettings, folder: Path) -> None:
-        name = settings.model if settings.type else settings.model.removeprefix("openai/")
-        super().__init__(name, settings)
+        super().__init__(settings.model if settings.type else settings.model.removeprefix("openai/"), settings)
         if settings.api_key is None:
             self.api_key = os.environ.get(f"{settings.type or 'openai'}_API_KEY".upper(), "").strip()
         if not (self.api_key.isascii() and self.api_key.isprintable()):
-            raise ConfigError(f"The API key for {name} has characters that no key has. Copy it again.")
+            raise ConfigError(f"The API key for {self.name} has characters that no key has. Copy it again.")
         try:
-            base = httpx.URL(settings.base_url or "")
-        except httpx.InvalidURL as error:
-            raise ConfigError(f"The base URL for {name} is not valid: {self._redact(str(error))}") from None
-        self._url = base.copy_with(path=base.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions")
+            base = urlsplit(settings.base_url or "")
+            if not base.hostname or base.port == 0 or not base.geturl().isprintable():
+                raise ValueError("it needs a host, as in http://localhost:8080/v1")
+        except ValueError as error:
+            raise ConfigError(f"The base URL for {self.name} is not valid: {self._redact(str(error))}") from None
+        path = base.path.rstrip("/").removesuffix("/chat/completions")
+        self._url = base._replace(path=f"{path}/chat/completions").geturl()
+        self._is_ready = False
+
+    async def prepare(self, listener: Listener) -> bool:
+        if self._is_ready:
+            return False
+        await in_thread(_load_sdk)
+        self._is_ready = True
+        return True
 
     async def _send(self, body: dict[str, Any]) -> Any:
-        headers = {"Authorization": f"Bearer {self.api_key}"} if self.api_key else {}
+        import httpx2
+        import openai
+
         try:
             async with asyncio.timeout(self.settings.timeout):
-                response = await post(self._url, body, headers)
+                return _data_of(await self._post(body))
         except TimeoutError:
             raise ServiceFailure(None, f"no reply within {self.settings.timeout:g} s") from None
-        except httpx.HTTPError as error:
-            raise ServiceFailure(None, str(error) or type(error).__name__) from None
-        try:
-            data = response.json()
-        except (ValueError, RecursionError):
-            data = response.text or response.reason_phrase
-        if not response.is_success:
-            raise ServiceFailure(response.status_code, _error_text(data), response.headers.get("retry-after"))
-        return data
+        except openai.APIStatusError as error:
+            retry_after = error.response.headers.get("retry-after")
+            raise ServiceFailure(error.status_code, _error_text(_data_of(error.response)), retry_after) from None
+        except openai.APIConnectionError as error:
+            cause = error.__cause__ or error
+            raise ServiceFailure(None, str(cause) or type(cause).__name__) from None
+        except httpx2.InvalidURL as error:
+            raise ConfigError(f"The base URL for {self.name} is not valid: {self._redact(str(error))}") from None
+
+    async def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        """The reply stays raw, since compatible servers add fields and leave others out."""
+        import httpx2
+        import openai
+
+        # The account that the environment names is OpenAI's, and this server may be anyone's.
+        left_out = ["OpenAI-Organization", "OpenAI-Project", *([] if self.api_key else ["Authorization"])]
+        options: openai.RequestOptions = {"headers": dict.fromkeys(left_out, openai.omit)}
+        async with connections_kept() as kept:
+            if self not in kept.clients:
+                kept.clients[self] = self._new_client()
+            client: openai.AsyncOpenAI = kept.clients[self]
+            while True:
+                try:
+                    response = await client.post(self._url, cast_to=httpx2.Response, body=body, options=options)
+                except openai.APIConnectionError as error:
+                    # A kept connection may have been dropped unnoticed. The request then goes on a new one.
+                    dropped = (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError)
+                    if self not in kept.connected or not isinstance(error.__cause__, dropped):
+                        raise
+                    kept.connected.discard(self)
+                else:
+                    kept.connected.add(self)
+                    return response
+
+    def _new_client(self) -> openai.AsyncOpenAI:
+        import httpx2
+        import openai
+
+        limits = httpx2.Limits(keepalive_expiry=SECONDS_IDLE)
+        return openai.AsyncOpenAI(
+            api_key=self.api_key or "none",
+            base_url=self._url,
+            max_retries=0,
+            timeout=httpx2.Timeout(None, connect=SECONDS_TO_CONNECT),
+            http_client=httpx2.AsyncClient(verify=_load_sdk(), limits=limits),
+        )
+
+
+@cache
+def _load_sdk() -> ssl.SSLContext:
+    """Imports it, and reads the certificates that every client shares."""
+    import httpx2
+    import openai  # noqa: F401
+
+    return httpx2.create_ssl_context()
+
+
+def _data_of(response: httpx2.Response) -> Any:
+    try:
+        return response.json()
+    except (ValueError, RecursionError):
+        return response.text or response.reason_phrase
 
 
 def _error_text(data: Any) -> str:

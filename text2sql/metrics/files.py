@@ -65,7 +65,9 @@ def _add_document(found: Definitions, document: Entry) -> None:
         if key == "project_configuration":
             found.time_spines += entry.mapping(key).get("time_spines", Entry([])).plain(expand=False)
         elif key in KINDS:
-            items = (entry.sequence(key) if entry.value else []) if key.endswith("s") else [entry]
+            items = [entry]
+            if key.endswith("s"):
+                items = entry.sequence(key) if entry.value else []
             for item in items:
                 if "name" not in item.mapping(f"each of {key}"):
                     raise item.error("this definition has no `name`.")

@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import Any, cast
-from weakref import WeakKeyDictionary, proxy
 
 from metricflow.engine.metricflow_engine import MetricFlowEngine, MetricFlowQueryRequest
 from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifestLookup
 from sqlglot import exp
 
 from text2sql.dates.calendar import DAY, DateRange
-from text2sql.db.database import Database
+from text2sql.db.reader import DataReader
 from text2sql.errors import ConfigError, QueryError, suggest
 from text2sql.metrics import dialects
 from text2sql.metrics.datus import HIDDEN, modernize
@@ -39,9 +38,9 @@ _compiling = threading.RLock()
 
 
 class MetricLayer:
-    def __init__(self, path: Path, db: Database) -> None:
+    def __init__(self, path: Path, db: DataReader) -> None:
         """Raises ConfigError, with file and line, for a broken definition."""
-        self.db: Database = proxy(db)  # The database's catalog keeps this layer alive, and not the reverse.
+        self.db = db
         found = read_definitions(path)
         modernize(found, db.dialect)
         manifest = build_manifest(found, db.catalog)
@@ -139,7 +138,7 @@ class MetricLayer:
         known = self.dimensions(query.metrics)
         if name not in known:
             raise MetricError(f"{' and '.join(query.metrics)} cannot be split by {name}. {suggest(name, known)}")
-        return known[name].path + "__day" * (known[name].kind == "time")
+        return f"{known[name].path}__day" if known[name].kind == "time" else known[name].path
 
     def _condition(self, condition: exp.Expr, query: MetricQuery, texts: list[str]) -> str:
         """MetricFlow reads a filter as a template, so users' texts stay out of it until it has."""
@@ -208,14 +207,16 @@ def _reason(error: BaseException) -> str:
     return " ".join((message[1] if message else text).split())[:400]
 
 
-_layers: WeakKeyDictionary[Catalog, dict[Path, tuple[object, MetricLayer]]] = WeakKeyDictionary()
+def _layers(catalog: Catalog) -> dict[Path, tuple[object, MetricLayer]]:
+    """By the path of the definitions, each with the version of its files."""
+    return {}
 
 
-def metric_layer(path: Path, db: Database) -> MetricLayer:
+def metric_layer(path: Path, db: DataReader) -> MetricLayer:
     """Made again once the definitions or the database have changed."""
     version = [(file, file.stat().st_mtime_ns) for file in definition_files(path)]
     with _compiling:
-        known = _layers.setdefault(db.catalog, {})
+        known = db.cached(db.catalog, _layers)
         if path not in known or known[path][0] != version:
             known[path] = version, MetricLayer(path, db)
         return known[path][1]

@@ -28,7 +28,7 @@ FREE_KEYS = ("meta", "synonyms", "tags", "group", "enabled")
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelSource:
     name: str
     """A table as the database knows it, or a name for `query`. Empty if the table is missing."""
     query: str = ""
@@ -38,7 +38,7 @@ class Source:
 @dataclass(frozen=True)
 class Manifest:
     content: PydanticSemanticManifest
-    sources: dict[str, Source]
+    sources: dict[str, ModelSource]
     """By semantic model. A time spine that the database has is among them."""
 
 
@@ -111,11 +111,11 @@ def _entry_at(entry: Entry, path: tuple[Any, ...]) -> Entry:
     return entry
 
 
-def _source(model: Definition, catalog: Catalog) -> Source:
+def _source(model: Definition, catalog: Catalog) -> ModelSource:
     data = model.data
     query, named = data.pop("sql_query", None), data.pop("sql_table", None) or data.pop("model", None)
     if query:
-        return Source(f"{model.name}_source", str(query).strip().rstrip(";"))
+        return ModelSource(f"{model.name}_source", str(query).strip().rstrip(";"))
     relation = data.get("node_relation")
     if isinstance(relation, dict):
         named = f"{relation.get('schema_name')}.{relation.get('alias')}"
@@ -124,9 +124,9 @@ def _source(model: Definition, catalog: Catalog) -> Source:
     reference = re.search(r"""ref\(.*?['"]([^'"]+)['"]\s*(?:\)|,\s*v)""", str(named))
     name = reference[1] if reference else str(named)
     if table := _table(name, catalog):
-        return Source(table)
+        return ModelSource(table)
     hint = suggest(name.rpartition(".")[2], (table.full_name for table in catalog))
-    return Source("", problem=model.entry.at(f"the table {name} of '{model.name}' is not in the database. {hint}"))
+    return ModelSource("", problem=model.entry.at(f"the table {name} of '{model.name}' is not in the database. {hint}"))
 
 
 def _table(name: str, catalog: Catalog) -> str | None:
@@ -137,13 +137,13 @@ def _table(name: str, catalog: Catalog) -> str | None:
     return quote_table(table, catalog.dialect) if table else None
 
 
-def _spines(found: Definitions, catalog: Catalog, sources: dict[str, Source]) -> list[Json]:
+def _spines(found: Definitions, catalog: Catalog, sources: dict[str, ModelSource]) -> list[Json]:
     """The declared ones that the database has, and a generated one for days if none is left."""
     spines: list[Any] = []
     for spine in found.time_spines:
         relation = spine.get("node_relation") or {}
         if table := _table(f"{relation.get('schema_name')}.{relation.get('alias')}", catalog):
-            sources[alias := f"declared_spine_{len(spines)}"] = Source(table)
+            sources[alias := f"declared_spine_{len(spines)}"] = ModelSource(table)
             spines.append(spine | {"node_relation": {"alias": alias, "schema_name": SCHEMA}})
     if not any(str(spine["primary_column"]["time_granularity"]).lower() == "day" for spine in spines):
         relation = {"alias": GENERATED_SPINE, "schema_name": SCHEMA}

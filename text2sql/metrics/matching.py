@@ -1,10 +1,13 @@
 """Reads a question as metrics, dimensions, values, dates, a grain and a top N, and says what is left over."""
 
+from __future__ import annotations
+
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
@@ -14,9 +17,11 @@ from text2sql.language.english import metrics as english
 from text2sql.language.english.common import STOPWORDS, stem
 from text2sql.language.english.numbers import CARDINALS
 from text2sql.language.words import words
-from text2sql.metrics.layer import MetricLayer
-from text2sql.metrics.terms import GRAINS, MetricQuery
+from text2sql.metrics.terms import GRAINS, Match, MetricQuery
 from text2sql.metrics.word_order import Order, order_of
+
+if TYPE_CHECKING:
+    from text2sql.metrics.layer import MetricLayer
 
 PUNCTUATION = re.compile(r"""[\s.,;:?!'"’“”()，。？、：]|(?<=\w)[-_](?=\w)""")
 DATE = "\0"
@@ -30,22 +35,6 @@ class Token:
     name: str = ""
     value: str = ""
     is_plural: bool = False
-
-
-@dataclass
-class Match:
-    metrics: list[str] = field(default_factory=list)
-    groups: list[str] = field(default_factory=list)
-    """The dimensions and grains that the question names, other than to say where a value is from."""
-    split_by: list[str] = field(default_factory=list)
-    """Those of them that follow "by"."""
-    named: list[str] = field(default_factory=list)
-    """The metrics whose whole name, of several words, is in the question."""
-    values: dict[str, list[str]] = field(default_factory=dict)
-    dates: DateRange | None = None
-    """The one range that holds for the whole question, if there is one."""
-    query: MetricQuery | None = None
-    """Set if no word of meaning is left over."""
 
 
 def match_question(question: str, ranges: Sequence[DateRange], layer: MetricLayer, likely: Sequence[str] = ()) -> Match:

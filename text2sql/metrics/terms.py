@@ -1,11 +1,14 @@
 """What a question can name, and a query in those terms."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from sqlglot import exp
 
 from text2sql.dates.calendar import DateRange
 from text2sql.errors import Text2SQLError
+from text2sql.language.english.dates import BEFORE_A_PHRASE
 
 GRAINS = ("day", "week", "month", "quarter", "year")
 
@@ -53,3 +56,37 @@ class MetricQuery:
     descending: bool | None = None
     """Ranks by the first metric. Otherwise the rows are in the order of their groups."""
     limit: int | None = None
+
+
+class DimensionValues(NamedTuple):
+    dimension: Dimension
+    values: tuple[str, ...]
+
+    def without_values(self) -> "DimensionValues":
+        return self._replace(values=())
+
+
+@dataclass
+class Match:
+    """What a question names."""
+
+    metrics: list[str] = field(default_factory=list)
+    groups: list[str] = field(default_factory=list)
+    """The dimensions and grains that the question names, other than to say where a value is from."""
+    split_by: list[str] = field(default_factory=list)
+    """Those of them that follow "by"."""
+    named: list[str] = field(default_factory=list)
+    """The metrics whose whole name, of several words, is in the question."""
+    values: dict[str, list[str]] = field(default_factory=dict)
+    dates: DateRange | None = None
+    """The one range that holds for the whole question, if there is one."""
+    query: MetricQuery | None = None
+    """Set if no word of meaning is left over."""
+
+    def without_dates(self, question: str) -> str:
+        """The question less the phrase that `dates` was read from."""
+        question = " ".join(question.split())
+        return re.sub(BEFORE_A_PHRASE + re.escape(self.dates.text), "", question, count=1) if self.dates else question
+
+    def without_values(self) -> "Match":
+        return replace(self, values={}, query=None)

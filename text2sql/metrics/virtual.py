@@ -1,17 +1,21 @@
 """A model's way to choose a metric query: it writes SQL on one table that has a column for each metric and
 dimension. Each SELECT on that table is then given the compiled definitions to read from."""
 
+from __future__ import annotations
+
 import datetime as dt
 import re
+from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from text2sql.metrics.layer import MetricLayer
-from text2sql.metrics.matching import Match
-from text2sql.metrics.terms import GRAINS, MetricError, MetricQuery
+from text2sql.metrics.terms import GRAINS, Match, MetricError, MetricQuery
 from text2sql.sql.clauses import filters, own, set_filters
 from text2sql.sql.division import exact_division
 from text2sql.sql.parse import parse_query
+
+if TYPE_CHECKING:
+    from text2sql.metrics.layer import MetricLayer
 
 
 def table_name(layer: MetricLayer) -> str:

@@ -2,42 +2,36 @@
 
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 from text2sql.awel import DAG, BaseOperator, JoinOperator, MapOperator
 from text2sql.config.models import Models
-from text2sql.db.database import Database
+from text2sql.config.source_settings import ScopedSettings
 from text2sql.llm.model import Model
 from text2sql.llm.profiles import CAPABLE
-from text2sql.plans.plan import NodeStep, Parallel, Plan, Step
-from text2sql.run.node import Resources
-from text2sql.run.state import State, merge
-
-QUERY_NODE = "execute_sql"
-"""Its settings hold for every query in its scope, whichever node runs it."""
-
-
-def compile_plan(plan: Plan, db: Database, models: Models) -> DAG:
-    """The graph takes a State and gives one. It holds nothing of a run, so runs can share it."""
-    return Compiler(db, models).graph(plan, spliced=False)
+from text2sql.plans.tree import NodeStep, Parallel, Plan, PlanStep
+from text2sql.run.context import Placement, Strategy
+from text2sql.run.merging import merge
+from text2sql.run.state import State
 
 
 class Compiler:
-    def __init__(self, db: Database, models: Models) -> None:
-        self._db = db
+    """Its graphs take a State and give one. They hold nothing of a run or a database, so any run can use them."""
+
+    def __init__(self, models: Models) -> None:
         self._models = models
         self._readers: list[Model] = []
-        self._strategies: dict[int, dict[str, DAG]] = {}
+        self._strategies: dict[int, dict[str, Strategy]] = {}
 
-    def graph(self, plan: Plan, spliced: bool) -> DAG:
+    def graph(self, plan: Plan, spliced: bool = False) -> DAG:
         with DAG(plan.name) as dag:
             self._add(plan, MapOperator(_same), spliced)
         return dag
 
-    def _add(self, step: Step, after: BaseOperator[Any], spliced: bool) -> BaseOperator[Any]:
+    def _add(self, step: PlanStep, after: BaseOperator[Any], spliced: bool) -> BaseOperator[Any]:
         if isinstance(step, NodeStep):
-            return after >> step.kind(step.name, step.settings, self._resources(step), spliced)
+            return after >> step.kind(step.name, step.settings, self._placement(step, spliced))
         if isinstance(step, Plan):
             for inner in step.steps:
                 after = self._add(inner, after, spliced)
@@ -48,27 +42,30 @@ class Compiler:
         ]
         return [after, *ends] >> JoinOperator[State](join_branches)
 
-    def _resources(self, step: NodeStep) -> Resources:
+    def _placement(self, step: NodeStep, spliced: bool) -> Placement:
         model = partial(self._models.get, step.scope.model_of(step.name), step.scope)
         if step.prompt:  # A mistake in its model then shows before any call.
             self._readers.append(model())
-        settings_of = cache(step.scope.settings_of)
-        settings_of(QUERY_NODE)
-        return Resources(
-            db=self._db,
+        settings = ScopedSettings(step.scope, step.name)
+        _ = settings.limits  # So does one in the limits.
+        return Placement(
             model=model,
-            schema_tokens=lambda: max(
-                (reader.schema_tokens for reader in self._readers), default=CAPABLE.schema_tokens
-            ),
-            settings_of=settings_of,
+            temperature=step.settings.temperature,
+            schema_tokens=(lambda: model().schema_tokens) if step.settings.model else self._most_schema_tokens,
+            source_settings=settings,
             prompt=step.prompt,
-            strategies=self._graphs_of(step.strategies),
+            strategies=self._compiled(step.strategies),
+            is_spliced=spliced,
         )
 
-    def _graphs_of(self, strategies: dict[str, Plan]) -> dict[str, DAG]:
+    def _most_schema_tokens(self) -> int:
+        return max((reader.schema_tokens for reader in self._readers), default=CAPABLE.schema_tokens)
+
+    def _compiled(self, strategies: dict[str, Plan]) -> dict[str, Strategy]:
         if id(strategies) not in self._strategies:
-            graphs = self._strategies[id(strategies)] = {}
-            graphs.update({name: self.graph(plan, spliced=True) for name, plan in strategies.items()})
+            compiled = self._strategies[id(strategies)] = {}  # A strategy's own `reflect` gets this very dict.
+            for name, plan in strategies.items():
+                compiled[name] = Strategy(plan.description, self.graph(plan, spliced=True))
         return self._strategies[id(strategies)]
 
 

@@ -6,9 +6,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from text2sql.config.file import RULE_KEYS
 from text2sql.config.models import Models
 from text2sql.knowledge.passages import GLOSSARIES, TEXTS
-from text2sql.plans.plan import NodeStep, Parallel, Plan, Step, walk
+from text2sql.plans.tree import NodeStep, Parallel, Plan, PlanStep, walk
 
 KNOWLEDGE_FILES = (*TEXTS, *GLOSSARIES, ".json")
 
@@ -24,7 +25,7 @@ def as_text(plan: Plan) -> str:
 def as_mermaid(plan: Plan) -> str:
     lines, ids = ["flowchart TD"], count()
 
-    def add(step: Step, before: list[str]) -> list[str]:
+    def add(step: PlanStep, before: list[str]) -> list[str]:
         if isinstance(step, Parallel):
             return [end for branch in step.branches for end in add(branch, before)]
         if isinstance(step, Plan):
@@ -46,12 +47,15 @@ def as_data(plan: Plan, models: Models) -> dict[str, Any]:
     """All that decides a plan's answers, by node: settings, model and prompt. It holds no secret."""
     data: dict[str, Any] = {}
 
-    def add(step: Step, place: str) -> None:
+    def add(step: PlanStep, place: str) -> None:
         if not isinstance(step, NodeStep):
             for number, inner in enumerate(step.steps if isinstance(step, Plan) else step.branches, 1):
                 add(inner, f"{place}/{number}.{inner.name}")
             return
         data[place] = step.settings.model_dump(mode="json", exclude={"model", "prompt"})
+        for key in RULE_KEYS & data[place].keys():
+            if not data[place][key]:
+                del data[place][key]
         for key, value in vars(step.settings).items():
             if isinstance(value, Path) and key != "prompt":  # Metrics, documents and examples count by their content.
                 files = sorted(file for file in [value, *value.rglob("*")] if file.suffix in KNOWLEDGE_FILES)
@@ -61,6 +65,8 @@ def as_data(plan: Plan, models: Models) -> dict[str, Any]:
             data[place]["prompt"] = _digest("".join(step.prompt.sources.values()).encode())
         if "reflection_nodes" not in place:
             for name, strategy in step.strategies.items():
+                if strategy.description:
+                    data[f"{place}/reflection_nodes.{name}"] = {"description": strategy.description}
                 add(strategy, f"{place}/reflection_nodes.{name}")
 
     add(plan, plan.name)
@@ -71,7 +77,7 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:16]
 
 
-def _lines(step: Step, depth: int) -> Iterator[str]:
+def _lines(step: PlanStep, depth: int) -> Iterator[str]:
     indent = "  " * depth
     if isinstance(step, NodeStep):
         changed = step.settings.model_dump(mode="json", exclude_defaults=True, exclude={"model"})

@@ -1,1 +1,1 @@
-"""One question's run: its state, the base of its nodes, its trace and its answer."""
+"""One question's run: its request, its state, the base of its nodes and their context, and its record."""

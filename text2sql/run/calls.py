@@ -6,19 +6,20 @@ import time
 from text2sql.base.tokens import estimate_tokens
 from text2sql.errors import ModelError, ReplyCutOff
 from text2sql.llm.model import Model, Reply, Request
-from text2sql.run.step import ModelCall
-from text2sql.run.trace import current_run, current_step
+from text2sql.run.run import Run
+from text2sql.run.spans import span
+from text2sql.run.step import ModelCall, StepRecord
 
 
-async def call_with_room(model: Model, request: Request) -> Reply:
+async def call_with_room(model: Model, request: Request, run: Run, step: StepRecord) -> Reply:
     """A reply that was cut off may still parse and mean something else, so it is never returned."""
-    reply = await call(model, request)
+    reply = await _call(model, request, run, step)
     if not reply.cut_off:
         return reply
     reached = reply.output_tokens
     room = max(4 * reached, 4096) if model.profile.thinks_aloud else 2 * reached
     try:
-        reply = await call(model, request.replace(max_tokens=room))
+        reply = await _call(model, request.replace(max_tokens=room), run, step)
     except ModelError as error:
         raise ModelError(
             f"The reply was cut off at the limit of {reached:,} tokens. With more room: {error}"
@@ -31,8 +32,7 @@ async def call_with_room(model: Model, request: Request) -> Reply:
     return reply
 
 
-async def call(model: Model, request: Request) -> Reply:
-    run, step = current_run.get(), current_step.get()
+async def _call(model: Model, request: Request, run: Run, step: StepRecord) -> Reply:
     before = time.monotonic()
     cached = run.journal.finished_call(step, request) or (run.cache.get(model, request) if run.cache else None)
     if not cached and await model.prepare(run.listener):
@@ -43,8 +43,12 @@ async def call(model: Model, request: Request) -> Reply:
     step.calls.append(record)
     started = time.monotonic()
     try:
-        async with asyncio.timeout(run.budget.seconds_left):
-            record.reply = cached or await model.complete(request, run.listener)
+        with span(f"chat {model.name}", {"gen_ai.operation.name": "chat", "gen_ai.request.model": model.name}) as live:
+            async with asyncio.timeout(run.budget.seconds_left):
+                reply = record.reply = cached or await _completed(model, request, run)
+            live.set(
+                {"gen_ai.usage.input_tokens": reply.input_tokens, "gen_ai.usage.output_tokens": reply.output_tokens}
+            )
     except TimeoutError:
         record.error = "out of time"
         raise run.budget.out_of_time() from None
@@ -55,7 +59,14 @@ async def call(model: Model, request: Request) -> Reply:
         record.seconds = round(time.monotonic() - started, 4)
         run.budget.settle(prompt_tokens, record.reply)
     if not cached:
-        await run.journal.write_reply(step, request, record.reply)
+        await run.journal.write_reply(step, request, reply)
         if run.cache:
-            run.cache.put(model, request, record.reply)
-    return record.reply
+            run.cache.put(model, request, reply)
+    return reply
+
+
+async def _completed(model: Model, request: Request, run: Run) -> Reply:
+    reply: object = await model.complete(request, run.listener)
+    if not isinstance(reply, Reply):
+        raise ModelError(f"The back end of {model.name} must give a Reply, not {type(reply).__name__}.")
+    return reply

@@ -3,13 +3,13 @@
 from typing import Any
 
 from text2sql.base.frozen import Frozen
-from text2sql.db.database import Database
 from text2sql.db.probe import DatabaseProbe
 from text2sql.errors import ConfigError, QueryRefused
-from text2sql.run.execution import QuerySettings
+from text2sql.source.view import View
 from text2sql.sql.check import check
 from text2sql.sql.mend import Repair, mend
 from text2sql.sql.query import Finding
+from text2sql.sql.rules import Rules
 
 FORMAT_VERSION = 1
 
@@ -32,20 +32,20 @@ class Checked(Frozen):
         return {"format_version": FORMAT_VERSION, "sql": self.sql, "findings": findings, **rest}
 
 
-def check_query(sql: str, db: Database, settings: QuerySettings) -> Checked:
+def check_query(sql: str, view: View) -> Checked:
     if not isinstance(sql, str) or not sql.strip():
         raise ConfigError("The query is empty. Give it as text.")
-    with db.kept_open():
-        return _checked(sql, DatabaseProbe(db, settings.timeout))
+    with view.kept_open():
+        return _checked(sql, DatabaseProbe(view, view.limits.timeout), view.limits.rules)
 
 
-def _checked(sql: str, probe: DatabaseProbe) -> Checked:
-    mended = mend(sql, probe)
+def _checked(sql: str, probe: DatabaseProbe, rules: Rules) -> Checked:
+    mended = mend(sql, probe, rules)
     try:
         error = probe.rejection(mended.sql)
     except QueryRefused as refusal:
         return Checked(sql=sql, findings=(Finding(rule="refused", message=str(refusal)),), error=str(refusal))
-    findings = check(mended, None if error else probe.rows(mended.sql))
+    findings = check(mended, None if error else probe.rows(mended.sql), rules)
     if error and not findings:
         findings = (Finding(rule="does_not_run", message=error),)
     readings = tuple(reading.sql for reading in mended.readings)

@@ -35,11 +35,6 @@ def within_budget(turns: Sequence[Turn]) -> tuple[Turn, ...]:
     return tuple(kept)
 
 
-def in_full(question: str, history: Sequence[Turn]) -> str:
-    """The question, after the earlier ones that its English wording leans on."""
-    return wordings(question, history)[0]
-
-
 def wordings(question: str, history: Sequence[Turn]) -> list[str]:
     """The question after ever more of the earlier ones, from the fewest that its English wording needs."""
     questions = [*(turn.question for turn in history), question]

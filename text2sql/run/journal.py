@@ -1,14 +1,12 @@
 """What a run writes down as it goes, so that it can be resumed: each step's changes to the state, and each reply."""
 
-from functools import cache
 from typing import Any
 
-from pydantic import TypeAdapter
-
-from text2sql.db.cells import STORED
 from text2sql.llm.model import Reply, Request
-from text2sql.run.state import Attempt, State
-from text2sql.run.step import Step
+from text2sql.run.attempt import Attempt
+from text2sql.run.state import State
+from text2sql.run.step import StepRecord
+from text2sql.run.stored import as_data, from_data
 
 Changes = dict[str, Any]
 OF_ATTEMPTS = ("attempts", "candidates", "votes", "prepared")
@@ -20,23 +18,23 @@ class Journal:
     is_held_up = False
     """A step failed for another reason than what the model wrote."""
 
-    def finished_step(self, id: str, before: State) -> tuple[Step, State] | None:
+    def finished_step(self, id: str, before: State) -> tuple[StepRecord, State] | None:
         """The step and the state after it, if an earlier process got that far."""
         return None
 
-    def finished_call(self, step: Step, request: Request) -> Reply | None:
+    def finished_call(self, step: StepRecord, request: Request) -> Reply | None:
         return None
 
-    def write_step(self, step: Step, before: State, after: State) -> None:
+    def write_step(self, step: StepRecord, before: State, after: State) -> None:
         """Does not wait."""
 
-    async def write_reply(self, step: Step, request: Request, reply: Reply) -> None:
+    async def write_reply(self, step: StepRecord, request: Request, reply: Reply) -> None:
         """Returns once the reply is safe."""
 
 
-def changes(before: State, after: State) -> Changes:
-    """As JSON data. An attempt that was there before is written as its position, since joins go by identity."""
-    positions = {id(attempt): position for position, attempt in enumerate(_attempts(before))}
+def changes_between(before: State, after: State) -> Changes:
+    """As JSON data. An attempt that was there before is written as its position, which saves its rows."""
+    positions = {id(attempt): position for position, attempt in enumerate(before.all_attempts)}
 
     def written(value: Any) -> Any:
         if isinstance(value, Attempt):
@@ -50,32 +48,17 @@ def changes(before: State, after: State) -> Changes:
     }
 
 
-def changed(before: State, saved: Changes) -> State:
-    known = _attempts(before)
+def apply_changes(before: State, saved: Changes) -> State:
+    known = before.all_attempts
 
     def read(data: Any) -> Any:
         if isinstance(data, list):
             return tuple(map(read, data))
-        return None if data is None else known[data] if isinstance(data, int) else from_data(Attempt, data)
+        if isinstance(data, int):
+            return known[data]
+        return None if data is None else from_data(Attempt, data)
 
     fields = State.model_fields
     return before.replace(
         **{k: read(data) if k in OF_ATTEMPTS else from_data(fields[k].annotation, data) for k, data in saved.items()}
     )
-
-
-def as_data(kind: Any, value: Any) -> Any:
-    return _adapter(kind).dump_python(value, mode="json", exclude_defaults=True)
-
-
-def from_data(kind: Any, data: Any) -> Any:
-    return _adapter(kind).validate_python(data, context=STORED)
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
-def _attempts(state: State) -> list[Attempt | None]:
-    return [*state.attempts, *state.candidates, *(one for group in state.votes for one in group), state.prepared]

@@ -17,7 +17,7 @@ class ModelCall:
 
 
 @dataclass
-class Step:
+class StepRecord:
     node: str
     branch: str = ""
     round: int = 0

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from text2sql.db.compare import same_rows
-from text2sql.run.state import Attempt
+from text2sql.run.attempt import Attempt
 from text2sql.sql.parse import is_ordered
 
 

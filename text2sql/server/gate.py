@@ -49,11 +49,13 @@ class Gate:
         is_open = path in ("/", HEALTH) or path.startswith("/page/")
         if refusal := self._refusal(Headers(scope=scope), is_open, is_work):
             return await refusal(scope, receive, with_headers)
-        self._room -= is_work
+        if not is_work:
+            return await self._app(scope, receive, with_headers)
+        self._room -= 1
         try:
             return await self._app(scope, receive, with_headers)
         finally:
-            self._room += is_work
+            self._room += 1
 
     def _refusal(self, headers: Headers, is_open: bool, is_work: bool) -> JSONResponse | None:
         host, origin = _host_in(headers.get("host", "")), headers.get("origin")

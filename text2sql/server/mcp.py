@@ -1,6 +1,5 @@
 """Tools for a coding assistant. Only `ask` calls a model of ours."""
 
-import datetime as dt
 from collections.abc import Awaitable, Callable
 from functools import wraps
 from importlib.metadata import version
@@ -12,9 +11,8 @@ from mcp.types import ToolAnnotations
 
 from text2sql.answer.answer import Answer
 from text2sql.awel.threads import applied, in_thread
-from text2sql.base.events import ignore
 from text2sql.errors import ConfigError, Text2SQLError, suggest
-from text2sql.run.state import read_day
+from text2sql.run.request import read_day
 from text2sql.server.service import Service
 from text2sql.sql.describe import describe, dialect_name
 
@@ -46,9 +44,7 @@ def mcp_server(service: Service) -> MCPServer:
         """Answers a question in plain language with this server's model. `follows` is an earlier answer's run_id."""
         db, earlier = await in_thread(service.earlier, follows, db)
         agent = await in_thread(service.agent, db)
-        saved = agent._answerer.asking(question, evidence, follows=earlier)
-        service.hold_if_unsaved(saved, answer := await agent._answer(saved, ignore))
-        return _shown(answer)
+        return _shown(await service.answer(agent, agent.request(question, evidence=evidence, follows=earlier)))
 
     @tool
     def find_tables(question: str, top: int = 10, db: str | None = None) -> Json:
@@ -58,7 +54,7 @@ def mcp_server(service: Service) -> MCPServer:
     @tool
     def describe_table(table: str, db: str | None = None) -> Json:
         """Gives a table's columns, types, keys and comments, the SQL dialect, and the team's rules for queries."""
-        catalog = service.agent(db)._pipeline.db.catalog
+        catalog = service.agent(db).view.catalog
         if not (found := catalog.table(table)):
             raise ConfigError(f"There is no table {table}. {suggest(table, (one.full_name for one in catalog))}")
         return {
@@ -91,18 +87,12 @@ def mcp_server(service: Service) -> MCPServer:
         `group_by` has dimensions, or day, week, month, quarter or year. `where` is an SQL condition on dimensions.
         `dates` is a phrase, such as "last quarter" or "from 2025-01-01 to 2025-03-31".
         """
-        from text2sql.metrics.by_name import compiled, listed
-        from text2sql.metrics.layer import metric_layer
-
         agent = service.agent(db)
-        pipeline = agent._pipeline
-        if not (path := pipeline.scope.settings_of("search_metrics").path):
-            raise ConfigError("This database has no metric definitions. Name them with --metrics or in the namespace.")
-        layer = await in_thread(metric_layer, path, pipeline.db)
+        defined, calendar = await in_thread(agent.view.metrics), agent.view.calendar
         if not metrics:
-            return {"metrics": await in_thread(listed, layer)}
-        day: dt.date = read_day(today) or pipeline.calendar.today()
-        sql = await in_thread(compiled, layer, metrics, group_by or [], where, dates, day, pipeline.calendar)
+            return {"metrics": await in_thread(defined.describe)}
+        day = read_day(today) or calendar.today()
+        sql = await in_thread(defined.compile_named, metrics, group_by or [], where, dates, day, calendar)
         return _shown(await agent.asql(sql))
 
     return server

@@ -3,37 +3,43 @@
 import threading
 from collections import OrderedDict
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from text2sql.answer.answer import Answer
 from text2sql.api import Text2SQL
+from text2sql.awel import WorkflowRunner
+from text2sql.base.events import Listener, ignore
 from text2sql.config.file import find_config
 from text2sql.config.namespaces import DEMO, choose_namespace, namespace_locations
 from text2sql.config.origin import source_of
+from text2sql.config.setup import Setup
 from text2sql.errors import ConfigError, suggest
-from text2sql.plans.setup import store_to_write
+from text2sql.run.request import RunRequest
 from text2sql.store.records import SavedRun
-from text2sql.store.runs import UnknownRun
+from text2sql.store.runs import UnknownRun, store_to_write
 
 MAX_UNSAVED = 100
 
 
 class Service:
-    def __init__(self, db: str | None = None, config: Any = None, **arguments: Any) -> None:
-        """Takes the arguments of `Text2SQL`. Those about knowledge hold for the first database alone."""
-        self.config = find_config(config)
+    def __init__(self, setup: Setup, runner: WorkflowRunner | None = None) -> None:
+        """The setup's paths of knowledge hold for the first database alone."""
+        self.config = find_config(setup.config)
         self.store = store_to_write(self.config)
-        self._arguments: dict[str, Any] = arguments | {"config": self.config.file}
+        self._runner = runner
         self._agents: dict[tuple[str, str | None], Text2SQL] = {}
         self._opening = threading.Lock()
         self._unsaved: OrderedDict[str, tuple[SavedRun, Answer]] = OrderedDict()
         self.databases = {name: name for namespace in self.config.namespaces for name in self._members(namespace)}
         """What `--db` would be, by the name that a request gives. The default comes first."""
+        db = None if setup.db is None else str(setup.db)
         if db is None or choose_namespace(db, self.config) == (db, ""):
             db = self._members(db)[0] if db else next(iter(self.databases), DEMO)
-        first = Text2SQL(db, **self._arguments)
-        first._pipeline.compiled()
-        self.default = first._answerer.name
+        self._setup = replace(setup, db=db, config=self.config.file)
+        first = Text2SQL(**vars(self._setup), runner=runner)
+        first.resources.plans.get()  # A mistake in the default plan keeps the server from starting.
+        self.default = first.name
         if self.databases.get(self.default, db) != db:
             self.default += "-file"
         self.databases = {self.default: db} | self.databases
@@ -47,11 +53,11 @@ class Service:
         if model and model not in self.config.models:
             raise ConfigError(f"There is no model '{model[:80]}' here. {suggest(model[:80], self.config.models)}")
         if key not in self._agents:
-            arguments: dict[str, Any] = self._arguments | ({"model": model, "base_url": None} if model else {})
-            if key[0] != self.default:
-                arguments |= dict.fromkeys(("metrics", "docs", "examples"))
+            setup = self._setup if key[0] == self.default else self._setup.for_another(self.databases[key[0]])
+            if model:
+                setup = replace(setup, model=model, base_url=None)
             with self._opening:
-                self._agents[key] = self._agents.get(key) or Text2SQL(self.databases[key[0]], **arguments)
+                self._agents[key] = self._agents.get(key) or Text2SQL(**vars(setup), runner=self._runner)
         return self._agents[key]
 
     def run(self, id: str) -> tuple[SavedRun, Answer | None]:
@@ -84,12 +90,14 @@ class Service:
     def about(self, saved: SavedRun) -> dict[str, Any]:
         return saved.to_dict() | {"db": self._names[saved.source]}
 
-    def hold_if_unsaved(self, saved: SavedRun, answer: Answer) -> None:
-        """So that follow-ups and downloads work without a store, for a while."""
+    async def answer(self, agent: Text2SQL, request: RunRequest, listener: Listener = ignore) -> Answer:
+        """An answer that was not saved is held for a while, so that follow-ups and downloads still work."""
+        answer = await agent.arun(request, listener)
         if not self.store or any(warning.startswith("The run was not saved") for warning in answer.warnings):
-            self._unsaved[saved.id] = saved.replace(status=answer.status), answer
+            self._unsaved[request.id] = agent.resources.as_saved(request).replace(status=answer.status), answer
             if len(self._unsaved) > MAX_UNSAVED:
                 self._unsaved.popitem(last=False)
+        return answer
 
     def delete(self, id: str) -> None:
         self.run(id)[0].check_ended()

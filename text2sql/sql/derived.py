@@ -9,7 +9,7 @@ from sqlglot.tokenizer_core import TokenType
 
 from text2sql.errors import QueryError
 from text2sql.sql.catalog import Table
-from text2sql.sql.parse import parse_query, split
+from text2sql.sql.parse import DEPTH_CHANGE, parse_query, split
 
 UNNAMED_READS = (exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Summarize, exp.Describe)
 
@@ -70,4 +70,4 @@ def _declared_formulas(ddl: str, dialect: str) -> Iterator[tuple[str, str]]:
             name = token.text.lower()
         elif depth == 1 and kind == TokenType.ALIAS:
             start = token.end + 1
-        depth += (kind == TokenType.L_PAREN) - (kind == TokenType.R_PAREN)
+        depth += DEPTH_CHANGE.get(kind, 0)

@@ -86,7 +86,8 @@ def _column(column: Column, table: Table, catalog: Catalog) -> str:
 def _references(key: ForeignKey, catalog: Catalog) -> str:
     target = catalog.table(key.table)
     name = quote_table(target, catalog.dialect) if target else key.table
-    return f"REFERENCES {name}({_names(key.references, catalog.dialect)}){' /* inferred */' * key.is_inferred}"
+    text = f"REFERENCES {name}({_names(key.references, catalog.dialect)})"
+    return f"{text} /* inferred */" if key.is_inferred else text
 
 
 def _remark(column: Column) -> str:

@@ -138,7 +138,7 @@ def _end(text: str, start: int, dialect: str, fenced: bool) -> int:
     depth = 0
     for piece in PIECE.finditer(text, start):
         mark, rest = piece[0], text[piece.end() : piece.end() + 500]
-        depth += (mark == "(") - (mark == ")")
+        depth += {"(": 1, ")": -1}.get(mark, 0)
         if mark == ";":
             follower = START.match(re.sub(r"\A(?:\s*--[^\n]*)*\s*", "", rest))
             if not (follower and (fenced or follower["write"])):  # Stacked statements go to the guard whole.

@@ -44,7 +44,8 @@ def condition(link: Link, start: Source, end: Source) -> exp.Expr:
 
 
 def along(path: Path) -> str:
-    return ", then ".join(map(str, path)) + " (inferred from the names)" * any(link.is_inferred for link in path)
+    text = ", then ".join(map(str, path))
+    return f"{text} (inferred from the names)" if any(link.is_inferred for link in path) else text
 
 
 def join_path(

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from weakref import WeakKeyDictionary
 
 from text2sql.language.english.names import KEY_ENDINGS, KEY_WORDS
 from text2sql.sql.catalog import Catalog, Table
@@ -93,13 +92,6 @@ class Keys:
         return one
 
 
-_known: WeakKeyDictionary[Catalog, Keys] = WeakKeyDictionary()
-
-
-def keys_of(catalog: Catalog) -> Keys:
-    return _known.get(catalog) or _known.setdefault(catalog, Keys(catalog))
-
-
 def place(table: Table, column: str) -> Place:
     return table.full_name.lower(), column.lower()
 
@@ -136,7 +128,8 @@ def _inferred(catalog: Catalog) -> Iterator[Link]:
             else:
                 continue
             named[table.group, word].append((table, name))
-            named[None, word] += [(table, name)] * (table.short_name == table.name)
+            if table.short_name == table.name:
+                named[None, word].append((table, name))
     for table in catalog:
         declared = {name.lower() for key in table.foreign_keys for name in key.columns}
         group = table.group

@@ -10,6 +10,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from text2sql.errors import QueryError
 
 MAX_LENGTH = 1_000_000
+DEPTH_CHANGE = {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}
 MAX_DEPTH = 100
 
 # sqlglot logs each statement that it keeps as an opaque command. We refuse those, with our own message.
@@ -29,7 +30,7 @@ def split(sql: str, dialect: str) -> list[list[Token]]:
     statements: list[list[Token]] = [[]]
     depth = 0
     for token in tokens:
-        depth += (token.token_type == TokenType.L_PAREN) - (token.token_type == TokenType.R_PAREN)
+        depth += DEPTH_CHANGE.get(token.token_type, 0)
         if depth > MAX_DEPTH:
             raise QueryError(f"The query nests more than {MAX_DEPTH} parentheses deep.")
         if token.token_type == TokenType.SEMICOLON:

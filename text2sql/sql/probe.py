@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from text2sql.language.words import folded
 from text2sql.sql.catalog import Catalog, Column, Table
+from text2sql.sql.keys import Keys
 
 Rows = Sequence[tuple[Any, ...]]
 
@@ -15,6 +16,9 @@ class Probe(Protocol):
 
     @property
     def catalog(self) -> Catalog: ...
+
+    @property
+    def keys(self) -> Keys: ...
 
     def rejection(self, sql: str) -> str | None:
         """Why the engine would not compile the query. Raises QueryRefused if it does more than read."""

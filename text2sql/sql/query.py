@@ -9,7 +9,6 @@ from sqlglot import exp
 from text2sql.base.frozen import Frozen
 from text2sql.sql.bind import Binding, Reference, Source, is_quoted_text
 from text2sql.sql.describe import standard
-from text2sql.sql.keys import keys_of
 from text2sql.sql.probe import Probe, Rows
 from text2sql.sql.render import render
 
@@ -43,7 +42,7 @@ class Query:
         self.probe = probe
         self.catalog = probe.catalog
         self.dialect = self.catalog.dialect
-        self.keys = keys_of(self.catalog)
+        self.keys = probe.keys
         self.rejection = probe.rejection(sql)
         self.result: Rows | None = None
         """Its first rows, once it has run."""

@@ -54,7 +54,7 @@ def _is_slip(written: str, real: str) -> bool:
     size = max(len(written), len(real))
     if size <= 4 and len(written) == len(real) and sorted(written) != sorted(real):
         return False
-    return size > 3 and OSA.distance(written, real) <= 1 + (size > 8)
+    return size > 3 and OSA.distance(written, real) <= (2 if size > 8 else 1)
 
 
 def _word_by_word(written: list[str], real: list[str]) -> bool:

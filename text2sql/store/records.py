@@ -10,14 +10,13 @@ from pydantic import Field
 
 from text2sql.base.frozen import Frozen
 from text2sql.errors import ConfigError
-from text2sql.run.state import Task
-from text2sql.run.trace import new_run_id
+from text2sql.run.request import RunRequest
 from text2sql.store.storage import StorageItemAdapter
 
 FORMAT_VERSION = 1
 RUNNING, INTERRUPTED = "running", "interrupted"
 RUN_FIELDS = ["created", "source", "status"]
-ENTRY_FIELDS = ["run_id", "kind"]
+JOURNAL_FIELDS = ["run_id", "kind"]
 
 
 def timestamp(days_ago: float = 0) -> str:
@@ -33,19 +32,13 @@ class Feedback(Frozen):
     comment: str = Field("", max_length=10_000)
 
 
-class SavedRun(Frozen):
-    """What was asked, of which database, and how far it got."""
+class SavedRun(RunRequest):
+    """A request, with the database that it was put to, and how far it got."""
 
-    id: str = Field(default_factory=new_run_id)
     created: str = Field(default_factory=timestamp)
     source: str
     status: str = RUNNING
     """Or `interrupted`, or its answer's."""
-    task: Task
-    plan: str | None = None
-    sql: str | None = None
-    """A query that the user gave."""
-    out: str | None = None
     origin: dict[str, Any]
     process: tuple[str, int] = Field(default_factory=this_process)
     feedback: Feedback | None = None
@@ -81,7 +74,7 @@ class SavedRun(Frozen):
         }
 
 
-class Entry(NamedTuple):
+class JournalRow(NamedTuple):
     id: str
     run_id: str
     kind: Literal["step", "reply", "answer"]
@@ -98,9 +91,9 @@ class RunAdapter(StorageItemAdapter[SavedRun]):
         return SavedRun(**{name: row[name] for name in ("id", *RUN_FIELDS)}, **row["data"])
 
 
-class EntryAdapter(StorageItemAdapter[Entry]):
-    def to_storage_format(self, item: Entry) -> dict[str, Any]:
+class JournalRowAdapter(StorageItemAdapter[JournalRow]):
+    def to_storage_format(self, item: JournalRow) -> dict[str, Any]:
         return item._asdict()
 
-    def from_storage_format(self, row: Mapping[str, Any]) -> Entry:
-        return Entry(**row)
+    def from_storage_format(self, row: Mapping[str, Any]) -> JournalRow:
+        return JournalRow(**row)

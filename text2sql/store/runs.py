@@ -6,11 +6,23 @@ from contextlib import AbstractContextManager
 from functools import cache
 
 from text2sql.answer.answer import Answer
-from text2sql.db.connect import Location
+from text2sql.base.entries import UNSET, validated
+from text2sql.base.files import data_dir
+from text2sql.config.file import Config
+from text2sql.config.sections import RunSettings
+from text2sql.db.connect import Location, locate
 from text2sql.errors import ConfigError
-from text2sql.run.journal import as_data, from_data
-from text2sql.run.step import Step
-from text2sql.store.records import ENTRY_FIELDS, RUN_FIELDS, Entry, EntryAdapter, RunAdapter, SavedRun, timestamp
+from text2sql.run.step import StepRecord
+from text2sql.run.stored import as_data, from_data
+from text2sql.store.records import (
+    JOURNAL_FIELDS,
+    RUN_FIELDS,
+    JournalRow,
+    JournalRowAdapter,
+    RunAdapter,
+    SavedRun,
+    timestamp,
+)
 from text2sql.store.storage import QuerySpec, StorageError
 from text2sql.store.writer import Writer
 
@@ -27,7 +39,7 @@ class RunStore:
 
         self._db = StoreDatabase(location)
         self.runs = SQLAlchemyStorage(self._db, "text2sql_runs", RUN_FIELDS, RunAdapter())
-        self.entries = SQLAlchemyStorage(self._db, "text2sql_entries", ENTRY_FIELDS, EntryAdapter())
+        self.journal = SQLAlchemyStorage(self._db, "text2sql_entries", JOURNAL_FIELDS, JournalRowAdapter())
         self.writer = Writer(self.transaction)
         self._keep_days = keep_days
         self._next_pruning, self._pruning_run = 0.0, ""
@@ -45,12 +57,12 @@ class RunStore:
 
     def finish(self, run: SavedRun, answer: Answer, is_held_up: bool = True) -> None:
         """The answer has the whole trace, so the steps go, unless an outage failed the run and it can go on."""
-        entry = Entry(f"{run.id}/answer", run.id, "answer", as_data(Answer, answer))
+        row = JournalRow(f"{run.id}/answer", run.id, "answer", as_data(Answer, answer))
         with self.transaction():
             self.runs.upsert(run.replace(status=answer.status, plan=answer.plan))
             if not (answer.status == "failed" and is_held_up):
-                self.entries.delete_all(QuerySpec({"run_id": run.id}))
-            self.entries.upsert(entry)
+                self.journal.delete_all(QuerySpec({"run_id": run.id}))
+            self.journal.upsert(row)
 
     def run(self, id: str) -> SavedRun:
         if found := re.fullmatch(r"[\w-]{1,64}", id, re.ASCII) and self.runs.load(id):
@@ -58,16 +70,16 @@ class RunStore:
         raise UnknownRun(f"There is no saved run '{id[:80]}'. `text2sql runs list` shows them.")
 
     def answer(self, id: str) -> Answer | None:
-        entry = self.entries.load(f"{id}/answer")
+        row = self.journal.load(f"{id}/answer")
         try:
-            return from_data(Answer, entry.data) if entry else None
+            return from_data(Answer, row.data) if row else None
         except (ValueError, LookupError):
             raise StorageError(f"The saved answer of the run {id} is damaged.") from None
 
-    def steps(self, id: str) -> list[Step]:
+    def steps(self, id: str) -> list[StepRecord]:
         """Those that an unfinished run has behind it."""
-        entries = self.entries.query(QuerySpec({"run_id": id, "kind": "step"}))
-        return sorted((from_data(Step, entry.data["step"]) for entry in entries), key=lambda step: step.started)
+        rows = self.journal.query(QuerySpec({"run_id": id, "kind": "step"}))
+        return sorted((from_data(StepRecord, row.data["step"]) for row in rows), key=lambda step: step.started)
 
     def latest(self, limit: int, offset: int = 0, sources: list[str] | None = None) -> tuple[list[SavedRun], int]:
         """With how many there are in all."""
@@ -78,6 +90,17 @@ class RunStore:
         return self.runs.delete_all(QuerySpec(below={"created": timestamp(days)}))
 
 
+def store_to_write(config: Config) -> RunStore | None:
+    """None if runs are not to be saved."""
+    return open_store(config) if validated(RunSettings, config.runs, "runs", UNSET).save else None
+
+
+def open_store(config: Config) -> RunStore:
+    settings = validated(RunSettings, config.runs, "runs", UNSET)
+    own = settings.url and locate(settings.url.get_secret_value(), config.runs["url"].folder)
+    return _shared_store(own or data_dir().resolve() / "runs.db", settings.keep_days)
+
+
 @cache
-def run_store(location: Location, keep_days: float | None) -> RunStore:
+def _shared_store(location: Location, keep_days: float | None) -> RunStore:
     return RunStore(location, keep_days)

@@ -24,13 +24,13 @@ LEASE_SECONDS = 10
 SOCKET = {"socket_connect_timeout": 5, "socket_timeout": 15}
 
 
-class Keys(NamedTuple):
+class RedisKeys(NamedTuple):
     wanted: str
     working: str
     replies: str
 
     @classmethod
-    def of(cls, call: str) -> "Keys":
+    def of(cls, call: str) -> "RedisKeys":
         return cls(*(f"text2sql:{name}:{call}" for name in cls._fields))
 
 

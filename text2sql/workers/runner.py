@@ -19,7 +19,7 @@ from text2sql.awel.threads import in_thread
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.workers import protocol
 from text2sql.workers.data import packed
-from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, QUEUE, Keys
+from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, QUEUE, RedisKeys
 
 MAX_SENDS = 3
 
@@ -87,7 +87,7 @@ class CeleryRunner(WorkflowRunner):
 
     async def _replies(self, client: Any, message: dict[str, Any]) -> AsyncGenerator[dict[str, Any], None]:
         """Ends if the call is lost."""
-        keys = Keys.of(call := uuid.uuid4().hex)
+        keys = RedisKeys.of(call := uuid.uuid4().hex)
         await client.set(keys.wanted, 1, ex=3 * LEASE_SECONDS)
         beating = asyncio.create_task(_keep_wanted(client, keys))
         try:
@@ -132,7 +132,7 @@ class _Given:
         return False
 
 
-async def _keep_wanted(client: Any, keys: Keys) -> None:
+async def _keep_wanted(client: Any, keys: RedisKeys) -> None:
     while True:
         await asyncio.sleep(BEAT_SECONDS)
         with suppress(redis.RedisError):

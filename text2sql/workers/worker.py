@@ -20,7 +20,7 @@ from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.llm.failures import redact
 from text2sql.workers import protocol
 from text2sql.workers.data import unpacked
-from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, Keys
+from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, RedisKeys
 
 
 class Worker:
@@ -40,7 +40,7 @@ class Worker:
         """Threads, so that the calls share one local model and one index."""
 
         def execute(call: str, message: dict[str, Any]) -> None:
-            keys = Keys.of(call)
+            keys = RedisKeys.of(call)
             if self._redis.exists(keys.wanted) and self._redis.set(keys.working, 1, ex=LEASE_SECONDS, nx=True):
                 asyncio.run(self._while_wanted(keys, message))
 
@@ -57,7 +57,7 @@ class Worker:
                 self._redis.set(ANY_WORKER, 1, ex=LEASE_SECONDS)
             time.sleep(BEAT_SECONDS)
 
-    async def _while_wanted(self, keys: Keys, message: dict[str, Any]) -> None:
+    async def _while_wanted(self, keys: RedisKeys, message: dict[str, Any]) -> None:
         work, loop, ended = (
             asyncio.create_task(self._execute(keys, message)),
             asyncio.get_running_loop(),
@@ -76,7 +76,7 @@ class Worker:
         await asyncio.wait([work])
         ended.set()
 
-    async def _execute(self, keys: Keys, message: dict[str, Any]) -> None:
+    async def _execute(self, keys: RedisKeys, message: dict[str, Any]) -> None:
         def reply(**data: Any) -> None:
             text = json.dumps(to_jsonable_python(data))
             self._redis.pipeline().rpush(keys.replies, text).expire(keys.replies, 30 * LEASE_SECONDS).execute()

@@ -131,8 +131,11 @@ async def until_client_leaves(request: "Request", work: Awaitable[T]) -> T:
 async def _chunks(items: StreamCall[Any]) -> AsyncIterator[str | bytes]:
     """Text is sent as it is, and anything else as a server-sent event of JSON."""
     from fastapi.encoders import jsonable_encoder
+    from fastapi.sse import format_sse_event
 
     async with aclosing(items):
         async for item in items:
-            if item is not SKIP_DATA:
-                yield item if isinstance(item, str | bytes) else f"data: {json.dumps(jsonable_encoder(item))}\n\n"
+            if isinstance(item, str | bytes):
+                yield item
+            elif item is not SKIP_DATA:
+                yield format_sse_event(data_str=json.dumps(jsonable_encoder(item)))

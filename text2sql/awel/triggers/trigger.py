@@ -56,4 +56,6 @@ class Trigger(BaseOperator[Any]):
 
 
 async def _finished(output: Any) -> Any:
-    return [item async for item in output] if is_stream(output) else None if output is SKIP_DATA else output
+    if is_stream(output):
+        return [item async for item in output]
+    return None if output is SKIP_DATA else output

@@ -132,7 +132,7 @@ def _last_march(match: Match, context: Context) -> Span | None:
 )
 def _quarter_or_half(match: Match, context: Context) -> Span | None:
     kind = match["kind"].lower()
-    unit = "half" if kind[0] == "h" else "month" if kind == "month" else "quarter"
+    unit = {"h": "half", "half": "half", "month": "month"}.get(kind, "quarter")
     place = -1 if match["n"].lower() in ("last", "final") else number(match["n"])
     year_of = context.calendar.fiscal_year if kind[0] == "f" else context.year
     if year := year_in(match, context):

@@ -35,7 +35,10 @@ def is_a_count(text: str, start: int, end: int) -> bool:
 
 def unit_of(text: str) -> str:
     text = text.lower().removeprefix("calendar ").replace("financial", "fiscal")
-    text = "fiscal year" if text == "fy" else "half" if "half" in text else text
+    if text == "fy":
+        return "fiscal year"
+    if "half" in text:
+        return "half"
     return text if text.endswith(("year", "quarter")) else text.removeprefix("fiscal ")
 
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from sqlglot import exp
 
-from text2sql.db.servers.server import SECONDS_TO_CONNECT, ServerDatabase, Session
+from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
 from text2sql.errors import QueryRefused
 from text2sql.sql.catalog import Table
 from text2sql.sql.guard import function_name
@@ -30,14 +30,14 @@ class MySQLDatabase(ServerDatabase):
             grants = [grant.partition(" ON ")[0] for (grant,) in session.run("SHOW GRANTS") if " ON " in grant]
         return [f"has {name}" for name in dict.fromkeys(WRITES.findall(" ".join(grants)))]
 
-    def cancel(self, session: Session) -> None:
+    def cancel(self, session: DriverSession) -> None:
         """From a connection outside the pool, which may have none left."""
         dialect = self._engine.dialect
         positional, named = dialect.create_connect_args(self._engine.url)
         with closing(dialect.connect(*positional, **{**self.connect_arguments, **named})) as other:
             other.cursor().execute(f"KILL QUERY {session.driver.thread_id():d}")
 
-    def finish(self, session: Session) -> None:
+    def finish(self, session: DriverSession) -> None:
         """Closing a streaming cursor reads all that is left, so the query is stopped first."""
         if session.is_running and session.cursor.description and session.cursor.fetchone() is not None:
             self.cancel(session)
@@ -48,7 +48,7 @@ class MySQLDatabase(ServerDatabase):
             super().finish(session)
             session.run("DO RELEASE_ALL_LOCKS()")
 
-    def _begin(self, session: Session, timeout: float) -> None:
+    def _begin(self, session: DriverSession, timeout: float) -> None:
         if "mode" not in (known := session.connection.info):
             modes = session.run("SELECT @@sql_mode")[0][0].split(",")
             known["mode"] = ",".join(mode for mode in modes if mode not in MISREADING)
@@ -61,10 +61,10 @@ class MySQLDatabase(ServerDatabase):
         session.run("SET SESSION TRANSACTION READ ONLY")  # DDL would end a single read-only transaction, and run.
         session.run("START TRANSACTION")
 
-    def _cursor(self, session: Session) -> Any:
+    def _cursor(self, session: DriverSession) -> Any:
         return session.driver.cursor(self._engine.dialect.loaded_dbapi.cursors.SSCursor)
 
-    def _estimate(self, session: Session, sql: str) -> float:
+    def _estimate(self, session: DriverSession, sql: str) -> float:
         """The tables of one SELECT multiply, and the SELECTs add up."""
         with session.driver.cursor(self._engine.dialect.loaded_dbapi.cursors.DictCursor) as cursor:
             cursor.execute(f"EXPLAIN {sql}")
@@ -78,7 +78,7 @@ class MySQLDatabase(ServerDatabase):
             if self.catalog is not None and function_name(call) in self._routines:
                 raise QueryRefused(f"Refused: the stored function {call.name}() may do more than read.")
 
-    def _own_functions(self) -> list[str]:
+    def own_functions(self) -> list[str]:
         return [name for (name,) in self._rows("SELECT routine_name FROM information_schema.routines")]
 
     def _schema_stamp(self) -> object:

@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 
 from sqlglot import exp
 
-from text2sql.db.servers.server import SECONDS_TO_CONNECT, ServerDatabase, Session
+from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
 from text2sql.errors import QueryRefused
 from text2sql.sql.catalog import Table
 from text2sql.sql.guard import function_name
@@ -38,22 +38,22 @@ class PostgresDatabase(ServerDatabase):
         held = {"is a superuser": is_super, f"can change {tables} tables": tables, "can create tables": schemas}
         return [what for what, has in held.items() if has]
 
-    def cancel(self, session: Session) -> None:
+    def cancel(self, session: DriverSession) -> None:
         session.driver.cancel_safe(timeout=5)
 
-    def finish(self, session: Session) -> None:
+    def finish(self, session: DriverSession) -> None:
         session.driver.rollback()
         super().finish(session)
         session.run("SELECT pg_advisory_unlock_all()")  # These locks outlive a transaction.
 
-    def _begin(self, session: Session, timeout: float) -> None:
+    def _begin(self, session: DriverSession, timeout: float) -> None:
         # The SELECT takes a snapshot, after which the transaction cannot be made writable.
         session.run(
             f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {min(int(timeout * 1000) + 100, 2**31 - 1)}; "
             "SET LOCAL standard_conforming_strings = on; SET LOCAL cursor_tuple_fraction = 1; SELECT 1"
         )
 
-    def _cursor(self, session: Session) -> Any:
+    def _cursor(self, session: DriverSession) -> Any:
         """The server declares a cursor for one SELECT and for nothing else."""
         from text2sql.db.servers.postgres_times import TYPES, TimeOrText
 
@@ -62,11 +62,11 @@ class PostgresDatabase(ServerDatabase):
             cursor.adapters.register_loader(name, TimeOrText)
         return cursor
 
-    def _prepare(self, connection: Session, sql: str) -> None:
+    def _prepare(self, connection: DriverSession, sql: str) -> None:
         connection.cursor = self._cursor(connection)
         connection.cursor.execute(sql)  # Declaring plans the query. Only a fetch runs it.
 
-    def _estimate(self, session: Session, sql: str) -> float:
+    def _estimate(self, session: DriverSession, sql: str) -> float:
         # Binary results need the extended protocol, which takes one statement only.
         plan = session.driver.execute(f"EXPLAIN (FORMAT JSON) {sql}", binary=True).fetchone()[0]
         return float(plan[0]["Plan"]["Total Cost"])
@@ -76,7 +76,7 @@ class PostgresDatabase(ServerDatabase):
         if names and self.catalog is not None and (found := self._volatile.intersection(names)):
             raise QueryRefused(f"Refused: the function {min(found)}() is VOLATILE, so it may do more than read.")
 
-    def _own_functions(self) -> list[str]:
+    def own_functions(self) -> list[str]:
         extension = "SELECT 1 FROM pg_depend WHERE objid = p.oid AND deptype = 'e'"
         return [name for (name,) in self._rows(f"{FUNCTIONS} {NOT_SYSTEM} AND NOT EXISTS ({extension})")]
 

@@ -10,11 +10,12 @@ from sqlalchemy import URL, create_engine
 from sqlalchemy.exc import NoSuchModuleError, SQLAlchemyError
 
 from text2sql.db.database import Cursor, Database, Descriptions
-from text2sql.db.options import Options
+from text2sql.db.options import DatabaseOptions
 from text2sql.db.result import Row
 from text2sql.db.servers.reflection import read_tables
 from text2sql.db.servers.urls import DRIVERS, dialect_of, secrets_in, shown
 from text2sql.errors import ConfigError, QueryError, QueryRefused
+from text2sql.sql.access import Access
 from text2sql.sql.catalog import Table
 from text2sql.sql.parse import split
 
@@ -26,7 +27,7 @@ SECONDS_A_CATALOG = 600
 """How long stored values, and a schema whose changes cannot be seen, are trusted."""
 
 
-class Session:
+class DriverSession:
     """A pooled connection, for one query. It is also that query's cursor."""
 
     def __init__(self, db: "ServerDatabase", connection: Any) -> None:
@@ -75,7 +76,9 @@ class ServerDatabase(Database):
     """Empty if the engine gives no estimate."""
     seconds_between_looks: ClassVar[float] = 2.0
 
-    def __init__(self, url: URL, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
+    def __init__(
+        self, url: URL, descriptions: Descriptions | None = None, options: DatabaseOptions | None = None
+    ) -> None:
         super().__init__(shown(url), descriptions, options)
         self.dialect = dialect_of(url)
         self._secrets = secrets_in(url)
@@ -99,31 +102,31 @@ class ServerDatabase(Database):
         if self.options.max_estimate and not self.estimate_unit:
             raise ConfigError(f"`max_estimate` cannot be kept: {self.dialect} gives no estimate that is read here.")
 
-    def guard(self, sql: str) -> str:
+    def guard(self, sql: str, access: Access | None = None) -> str:
         """Without a closing semicolon, which some servers reject."""
-        sql = super().guard(sql)
+        sql = super().guard(sql, access)
         tokens = split(sql, self.dialect)[0]
         return sql[tokens[0].start : tokens[-1].end + 1]
 
     def write_privileges(self) -> list[str]:
         return ["may be able to write: that cannot be checked on this engine"]
 
-    def cancel(self, session: Session) -> None:
+    def cancel(self, session: DriverSession) -> None:
         """Called from another thread."""
         (getattr(session.cursor, "cancel", None) or session.driver.cancel)()
 
-    def finish(self, session: Session) -> None:
+    def finish(self, session: DriverSession) -> None:
         if session.cursor is not None:
             session.cursor.close()
 
-    def _begin(self, session: Session, timeout: float) -> None:
+    def _begin(self, session: DriverSession, timeout: float) -> None:
         """Makes the session read-only, and has the server keep the deadline."""
 
-    def _cursor(self, session: Session) -> Any:
+    def _cursor(self, session: DriverSession) -> Any:
         """One that streams its rows."""
         return session.driver.cursor()
 
-    def _estimate(self, session: Session, sql: str) -> float:
+    def _estimate(self, session: DriverSession, sql: str) -> float:
         raise NotImplementedError
 
     def _schema_stamp(self) -> object:
@@ -133,8 +136,8 @@ class ServerDatabase(Database):
         """Those to read if the namespace names none."""
         return [self.default_schema] if self.default_schema else found
 
-    def _connect(self, timeout: float) -> Session:
-        session = Session(self, self._engine.raw_connection())
+    def _connect(self, timeout: float) -> DriverSession:
+        session = DriverSession(self, self._engine.raw_connection())
         try:
             self._begin(session, timeout)
         except BaseException:
@@ -142,7 +145,7 @@ class ServerDatabase(Database):
             raise
         return session
 
-    def _admit(self, connection: Session, sql: str) -> None:
+    def _admit(self, connection: DriverSession, sql: str) -> None:
         limit = self.options.max_estimate
         if limit and (cost := self._estimate(connection, sql)) > limit:
             raise QueryRefused(
@@ -150,12 +153,12 @@ class ServerDatabase(Database):
                 "Narrow the query."
             )
 
-    def _execute(self, connection: Session, sql: str) -> Cursor:
+    def _execute(self, connection: DriverSession, sql: str) -> Cursor:
         connection.cursor, connection.is_running = self._cursor(connection), True
         connection.cursor.execute(sql)
         return connection
 
-    def _prepare(self, connection: Session, sql: str) -> None:
+    def _prepare(self, connection: DriverSession, sql: str) -> None:
         if self.dialect not in ("tsql", "oracle", "bigquery", ""):
             connection.run(f"EXPLAIN {sql}")
 

@@ -2,7 +2,7 @@ import json
 import math
 from typing import Any
 
-from text2sql.db.servers.server import ServerDatabase, Session
+from text2sql.db.servers.server import DriverSession, ServerDatabase
 
 
 class TrinoDatabase(ServerDatabase):
@@ -10,15 +10,15 @@ class TrinoDatabase(ServerDatabase):
 
     estimate_unit = "rows read"
 
-    def cancel(self, session: Session) -> None:
+    def cancel(self, session: DriverSession) -> None:
         session.cursor.cancel()
 
-    def finish(self, session: Session) -> None:
+    def finish(self, session: DriverSession) -> None:
         super().finish(session)
         session.run("ROLLBACK")
         session.driver._client_session.transaction_id = "NONE"
 
-    def _begin(self, session: Session, timeout: float) -> None:
+    def _begin(self, session: DriverSession, timeout: float) -> None:
         # The client sends a transaction's id only for transactions of its own making, which cannot be read-only.
         client = session.driver._client_session
         client.transaction_id = "NONE"
@@ -31,10 +31,10 @@ class TrinoDatabase(ServerDatabase):
                 return
             response = cursor._request.get(following)
 
-    def _prepare(self, connection: Session, sql: str) -> None:
+    def _prepare(self, connection: DriverSession, sql: str) -> None:
         connection.run(f"EXPLAIN (TYPE VALIDATE) {sql}")
 
-    def _estimate(self, session: Session, sql: str) -> float:
+    def _estimate(self, session: DriverSession, sql: str) -> float:
         plan: Any = json.loads(session.run(f"EXPLAIN (TYPE IO, FORMAT JSON) {sql}")[0][0])
         counts = (float(table["estimate"]["outputRowCount"]) for table in plan["inputTableColumnInfos"])
         return sum(count for count in counts if math.isfinite(count))

@@ -10,25 +10,28 @@ from filelock import FileLock
 from text2sql.base.files import cache_dir, make_dir, replacing, stamp, write_text
 from text2sql.db.database import Descriptions
 from text2sql.db.duckdb import DuckDBDatabase
-from text2sql.db.options import Options
+from text2sql.db.options import DatabaseOptions
 from text2sql.db.tabular import SUFFIXES
 from text2sql.db.tabular.loading import Loader
 from text2sql.errors import ConfigError, QueryError
+from text2sql.sql.access import Access
 from text2sql.sql.catalog import Table
 
 FORMAT_VERSION = 2
 
 
 class TabularDatabase(DuckDBDatabase):
-    def __init__(self, source: Path, descriptions: Descriptions | None = None, options: Options | None = None) -> None:
+    def __init__(
+        self, source: Path, descriptions: Descriptions | None = None, options: DatabaseOptions | None = None
+    ) -> None:
         super().__init__(source, descriptions, options)
         self._source = source
         self._folder = cache_dir() / "tables" / _digest([source, self.options.files])
         self._version()
 
-    def guard(self, sql: str) -> str:
+    def guard(self, sql: str, access: Access | None = None) -> str:
         self._version()  # A query on a file that has changed reads it as it is now.
-        return super().guard(sql)
+        return super().guard(sql, access)
 
     def _version(self) -> object:
         files = self._files()

@@ -180,4 +180,4 @@ def _fit(sample: list[str], delimiter: str) -> tuple[int, bool]:
     count = max((count for width, count in widths.items() if width > 1), default=0)
     if 2 * count <= widths.total():
         return 0, False
-    return count + is_header, delimiter != ","
+    return count + 1 if is_header else count, delimiter != ","

@@ -32,7 +32,8 @@ def table_in(grid: Grid, header_row: int | None, warnings: list[str]) -> tuple[l
     is_data = header_row is None and _is_data(header, [row for _, row in sample[at + 1 :]])
     if header_row == 0 or is_data:
         header, at = [""] * max(len(row) for _, row in sample), at - 1
-        warnings += [f"{grid.place} seems to have no header. If it has, set `files: {{header_row: 1}}`."] * is_data
+        if is_data:
+            warnings.append(f"{grid.place} seems to have no header. If it has, set `files: {{header_row: 1}}`.")
     elif at and header_row is None:
         warnings.append(
             f"{grid.place}: line {sample[at][0]} is taken for the header, and what is above it for a title."
@@ -134,7 +135,8 @@ def _footer_position(last: list[Line]) -> int:
     is_apart = 0 < end < len(last) and (last[end][0] > last[end - 1][0] + 1 or _is_total(last[end - 1][1], TOTAL))
     if not is_apart or end < len(last) - MAX_FOOTER:
         end = len(last)
-    return end - (end > 1 and _is_total(last[end - 1][1], TOTAL))
+    ends_with_total = end > 1 and _is_total(last[end - 1][1], TOTAL)
+    return end - 1 if ends_with_total else end
 
 
 def _is_total(row: list[str], label: re.Pattern[str]) -> bool:

@@ -110,7 +110,8 @@ class Loader:
         misfits = []
         for way in (way for way, count in zip(options, fits, strict=True) if count > MOSTLY * total):
             misfit = self._run(f"SELECT min(line), arg_min({cell}, line), count(*) {present} AND ({way.value}) IS NULL")
-            column.fitting += [way] * (not misfit[2])
+            if not misfit[2]:
+                column.fitting.append(way)
             misfits.append((misfit[2], *misfit[:2], way.kind))
         if len(column.fitting) > 1:
             differ = " OR ".join(f"({column.fitting[0].value}) <> ({way.value})" for way in column.fitting[1:])
@@ -161,7 +162,8 @@ class Loader:
         assert column.doubt
         kind, (line, text) = column.fitting[0].kind, column.doubt
         shown = {one.fitting[0].setting for one in columns if len(one.fitting) == 1 and one.fitting[0].kind == kind}
-        implied = grid.decimal if kind == "number" else "dmy" if "." in text[:3] else None
+        date_order = "dmy" if "." in text[:3] else None
+        implied = grid.decimal if kind == "number" else date_order
         chosen = shown.pop() if len(shown) == 1 else implied
         for way in column.fitting:
             if way.setting == chosen:

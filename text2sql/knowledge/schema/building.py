@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from text2sql.base.events import Event, Listener
-from text2sql.db.database import Database
+from text2sql.db.reader import DataReader
 from text2sql.errors import QueryError
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.schema.store import Item, Store
@@ -40,7 +40,7 @@ class Learnt:
 
 def learn(
     tables: Sequence[Table],
-    db: Database | None,
+    db: DataReader | None,
     embedder: Embedder | None,
     store: Store | None,
     seconds: float,
@@ -72,7 +72,7 @@ def learn(
         learnt.word_vectors, learnt.table_vectors = (
             {name: one.vector for name, one in found.items()} for found in (words, own)
         )
-    if db and db.options.share_values:
+    if db and db.shares_values:
         deadline = time.monotonic() + seconds
         digests = {name: _digest(table) for name, table in by_name.items() if _text_columns(table)}
         values = keep("values", digests, lambda some: _sampled(db, [by_name[name] for name in some], deadline))
@@ -106,7 +106,7 @@ def _embedded(embedder: Embedder, keys: list[str], texts: list[str]) -> Iterator
     return (Item(key, vector=vectors[text]) for key, text in zip(keys, texts, strict=True))
 
 
-def _sampled(db: Database, tables: list[Table], deadline: float) -> Iterator[Item]:
+def _sampled(db: DataReader, tables: list[Table], deadline: float) -> Iterator[Item]:
     with db.kept_open():
         for table in tables:
             if time.monotonic() > deadline:

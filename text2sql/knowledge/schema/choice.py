@@ -6,7 +6,7 @@ from itertools import combinations, islice
 from typing import Any
 
 from text2sql.base.events import Listener
-from text2sql.db.database import Database
+from text2sql.db.reader import DataReader
 from text2sql.errors import ConfigError
 from text2sql.knowledge.schema.columns import Place, column_features, column_scores
 from text2sql.knowledge.schema.families import Family
@@ -14,7 +14,7 @@ from text2sql.knowledge.schema.index import schema_index
 from text2sql.knowledge.schema.ranking import Ranked
 from text2sql.knowledge.values import StoredValue, value_index
 from text2sql.sql.catalog import Table
-from text2sql.sql.keys import Keys, keys_of
+from text2sql.sql.keys import Keys
 
 FORMAT_VERSION = 1
 RUNNERS_UP = 40
@@ -54,17 +54,17 @@ class Choice:
         }
 
 
-def choose(db: Database, text: str, top: int, listener: Listener, max_values: int = 10) -> Choice:
+def choose(db: DataReader, text: str, top: int, listener: Listener, max_values: int = 10) -> Choice:
     if top < 1:
         raise ConfigError("`top` must be at least 1.")
     catalog = db.catalog
     is_small = sum(len(table.columns) for table in islice(catalog, SMALL + 1)) <= SMALL
-    index, keys = schema_index(db, listener, by_meaning=not is_small), keys_of(catalog)
+    index, keys = schema_index(db, listener, by_meaning=not is_small), db.cached(catalog, Keys)
     ranked, matches = index.search(text, top + RUNNERS_UP)
     best, bridges = _with_bridges(ranked, top, keys)
     tables = [one.family.shown(text) for one in best]
     values = []
-    if max_values and db.options.share_values:
+    if max_values:
         names = {table.full_name for table in tables}
         stored = (index.learnt.value_words.get(one.family.head.full_name) for one in best[:TABLES_WITH_VALUES])
         may_match = [words is None or not matches.keys().isdisjoint(words.split()) for words in stored]

@@ -12,8 +12,7 @@ from text2sql.knowledge.schema.building import Learnt
 from text2sql.knowledge.schema.families import Family
 from text2sql.knowledge.schema.store import DIMENSIONS
 from text2sql.knowledge.schema.vocabulary import Vocabulary, name_terms
-from text2sql.sql.catalog import Catalog
-from text2sql.sql.keys import keys_of
+from text2sql.sql.keys import Keys
 
 PLACES = {"name": 1.0, "column": 0.7, "schema": 0.5, "value": 0.6, "comment": 0.4}
 MAX_TERMS = 120
@@ -48,7 +47,7 @@ class Ranked:
 
 
 class Ranking:
-    def __init__(self, catalog: Catalog, found: Sequence[Family], learnt: Learnt) -> None:
+    def __init__(self, keys: Keys, found: Sequence[Family], learnt: Learnt) -> None:
         self.families = found
         self._size = len(found)
         postings: dict[str, dict[int, float]] = defaultdict(dict)
@@ -66,7 +65,7 @@ class Ranking:
         self._names = {word: np.array(tables) for word, tables in names.items()}
         self._name_sizes = np.array([max(len(_name_words(family)), 1) for family in found], np.float32)
         self.vocabulary = Vocabulary(postings, learnt.word_vectors)
-        self._read_graph(catalog)
+        self._read_graph(keys)
         self._vectors = self._meanings(learnt)
 
     def rank(self, text: str, matches: Matches, embedder: Embedder | None, top: int) -> list[Ranked]:
@@ -83,7 +82,7 @@ class Ranking:
                 tables, places = self._postings[word]
                 hits[row, tables] = np.maximum(hits[row, tables], sureness * places)
                 sure[word] = max(sure.get(word, 0), sureness)
-            rarity[row] = np.log(1 + self._size / (1 + np.square(hits[row]).sum())) * bool(words)
+            rarity[row] = np.log(1 + self._size / (1 + np.square(hits[row]).sum())) if words else 0
         rarity /= max(rarity.sum(), 1)
         name = np.zeros(self._size, np.float32)
         for word in sure.keys() & self._names.keys():
@@ -118,7 +117,8 @@ class Ranking:
         for term, words in matches.items():
             if own := [(sureness * PLACES[places[word]], word) for word, sureness in words.items() if word in places]:
                 strength, word = max(own)
-                found.append((strength, f"{term}{f' ~ {word}' * (word != term)} in a {places[word]}"))
+                matched = term if word == term else f"{term} ~ {word}"
+                found.append((strength, f"{matched} in a {places[word]}"))
         return [reason for _, reason in sorted(found, key=lambda one: -one[0])[:MAX_REASONS]]
 
     def _words_of(self, family: Family) -> dict[str, set[str]]:
@@ -132,10 +132,9 @@ class Ranking:
             "comment": {word for comment in comments if comment for word in name_terms(comment)},
         }
 
-    def _read_graph(self, catalog: Catalog) -> None:
+    def _read_graph(self, keys: Keys) -> None:
         """A group is the tables that share a schema or a prefix, or else those that keys connect."""
         position = {table.full_name: at for at, family in enumerate(self.families) for table in family.members}
-        keys = keys_of(catalog)
         pairs = {
             (at, position[link.end.full_name]) for at, one in enumerate(self.families) for link in keys.links(one.head)
         }

@@ -31,3 +31,8 @@ def plural(noun: str) -> str:
     if not re.search("[a-rt-z]$", noun):
         return noun
     return re.sub("(?<=[^aeiou])y$", "ie", noun) + "s"
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 row" and "1,200 rows"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural(noun)}"

@@ -72,6 +72,7 @@ export async function ask(body, listen, signal) {
     const events = (text + value).split("\n\n");
     text = events.pop();
     for (const event of events) {
+      if (event.startsWith(":")) continue; // The heartbeat.
       const [, kind, data] = event.match(/^event: (\w+)\ndata: (.*)$/);
       if (kind === "answer") return JSON.parse(data);
       if (kind === "error") throw new Error(JSON.parse(data).detail);

@@ -4,10 +4,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from text2sql.answer.suggestions import suggestions
-from text2sql.base.entries import Entry
-from text2sql.errors import ConfigError
 from text2sql.language.words import folded
-from text2sql.plans.plan import check_plan
 from text2sql.server.bodies import Json
 from text2sql.server.service import Service
 from text2sql.sql.catalog import Table
@@ -31,14 +28,12 @@ def catalog_routes(service: Service) -> APIRouter:
     @router.get("/plans")
     def plans(db: str | None = None) -> Response:
         """Those that can run on their own."""
-        scope, found = service.agent(db)._pipeline.scope, []
-        for name, plan in scope.plans.items():
-            try:
-                check_plan(Entry(name), scope)
-            except ConfigError:
-                continue
-            is_default = name == scope.default_plan.text("plan")
-            found.append({"name": name, "description": plan.description, "default": is_default})
+        plans = service.agent(db).resources.plans
+        default = plans.scope.default_plan.text("plan")
+        found = [
+            {"name": name, "description": description, "default": name == default}
+            for name, description in plans.runnable().items()
+        ]
         return Json({"plans": found})
 
     @router.get("/schema")
@@ -46,7 +41,7 @@ def catalog_routes(service: Service) -> APIRouter:
         db: str | None = None, search: str = "", limit: Annotated[int, Query(ge=1, le=10_000)] = 200
     ) -> Response:
         """The tables with all of `search`'s words in their names, columns or comments, and questions to start with."""
-        catalog, words = service.agent(db)._pipeline.db.catalog, folded(search).split()
+        catalog, words = service.agent(db).view.catalog, folded(search).split()
         found = [table for table in catalog if all(word in _text(table) for word in words)]
         found.sort(key=lambda table: -sum(word in folded(table.full_name) for word in words))
         return Json(

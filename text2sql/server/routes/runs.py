@@ -7,8 +7,8 @@ from typing import Annotated, BinaryIO, Literal
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from text2sql.answer.answer import result_of
 from text2sql.answer.charts import charts
-from text2sql.answer.files import export
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.awel.triggers.http import until_client_leaves
 from text2sql.errors import ConfigError
@@ -39,7 +39,7 @@ def run_routes(service: Service) -> APIRouter:
         if answer is None:
             steps = service.store.steps(run_id) if service.store else []
             return Json(service.about(saved) | {"trace": [step.to_dict(prompts=True) for step in steps]})
-        shown = {"summary": answer.summary, "charts": charts(answer._result)}
+        shown = {"summary": answer.summary, "charts": charts(result_of(answer))}
         return Json(service.about(saved) | answer.to_dict(prompts=True) | shown)
 
     @router.delete("/{run_id}", status_code=204)
@@ -60,8 +60,8 @@ def run_routes(service: Service) -> APIRouter:
         db, answer = service.answered(run_id)
         is_example = body.verdict == "right" and answer.status == "answered" and bool(answer.question)
         if is_example:
-            service.agent(db)._save_as_right(answer)
-        is_withdrawn = body.verdict == "wrong" and service.agent(db)._withdraw(answer)
+            service.agent(db).mark_right(answer)
+        is_withdrawn = body.verdict == "wrong" and service.agent(db).mark_wrong(answer)
         if service.store:
             service.store.runs.upsert(service.run(run_id)[0].replace(feedback=body))
         return Json({"verdict": body.verdict, "saved_example": is_example, "withdrew_example": is_withdrawn})
@@ -72,10 +72,10 @@ def run_routes(service: Service) -> APIRouter:
         db, answer = await in_thread(service.answered, run_id)
         if not answer.columns:
             raise ConfigError(f"The run {run_id} has no rows to download.")
-        pipeline = (await in_thread(service.agent, db))._pipeline
-        path, seconds = Path(tempfile.mkdtemp()) / f"{answer.run_id}.{format}", pipeline.scope.limits.max_seconds
+        agent = await in_thread(service.agent, db)
+        path = Path(tempfile.mkdtemp()) / f"{answer.run_id}.{format}"
         try:
-            work = in_thread_until_cancelled(lambda cancelled: export(answer, path, pipeline.db, seconds, cancelled))
+            work = in_thread_until_cancelled(lambda cancelled: agent.export(answer, path, cancelled))
             await until_client_leaves(request, work)
             headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
             return StreamingResponse(_chunks(path.open("rb")), media_type=MEDIA[format], headers=headers)

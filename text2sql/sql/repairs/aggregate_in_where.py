@@ -39,7 +39,10 @@ def aggregate_in_where(query: Query) -> Faults:
                 f"{message} the rows that the other filters keep.", partial(_to_subquery, select, tests[0], rest)
             )
             is_extreme = all(isinstance(one, exp.Min | exp.Max) for one in aggregates(tests[0]))
-            yield [whole] if not rest else [among] if is_extreme or select.args.get("joins") else [among, whole]
+            if not rest:
+                yield [whole]
+            else:
+                yield [among] if is_extreme or select.args.get("joins") else [among, whole]
         elif select.args.get("group") or any(map(bare_columns, select.expressions)):
             yield [Reading(f"{shown} tests a group, so it moved to HAVING.", partial(_to_having, select, tests, rest))]
 

@@ -17,9 +17,10 @@ def missing_from(query: Query) -> Faults:
         lost = [found.node for found in query.lost if found.select is select]
         if sources or not lost or not query.rejection:
             continue
+        # A column counts twice for the table whose name stands before it.
         fits = {
             table.full_name: sum(
-                1 + (node.table.lower() == table.name.lower()) for node in lost if table.column(node.name)
+                2 if node.table.lower() == table.name.lower() else 1 for node in lost if table.column(node.name)
             )
             for table in query.catalog
         }

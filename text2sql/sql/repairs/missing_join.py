@@ -123,7 +123,9 @@ def _filter_by_subquery(query: Query, lost: Reference, start: Source, path: Path
     for link, left, right in zip(path[1:], sources, sources[1:], strict=False):
         inner.append("joins", exp.Join(this=right.node, on=condition(link, left, right)))
     lost.node.replace(sources[-1].column(name))
-    positive = test.this.eq(test.expression) if isinstance(test, exp.NEQ) else test.this if is_negative else test
+    positive = test.this if is_negative else test
+    if isinstance(test, exp.NEQ):
+        positive = test.this.eq(test.expression)
     inner = inner.where(positive.copy())
     if is_negative:
         inner = inner.where(exp.Not(this=sources[0].column(other).is_(exp.null())))

@@ -23,8 +23,10 @@ def name_case(query: Query) -> Faults:
             meant += [(source.node.this, source.table.name), (source.node.args.get("db"), source.table.schema_name)]
     for found in query.binding.references:
         if found.source and found.table and found.column:
-            meant += [(found.node.this, found.column.name)] * (query.dialect in CASE_MATTERS)
-            meant += [(found.node.args.get("table"), found.table.name)] * (not found.source.node.alias)
+            if query.dialect in CASE_MATTERS:
+                meant.append((found.node.this, found.column.name))
+            if not found.source.node.alias:
+                meant.append((found.node.args.get("table"), found.table.name))
     wrong = [
         (node, name)
         for node, name in meant

@@ -1,18 +1,21 @@
-"""A plan as a tree of steps, with every name, setting and prompt checked."""
+"""From a plan's name to its tree, with every name, setting and prompt checked."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import inspect
+from collections.abc import Iterable
 from pathlib import Path
 
 from text2sql.base.entries import Entry
 from text2sql.config.file import Config, PlanEntry, read_config
 from text2sql.config.registry import installed_nodes, node_class
 from text2sql.config.scope import Scope
+from text2sql.config.setup import root_scope
 from text2sql.errors import ConfigError, suggest
+from text2sql.plans.tree import NodeStep, Parallel, Plan, PlanStep, walk
 from text2sql.run.node import Node, NodeSettings
 from text2sql.run.prompt import Prompt
+from text2sql.run.variables import PROMPT_VARIABLES
 
 MAX_STEPS = 2000
 MAX_NESTING = 30
@@ -21,45 +24,6 @@ LAST_NODE = "output"
 
 class Incomplete(ConfigError):
     """A step or a plan lacks its input."""
-
-
-@dataclass(frozen=True, eq=False)
-class NodeStep:
-    name: str
-    kind: type[Node]
-    settings: NodeSettings
-    prompt: Prompt | None
-    scope: Scope
-    strategies: dict[str, Plan] = field(repr=False)
-    """What it may splice in. A strategy's own `reflect` shares this dict."""
-
-
-@dataclass(frozen=True)
-class Parallel:
-    branches: tuple[NodeStep | Parallel | Plan, ...]
-    name: str = "parallel"
-
-
-@dataclass(frozen=True)
-class Plan:
-    name: str
-    steps: tuple[NodeStep | Parallel | Plan, ...]
-    config: Config | None = None
-
-
-Step = NodeStep | Parallel | Plan
-
-
-def walk(step: Step) -> Iterator[Step]:
-    """The step and all inside it, without the strategies."""
-    yield step
-    for inner in step.steps if isinstance(step, Plan) else step.branches if isinstance(step, Parallel) else ():
-        yield from walk(inner)
-
-
-def warnings_of(plan: Plan, scope: Scope) -> list[str]:
-    configs = [*scope.layers, *(step.config for step in walk(plan) if isinstance(step, Plan) and step.config)]
-    return [warning for config in configs for warning in config.warnings]
 
 
 def check_plan(name: Entry, scope: Scope, given: Iterable[str] = ()) -> Plan:
@@ -75,6 +39,35 @@ def check_plan(name: Entry, scope: Scope, given: Iterable[str] = ()) -> Plan:
     if any(isinstance(step, NodeStep) and step.kind.is_last for step in plan.steps):
         return plan
     return Plan(plan.name, (*plan.steps, checker.node(LAST_NODE, name, scope, has)), plan.config)
+
+
+def check_all(config: Config) -> dict[str, Plan]:
+    """Every plan of a file, and each namespace's. A sub-workflow is checked where it is used."""
+    scope = root_scope(config)
+    default = check_plan(scope.default_plan, scope)
+    plans, errors = {default.name: default}, {}
+    for namespace in config.namespaces:
+        inner = root_scope(config, namespace)
+        plan = check_plan(inner.default_plan, inner)
+        plans.setdefault(plan.name, plan)
+    for name in config.plans:
+        try:
+            plans.setdefault(name, check_plan(Entry(name), scope))
+        except ConfigError as error:
+            errors[name] = error
+    used = {step.name for plan in plans.values() for step in walk(plan)}
+    used |= {name for strategy in config.strategies.values() for name in _names_in(strategy.steps)}
+    # A sub-workflow that lacks its input alone may be fine inside the plan that has the real mistake.
+    if wrong := [error for name, error in errors.items() if name not in used]:
+        raise min(wrong, key=lambda error: isinstance(error, Incomplete))
+    return plans
+
+
+def _names_in(steps: Entry) -> list[str]:
+    if isinstance(steps.value, dict | list):
+        inner = steps.value.values() if isinstance(steps.value, dict) else steps.value
+        return [name for entry in inner for name in _names_in(entry)]
+    return [str(steps.value)]
 
 
 def check_step(node: str, within: Iterable[str], scope: Scope, own: Config) -> NodeStep:
@@ -126,16 +119,21 @@ class _Checker:
         has.update(kind.provides_with(settings))
         key = (kind, settings.prompt)
         if key not in self._prompts:
-            self._prompts[key] = kind.load_prompt(settings)
-        strategies = self._splices(kind.splices_with(settings), scope, has)
+            self._prompts[key] = _load_prompt(kind, settings)
+        names = list(kind.splices_with(settings))
+        if kind.offers_strategies:
+            names += [name for name, one in scope.strategies.items() if one.description and name not in names]
+        strategies = self._splices(names, scope, has)
         return NodeStep(name, kind, settings, self._prompts[key], scope, strategies)
 
-    def _sequence(self, entry: Entry, what: str, scope: Scope, has: set[str], is_top: bool = False) -> tuple[Step, ...]:
+    def _sequence(
+        self, entry: Entry, what: str, scope: Scope, has: set[str], is_top: bool = False
+    ) -> tuple[PlanStep, ...]:
         steps = [self._step(item, scope, has) for item in entry.sequence(what)]
         # So that a whole plan, `output` and all, can serve as a sub-workflow.
         return tuple(step for step in steps if is_top or not (isinstance(step, NodeStep) and step.kind.is_last))
 
-    def _step(self, entry: Entry, scope: Scope, has: set[str]) -> Step:
+    def _step(self, entry: Entry, scope: Scope, has: set[str]) -> PlanStep:
         self._steps += 1
         if self._steps > MAX_STEPS:
             raise entry.error(f"with its sub-workflows, the plan has more than {MAX_STEPS:,} steps.")
@@ -160,15 +158,16 @@ class _Checker:
             has |= own
         return Parallel(tuple(branches))
 
-    def _splices(self, names: tuple[str, ...], scope: Scope, has: set[str]) -> dict[str, Plan]:
+    def _splices(self, names: list[str], scope: Scope, has: set[str]) -> dict[str, Plan]:
         outer, inside = self._strategies, self._inside
         strategies = outer if outer is not None and names else {}
         new = [name for name in names if name in scope.strategies and name not in strategies]
         strategies.update({name: Plan(name, ()) for name in new})  # So that a strategy can name itself.
         self._strategies, self._inside = strategies, ["reflection_nodes"]
         for name in new:
-            steps = self._sequence(scope.strategies[name], f"reflection_nodes.{name}", scope, set(has))
-            strategies[name] = Plan(name, steps)
+            strategy = scope.strategies[name]
+            steps = self._sequence(strategy.steps, f"reflection_nodes.{name}", scope, set(has))
+            strategies[name] = Plan(name, steps, description=strategy.description)
         self._strategies, self._inside = outer, inside
         return strategies
 
@@ -179,6 +178,14 @@ class _Checker:
         if path not in self._configs:
             self._configs[path] = read_config(path)
         return self._configs[path]
+
+
+def _load_prompt(kind: type[Node], settings: NodeSettings) -> Prompt | None:
+    """It may include the templates beside its class, and the built-in ones."""
+    owner = next(base for base in kind.__mro__ if "template" in vars(base))
+    folders = [Path(inspect.getfile(one)).parent for one in (owner, node_class("generate_sql", Entry(None)))]
+    path = settings.prompt or (folders[0] / kind.template if kind.template else None)
+    return Prompt(path, folders, PROMPT_VARIABLES + kind.template_variables) if path else None
 
 
 def _providers(need: str) -> str:

@@ -1,3 +1,5 @@
+"""A run as a stream: its events, and last its answer."""
+
 import asyncio
 from collections.abc import AsyncGenerator, Callable, Coroutine
 from contextlib import suppress

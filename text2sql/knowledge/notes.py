@@ -9,7 +9,7 @@ import yaml
 from text2sql.base.entries import UNSET, Entry, read_yaml
 from text2sql.errors import suggest
 from text2sql.sql.catalog import Catalog, ForeignKey, Table
-from text2sql.sql.keys import keys_of
+from text2sql.sql.keys import Keys
 
 FORMAT_VERSION = 1
 
@@ -43,7 +43,7 @@ def draft_notes(catalog: Catalog) -> str:
         }
         for table in catalog
     }
-    keys = keys_of(catalog)
+    keys = Keys(catalog)
     inferred = (link for table in catalog for link in keys.links(table) if link.to_parent and link.is_inferred)
     joins = [f"{one.start.full_name}.{one.pairs[0][0]} = {one.end.full_name}.{one.pairs[0][1]}" for one in inferred]
     return "\n".join(

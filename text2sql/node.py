@@ -1,0 +1,58 @@
+"""All that a node may use. The built-in nodes import nothing else of the library but `awel` and `agents`."""
+
+from text2sql.answer.files import write_files
+from text2sql.awel.threads import in_thread
+from text2sql.dates.calendar import Calendar, DateRange
+from text2sql.errors import ConfigError, ModelError, QueryError, ReplyCutOff
+from text2sql.knowledge.coverage import Coverage, absent_names, coverage
+from text2sql.llm.model import Message, Reply
+from text2sql.metrics.metrics import Metrics
+from text2sql.metrics.terms import Match, MetricError
+from text2sql.run.attempt import EXAMPLE, Attempt
+from text2sql.run.context import RunContext
+from text2sql.run.data import StateData
+from text2sql.run.node import Node, NodeSettings
+from text2sql.run.replies import ParsedReply
+from text2sql.run.state import Part, State
+from text2sql.run.voting import Group, tally
+from text2sql.source.settings import DocumentSettings, ExampleSettings, MetricSettings, QuerySettings
+from text2sql.source.view import View
+from text2sql.sql.bind import binds
+from text2sql.sql.extra_columns import drop_extra_columns
+
+__all__ = [
+    "EXAMPLE",
+    "Attempt",
+    "Calendar",
+    "ConfigError",
+    "Coverage",
+    "DateRange",
+    "DocumentSettings",
+    "ExampleSettings",
+    "Group",
+    "Match",
+    "Message",
+    "MetricError",
+    "MetricSettings",
+    "Metrics",
+    "ModelError",
+    "Node",
+    "NodeSettings",
+    "ParsedReply",
+    "Part",
+    "QueryError",
+    "QuerySettings",
+    "Reply",
+    "ReplyCutOff",
+    "RunContext",
+    "State",
+    "StateData",
+    "View",
+    "absent_names",
+    "binds",
+    "coverage",
+    "drop_extra_columns",
+    "in_thread",
+    "tally",
+    "write_files",
+]

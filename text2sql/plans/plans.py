@@ -1,0 +1,74 @@
+"""The plans that one caller can run. Each is checked and compiled once."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from text2sql.awel import DAG
+from text2sql.base.entries import Entry
+from text2sql.config.file import Config, PlanEntry
+from text2sql.config.models import Models
+from text2sql.config.scope import Scope
+from text2sql.errors import ConfigError
+from text2sql.plans.check import check_plan, check_step
+from text2sql.plans.compile import Compiler
+from text2sql.plans.tree import Plan, walk, warnings_of
+
+GIVEN_QUERY = Config(plans={"sql": PlanEntry(Entry.of(["execute_sql", "output"]))})
+
+
+@dataclass(frozen=True)
+class CompiledPlan:
+    tree: Plan
+    graph: DAG
+    warnings: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.tree.name
+
+
+class Plans:
+    def __init__(self, scope: Scope, models: Models) -> None:
+        self.scope = scope
+        self.models = models
+        self.budget = scope.budget
+        self._compiled: dict[str | None, CompiledPlan] = {}
+
+    def get(self, name: str | None = None) -> CompiledPlan:
+        """By default, the default plan. Raises ConfigError."""
+        if name not in self._compiled:
+            tree = check_plan(Entry(name) if name else self.scope.default_plan, self.scope)
+            warnings = warnings_of(tree, self.scope)
+            was_given_metrics = "search_metrics" in self.scope.layers[-1].nodes
+            if was_given_metrics and all(step.name != "search_metrics" for step in walk(tree)):
+                warnings.append(f"The plan {tree.name} uses no metrics. Add --plan metric_to_sql.")
+            self._compiled[name] = CompiledPlan(tree, self.compiler().graph(tree), tuple(warnings))
+        return self._compiled[name]
+
+    @cached_property
+    def for_given_query(self) -> CompiledPlan:
+        """The plan that runs a user's own query."""
+        tree = check_plan(Entry("sql"), self.scope.inside(GIVEN_QUERY), given=["query"])
+        return CompiledPlan(tree, self.compiler().graph(tree), tuple(warnings_of(tree, self.scope)))
+
+    def runnable(self) -> dict[str, str]:
+        """The description of each plan that can run on its own, by name."""
+        found = {}
+        for name, entry in self.scope.plans.items():
+            try:
+                check_plan(Entry(name), self.scope)
+            except ConfigError:
+                continue
+            found[name] = entry.description
+        return found
+
+    def compiler(self) -> Compiler:
+        return Compiler(self.models)
+
+    def one_step(self, node: str, within: Iterable[str], settings: Mapping[str, Any] | None) -> Plan:
+        """One node alone, under the settings of the plans that it is `within`, and then its own."""
+        own = Config()
+        own.nodes = own.read_nodes(Entry.of({node: settings} if settings else {}), self.scope.agents)
+        return Plan(node, (check_step(node, within, self.scope, own),))

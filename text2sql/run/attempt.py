@@ -1,0 +1,83 @@
+"""A query, with what became of it."""
+
+import re
+from collections.abc import Iterable
+
+from text2sql.base.frozen import Frozen
+from text2sql.db.result import Result
+from text2sql.sql.mend import Repair
+from text2sql.sql.parse import fingerprint
+from text2sql.sql.query import Finding
+
+# The findings that quote no cell. Any other, a user's own too, is withheld with the values.
+FREE_OF_VALUES = (
+    "unknown_table unknown_column fan_out unused_join not_in_null bare_column integer_division last_day".split()
+)
+SAFE_ERROR = re.compile(
+    r"(?i)\A(no such |ambiguous|misuse of|near \"|syntax error|the query (does not parse|was stopped)|unknown column"
+    r"|(binder|parser|catalog) error|(column|relation|function|operator|missing from-clause|aggregate functions?) )"
+)
+EXAMPLE = "example"
+"""The origin of an attempt that a verified example gave."""
+
+
+class Attempt(Frozen):
+    sql: str
+    id: str = ""
+    """It gets one when the step that made it ends. No other attempt of the run has it, and resuming keeps it."""
+    origin: str = ""
+    """The node that wrote it."""
+    metrics: tuple[str, ...] = ()
+    """Those whose compiled definitions it holds."""
+    is_trusted: bool = False
+    """It is compiled or verified, so it is run as it stands."""
+    result: Result | None = None
+    error: str | None = None
+    refused: bool = False
+    repairs: tuple[Repair, ...] = ()
+    """The steps from what was written to `sql`."""
+    findings: tuple[Finding, ...] = ()
+    rejected: bool = False
+    """It ran, but a review or a vote went against it."""
+
+    @property
+    def has_run(self) -> bool:
+        return self.result is not None or self.error is not None
+
+    @property
+    def is_clean(self) -> bool:
+        return self.result is not None and not any(finding.is_serious for finding in self.findings)
+
+    @property
+    def written(self) -> str:
+        """The query before any repair."""
+        return self.repairs[0].before if self.repairs else self.sql
+
+    @property
+    def outcome(self) -> str:
+        parts = [f"Mended: {repair.message}" for repair in self.repairs]
+        if self.result is None:
+            return "\n".join([*parts, self.error or "not run"])
+        return "\n".join([*parts, self.result.size, *(finding.message for finding in self.findings)])
+
+    def without_values(self) -> "Attempt":
+        """For a prompt that may hold no cell. A repair, a finding and an engine's error can each quote one."""
+        error = self.error
+        if error and not self.refused and not SAFE_ERROR.search(error):
+            error = "The query failed. The error is withheld, since it may quote data."
+        return self.replace(
+            sql=self.written,
+            repairs=(),
+            result=self.result and self.result.without_values(),
+            error=error,
+            findings=tuple(one for one in self.findings if one.rule in FREE_OF_VALUES),
+        )
+
+    def repeats(self, earlier: Iterable["Attempt"], dialect: str) -> bool:
+        known = {fingerprint(sql, dialect) for attempt in earlier for sql in {attempt.sql, attempt.written}}
+        return fingerprint(self.sql, dialect) in known
+
+    @property
+    def standing(self) -> tuple[bool, ...]:
+        """Greater is better."""
+        return (self.result is not None, self.is_clean, not self.rejected)

@@ -1,0 +1,188 @@
+"""What a node is handed for one step of one run."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from text2sql.awel import DAG
+from text2sql.awel.threads import in_thread
+from text2sql.base.events import Listener
+from text2sql.base.tokens import estimate_tokens
+from text2sql.errors import ConfigError, ModelError, PromptTooLong, suggest
+from text2sql.knowledge.embeddings import Embedder, load_embedder
+from text2sql.llm.model import Message, Model, Reply, Request
+from text2sql.llm.profiles import ModelProfile
+from text2sql.run.attempt import Attempt
+from text2sql.run.calls import call_with_room
+from text2sql.run.execution import guard_attempt, run_attempt
+from text2sql.run.prompt import Prompt
+from text2sql.run.run import Run
+from text2sql.run.state import State
+from text2sql.run.step import StepRecord
+from text2sql.run.variables import prompt_variables
+from text2sql.source.settings import SourceSettings
+from text2sql.source.view import View
+from text2sql.sql.extract import extract_sql, unanswerable_reason
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """An entry of `reflection_nodes`."""
+
+    description: str
+    graph: DAG
+
+
+@dataclass(frozen=True)
+class Placement:
+    """What its place in a plan gives a node. None of it belongs to one run."""
+
+    model: Callable[[], Model]
+    temperature: float | None
+    schema_tokens: Callable[[], int]
+    source_settings: SourceSettings
+    prompt: Prompt | None
+    strategies: Mapping[str, Strategy]
+    is_spliced: bool
+
+
+class RunContext:
+    def __init__(
+        self, placement: Placement, view: View, run: Run, step: StepRecord, splice: Callable[[DAG], None]
+    ) -> None:
+        self.view = view.with_settings(placement.source_settings)
+        """The data source, as the caller may see it."""
+        self.strategies = placement.strategies
+        """Those that the node may `follow`."""
+        self.run = run
+        self._placement, self._step, self._splice = placement, step, splice
+
+    @property
+    def listener(self) -> Listener:
+        return self.run.listener
+
+    def report(self, summary: str) -> None:
+        """Says in the trace what this step did."""
+        self._step.summary = str(summary)
+
+    # The model.
+
+    @property
+    def model(self) -> Model:
+        return self._placement.model()
+
+    @property
+    def profile(self) -> ModelProfile:
+        return self.model.profile
+
+    @property
+    def schema_tokens(self) -> int:
+        """How much schema the node's own model reads, if it names one, and else the plan's roomiest."""
+        return self._placement.schema_tokens()
+
+    async def call_model(
+        self,
+        state: State,
+        *,
+        wants_sql: bool = False,
+        history: Sequence[Message] = (),
+        tools: Sequence[dict[str, Any]] = (),
+        **variables: Any,
+    ) -> Reply:
+        """Sends the node's prompt, then `history`. A prompt that is too long is shrunk, never sent again."""
+        request = Request(
+            messages=(*self._render(state, variables), *history),
+            temperature=self._placement.temperature,
+            tools=tuple(tools),
+            wants_sql=wants_sql,
+            variant=state.branch,
+        )
+        while True:
+            try:
+                return await call_with_room(self.model, request, self.run, self._step)
+            except PromptTooLong:
+                state = await self._shrink(state)
+                smaller = request.replace(messages=(*self._render(state, variables), *history))
+                if len(smaller.text) >= len(request.text):
+                    raise
+                request = smaller
+
+    def attempt_from(self, reply: Reply) -> Attempt | None:
+        """The query in a reply, if it has one."""
+        sql = extract_sql(reply.text, self.view.known_catalog)
+        return Attempt(sql=sql, origin=self._step.node) if sql else None
+
+    def apply_reply(self, state: State, reply: Reply) -> State | None:
+        """The state with the reply's query, or ended because the data cannot answer. None if it says neither."""
+        if attempt := self.attempt_from(reply):
+            return state.with_attempt(attempt)
+        reason = unanswerable_reason(reply.text)
+        return state.unanswerable(reason) if reason else None
+
+    # Knowledge.
+
+    async def with_schema(self, state: State) -> State:
+        """Links the schema, if no earlier step has."""
+        if state.linked:
+            return state
+        return state.replace(linked=await in_thread(self.view.link_schema, state.task.text, self.model.schema_tokens))
+
+    async def load_embedder(self, state: State) -> tuple[State, Embedder | None]:
+        """None, and the state with a warning, if the embedding model cannot be had."""
+        before = time.monotonic()
+        try:
+            return state, await in_thread(load_embedder, self.listener)
+        except ModelError as error:
+            return state.with_warning(str(error)), None
+        finally:
+            self.run.budget.stop_clock_since(before)
+
+    # Queries.
+
+    async def execute(self, attempt: Attempt) -> Attempt:
+        """The attempt, mended, with its result or error and its findings."""
+        return await run_attempt(attempt, self.view, self.run.budget)
+
+    async def execute_latest(self, state: State) -> State:
+        """Runs the latest query if it has not run. Of several candidates, the first that works goes on."""
+        if not state.candidates:
+            return state.with_last(await self.execute(state.attempts[-1])) if state.attempts else state
+        tried = []
+        for candidate in state.candidates:
+            tried.append(await self.execute(candidate))
+            if tried[-1].is_clean:
+                break
+        best = max(tried, key=lambda attempt: attempt.standing)
+        tried.remove(best)
+        return state.replace(attempts=(*state.attempts, *tried, best), candidates=())
+
+    async def guard(self, attempt: Attempt, *, mend: bool = True) -> Attempt:
+        """For a query that is given to the user without being run. It has an error if it would not be allowed to."""
+        return await guard_attempt(attempt, self.view, mend)
+
+    # The graph.
+
+    def follow(self, state: State, strategy: str) -> State:
+        """Splices a strategy's nodes in after this one. Return the state that it gives."""
+        if strategy not in self.strategies:
+            raise ConfigError(
+                f"The node {self._step.node} cannot follow '{strategy}', which must be in its `splices` and under "
+                f"`reflection_nodes`. {suggest(strategy, self.strategies)}"
+            )
+        self._splice(self.strategies[strategy].graph)
+        self._step.strategy = strategy
+        return state.replace(strategies=(*state.strategies, strategy))
+
+    def _render(self, state: State, variables: dict[str, Any]) -> tuple[Message, ...]:
+        if self._placement.prompt is None:
+            raise ConfigError(f"The node {self._step.node} has no prompt. Give its class a `template`.")
+        return self._placement.prompt.render(prompt_variables(state, self.view, self.profile, variables))
+
+    async def _shrink(self, state: State) -> State:
+        """Keeps the last attempt alone, and half of the schema."""
+        state = state.replace(attempts=state.attempts[-1:])
+        if not state.linked:
+            return state
+        text, room = state.task.text, estimate_tokens(state.linked.text(self.view.known_catalog)) // 2
+        return state.replace(linked=await in_thread(lambda: self.view.link_schema(text, room, samples=False)))

@@ -1,0 +1,65 @@
+"""What a run is asked to do. Every front end makes one of these."""
+
+import datetime as dt
+import uuid
+
+from pydantic import Field
+
+from text2sql.base.frozen import Frozen
+from text2sql.errors import ConfigError
+from text2sql.run.conversation import Turn, wordings
+
+MAX_QUESTION = 100_000
+
+
+class Task(Frozen):
+    question: str
+    today: dt.date
+    evidence: str = ""
+    is_a_test: bool = False
+    """A benchmark asks, so a verified example of this very question must not be used."""
+    history: tuple[Turn, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """To search the schema with."""
+        earlier = "".join(f" {turn.question} {turn.sql}" for turn in self.history[-2:])
+        return f"{self.question} {self.evidence}".strip() + earlier
+
+    @property
+    def wordings(self) -> list[str]:
+        """The question after ever more of the earlier ones, from the fewest that it builds on."""
+        return wordings(self.question, self.history)
+
+
+def new_run_id() -> str:
+    return f"{dt.datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
+
+
+class RunRequest(Frozen):
+    id: str = Field(default_factory=new_run_id)
+    task: Task
+    plan: str | None = None
+    sql: str | None = None
+    """A query to run as it is written, in place of a plan."""
+    out: str | None = None
+    """The folder for the answer's files."""
+
+
+def new_task(question: str, evidence: str, today: dt.date | str) -> Task:
+    """From a caller's arguments. Raises ConfigError."""
+    if not isinstance(question, str) or not question.strip():
+        raise ConfigError("The question is empty. Ask it as text.")
+    if (size := len(question) + len(evidence or "")) > MAX_QUESTION:
+        raise ConfigError(f"The question and its evidence have {size:,} characters; the limit is {MAX_QUESTION:,}.")
+    question, evidence = (text.strip().encode(errors="replace").decode() for text in (question, evidence or ""))
+    return Task(question=question, evidence=evidence, today=read_day(today) or dt.date.today())
+
+
+def read_day(day: dt.date | str | None) -> dt.date | None:
+    if not isinstance(day, str):
+        return day.date() if isinstance(day, dt.datetime) else day
+    try:
+        return dt.date.fromisoformat(day.strip())
+    except ValueError:
+        raise ConfigError(f"'{day}' is not a date. Write it as YYYY-MM-DD.") from None

@@ -1,0 +1,23 @@
+"""What a run keeps beside its state. Its branches share it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from text2sql.base.events import Listener
+from text2sql.llm.budget import Budget
+from text2sql.llm.cache import ReplyCache
+from text2sql.run.journal import Journal
+from text2sql.run.step import StepRecord
+
+
+@dataclass
+class Run:
+    id: str
+    plan: str
+    budget: Budget
+    listener: Listener
+    out: Path | None = None
+    cache: ReplyCache | None = None
+    journal: Journal = field(default_factory=Journal)
+    steps: list[StepRecord] = field(default_factory=list)
+    files: list[Path] = field(default_factory=list)

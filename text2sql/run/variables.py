@@ -1,0 +1,32 @@
+"""What every prompt can show of a run."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from text2sql.llm.profiles import ModelProfile
+from text2sql.run.state import State
+from text2sql.source.view import View
+from text2sql.sql.describe import dialect_name
+
+OF_THE_TASK = ("question", "evidence", "today", "history")
+OF_THE_STATE = ("notes", "dates", "passages", "examples")
+OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values")
+PROMPT_VARIABLES = (*OF_THE_TASK, *OF_THE_STATE, *OF_THE_DATABASE, "attempts", "parts", "model_profile", "is_small")
+
+
+def prompt_variables(state: State, view: View, profile: ModelProfile, own: Mapping[str, Any]) -> dict[str, Any]:
+    """With a node's `own`. All of them pass the view's filter here."""
+    linked, catalog = view.for_prompt(state.linked), view.known_catalog
+    shared = {
+        **{name: getattr(state.task, name) for name in OF_THE_TASK},
+        **{name: getattr(state, name) for name in OF_THE_STATE},
+        "dialect": dialect_name(view.dialect),
+        "schema": linked.text(catalog) if linked else "",
+        "raw_schema": linked.replace(raw=True).text(catalog) if linked else "",
+        "values": linked.values if linked else (),
+        "attempts": [attempt for attempt in state.attempts if attempt.has_run],
+        "parts": list(state.parts),
+        "model_profile": profile,
+        "is_small": not profile.follows_rules,
+    }
+    return view.for_prompt({**shared, **own})

@@ -1,0 +1,141 @@
+"""One request, from its first state to its saved answer."""
+
+import hashlib
+import re
+from collections.abc import Awaitable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from inspect import iscoroutinefunction
+from pathlib import Path
+from typing import Any, Self
+
+from text2sql.answer.answer import Answer, answer_from
+from text2sql.awel import DAG
+from text2sql.awel.runner import Operator, execute
+from text2sql.awel.threads import applied, in_thread
+from text2sql.base.events import Event, Listener, ignore
+from text2sql.base.files import data_dir, make_dir
+from text2sql.config.file import Config, find_config
+from text2sql.config.models import Models
+from text2sql.config.namespaces import open_named
+from text2sql.config.origin import Origin, origin_of
+from text2sql.config.setup import Setup, scope_with_knowledge
+from text2sql.config.source_settings import ScopedSettings
+from text2sql.llm.budget import Budget
+from text2sql.llm.cache import ReplyCache
+from text2sql.llm.connections import connections_kept
+from text2sql.plans.plans import Plans
+from text2sql.run.attempt import Attempt
+from text2sql.run.context import RunContext
+from text2sql.run.node import Node
+from text2sql.run.recorder import Recorder
+from text2sql.run.request import RunRequest
+from text2sql.run.run import Run
+from text2sql.run.spans import span
+from text2sql.run.state import State
+from text2sql.source.view import View
+from text2sql.store.recording import Recording
+from text2sql.store.records import SavedRun
+from text2sql.store.runs import RunStore, store_to_write
+
+
+@dataclass
+class Resources:
+    """What all the sessions of one caller share."""
+
+    view: View
+    plans: Plans
+    config: Config
+    origin: Origin
+    saves_runs: bool = True
+    replies: ReplyCache | None = None
+
+    @classmethod
+    def open(cls, setup: Setup) -> Self:
+        """Raises ConfigError."""
+        config = find_config(setup.config)
+        origin = origin_of(setup, config)
+        scope = scope_with_knowledge(config, setup, _own_examples(origin))
+        view = View(open_named(setup.db, config, ScopedSettings(scope)))
+        _ = view.calendar  # A mistake in it shows now.
+        return cls(view, Plans(scope, Models(setup.ready_models)), config, origin)
+
+    @cached_property
+    def store(self) -> RunStore | None:
+        return store_to_write(self.config) if self.saves_runs else None
+
+    def as_saved(self, request: RunRequest) -> SavedRun:
+        if isinstance(request, SavedRun):
+            return request
+        return SavedRun(**vars(request), source=self.origin.source, origin=self.origin.model_dump(mode="json"))
+
+
+class Session:
+    def __init__(self, resources: Resources, request: RunRequest, listener: Listener = ignore) -> None:
+        self._resources, self._request = resources, request
+        out = make_dir(Path(request.out)) if request.out else None
+        budget = Budget(resources.plans.budget)
+        self.run = Run(request.id, request.plan or "", budget, listener, out, resources.replies)
+
+    async def answer(self) -> Answer:
+        """A request that was saved before goes on from what the store has of it."""
+        request, store = self._request, self._resources.store
+        with span("text2sql.run", {"text2sql.run_id": request.id}) as live:
+            if store:
+                is_new = not isinstance(request, SavedRun)
+                self.run.journal = recording = Recording(store, self._resources.as_saved(request), is_new)
+                async with recording.under_way():
+                    answer = await self._run_plan()
+                answer = await recording.finish(answer)
+            else:
+                answer = await self._run_plan()
+            live.set({"text2sql.plan": answer.plan, "text2sql.status": answer.status})
+            if answer.status == "failed":
+                live.fail()
+        return answer
+
+    async def first_state(self, warnings: Sequence[str] = ()) -> State:
+        request, view = self._request, self._resources.view
+        catalog = await in_thread(lambda: view.catalog)
+        state = State(task=request.task).with_warning(*warnings, *catalog.warnings)
+        if request.sql is not None:
+            return state.replace(attempts=(Attempt(sql=request.sql, id="given"),))
+        return state if len(catalog) else state.failed(f"The database {view.name} has no tables.")
+
+    async def run_graph(self, graph: DAG, state: State, view: View) -> State:
+        """The graph's runner decides what runs when, and hands each node back to this session."""
+
+        def delegate(operator: Operator, inputs: list[Any]) -> Awaitable[State] | None:
+            return self._run_node(operator, inputs[0], view) if isinstance(operator, Node) else None
+
+        async with connections_kept():
+            after: State = (await execute(graph.leaf_nodes, state, delegate=delegate)).output
+        return after
+
+    async def _run_plan(self) -> Answer:
+        self.run.listener(Event("run", self.run.id))
+        plans = self._resources.plans
+        plan = plans.get(self._request.plan) if self._request.sql is None else plans.for_given_query
+        self.run.plan = plan.name
+        state = await self.run_graph(plan.graph, await self.first_state(plan.warnings), self._resources.view)
+        return answer_from(state, self.run)
+
+    async def _run_node(self, node: Node, state: State, view: View) -> State:
+        if state.failure and not node.is_last:
+            return state
+        recorder = Recorder(self.run, node, state)
+        if not recorder.is_replayed:
+            context = RunContext(node.placement, view, self.run, recorder.step, node.splice)
+            with recorder.working():
+                if iscoroutinefunction(node.run):
+                    recorder.after = await node.run(state, context)
+                else:
+                    recorder.after = await applied(node.run, state, context)
+        return recorder.finish()
+
+
+def _own_examples(origin: Origin) -> Path:
+    """The file for a database's verified examples, where no setting names one."""
+    name = re.sub(r"[^A-Za-z0-9_]", "-", origin.name)[:40]
+    digest = hashlib.sha256(ascii(origin.source).encode()).hexdigest()[:8]
+    return data_dir() / "examples" / f"{name}-{digest}.yml"

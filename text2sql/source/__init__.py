@@ -1,0 +1,1 @@
+"""A data source, and one caller's view of it."""

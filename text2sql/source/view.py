@@ -1,0 +1,168 @@
+"""What one caller may see of a data source. Nodes, tools and front ends reach data through nothing else."""
+
+import datetime as dt
+import threading
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from copy import copy
+from typing import Self, TypeVar, cast
+
+from text2sql.base.events import Listener, ignore
+from text2sql.dates.calendar import Calendar
+from text2sql.dates.reader import FoundDates, read_dates
+from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream
+from text2sql.db.result import Result
+from text2sql.errors import ConfigError
+from text2sql.knowledge.documents import search_documents
+from text2sql.knowledge.embeddings import Embedder
+from text2sql.knowledge.examples import Examples, read_examples
+from text2sql.knowledge.linking import LinkedSchema, link_schema
+from text2sql.knowledge.passages import Passage
+from text2sql.knowledge.values import StoredValue, value_index
+from text2sql.metrics.metrics import Metrics
+from text2sql.source.settings import Policy, QuerySettings, SourceSettings
+from text2sql.source.source import DataSource
+from text2sql.source.visible import Visible
+from text2sql.source.withholding import without_values
+from text2sql.sql.access import Access
+from text2sql.sql.catalog import Catalog
+
+T = TypeVar("T")
+
+
+class View:
+    """It owns its caches, so two views of one source share nothing that was read from the data.
+
+    A method that reads the database or a file blocks. In a node, call it with `in_thread`.
+    """
+
+    def __init__(self, source: DataSource, policy: Policy | None = None) -> None:
+        """The policy is by default that of the source's namespace."""
+        self.source = source
+        self._policy = policy or source.options
+        self._visible = Visible(source, self._policy)
+
+    def with_settings(self, settings: SourceSettings) -> Self:
+        """The same view, caches and all, at a place in a plan that has its own settings."""
+        view = copy(self)
+        view.source = self.source.with_settings(settings)
+        return view
+
+    # What may be seen.
+
+    @property
+    def name(self) -> str:
+        """For messages. It holds no password."""
+        return self.source.database.name
+
+    @property
+    def dialect(self) -> str:
+        return self.source.database.dialect
+
+    @property
+    def catalog(self) -> Catalog:
+        """It is read again once the database or its notes have changed."""
+        return self._visible.current().catalog
+
+    @property
+    def known_catalog(self) -> Catalog:
+        """As last read, which every run does first. It never waits, so it suits the event loop."""
+        return self._visible.last_read().catalog
+
+    @property
+    def shares_values(self) -> bool:
+        return self._policy.share_values
+
+    def for_prompt(self, item: T) -> T:
+        """The one filter before any prompt: `item` without cell values, if those are kept from models."""
+        return item if self.shares_values else cast(T, without_values(item))
+
+    @property
+    def identity(self) -> object:
+        return self.name, self.source.options.replace(**self._policy.model_dump(include=set(Policy.model_fields)))
+
+    def cached(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T:
+        """What `make` gives for the catalog. It is made once, and again when the catalog has changed."""
+        return self._visible.cached(catalog, make)
+
+    # Queries. Each passes the guard, is kept to what may be seen, and raises QueryError.
+
+    @property
+    def limits(self) -> QuerySettings:
+        return self.source.settings.limits
+
+    def query(
+        self,
+        sql: str,
+        max_rows: int | None = DEFAULT_MAX_ROWS,
+        timeout: float = DEFAULT_TIMEOUT,
+        cancelled: threading.Event | None = None,
+    ) -> Result:
+        return self.source.database.query(sql, max_rows, timeout, cancelled, self._access())
+
+    def stream(
+        self, sql: str, timeout: float, cancelled: threading.Event | None = None
+    ) -> AbstractContextManager[RowStream]:
+        return self.source.database.stream(sql, timeout, cancelled, self._access())
+
+    def prepare(self, sql: str, timeout: float = DEFAULT_TIMEOUT) -> None:
+        self.source.database.prepare(sql, timeout, self._access())
+
+    def guard(self, sql: str) -> str:
+        return self.source.database.guard(sql, self._access())
+
+    def kept_open(self) -> AbstractContextManager[object]:
+        return self.source.database.kept_open()
+
+    # Knowledge.
+
+    def link_schema(
+        self,
+        text: str,
+        max_tokens: int,
+        *,
+        max_tables: int | None = None,
+        max_values: int = 10,
+        samples: bool = True,
+        raw: bool = False,
+        listener: Listener = ignore,
+    ) -> LinkedSchema:
+        """The tables and stored values that a text needs. A schema that fits `max_tokens` is kept whole."""
+        return link_schema(self, text, max_tokens, max_tables, max_values, samples, raw, listener)
+
+    def search_values(self, text: str, limit: int) -> list[StoredValue]:
+        """Stored values like this text. There are none if values are kept from models."""
+        return value_index(self).search(text, limit, loose=True)
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.source.settings.calendar
+
+    def read_dates(self, text: str, today: dt.date) -> FoundDates:
+        return read_dates(text, today, self.calendar)
+
+    def examples(self) -> Examples:
+        path = self.source.settings.examples
+        return Examples(read_examples(path) if path and path.exists() else [])
+
+    @property
+    def has_documents(self) -> bool:
+        return self.source.settings.documents is not None
+
+    def search_documents(
+        self, text: str, limit: int, embedder: Embedder | None, listener: Listener = ignore
+    ) -> list[Passage]:
+        path = self.source.settings.documents
+        return search_documents(path, text, limit, embedder, listener) if path else []
+
+    @property
+    def has_metrics(self) -> bool:
+        return self.source.settings.metrics is not None
+
+    def metrics(self) -> Metrics:
+        if not (path := self.source.settings.metrics):
+            raise ConfigError("This database has no metric definitions. Name them with --metrics or in the namespace.")
+        return Metrics(path, self)
+
+    def _access(self) -> Access | None:
+        return self._visible.current().access if self._visible.hides_anything else None
