@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 
 import jsonschema
 import pytest
@@ -35,7 +36,12 @@ def test_python_snippets_run(code, monkeypatch):
 
 
 @pytest.mark.parametrize("text", blocks("yaml"))
-def test_yaml_snippets_are_valid(text):
+def test_yaml_snippets_are_valid(text, monkeypatch):
+    for block in blocks("python"):
+        if named := re.match(r"# (\w+)\.py\n", block.values[0]):
+            write(f"{named[1]}.py", block.values[0])
+            monkeypatch.setitem(sys.modules, named[1], None)  # So that the module goes again with this test.
+            del sys.modules[named[1]]
     write("shop.j2", blocks("jinja")[0].values[0])
     assert check_all(find_config(write("agent.yml", text)))
     jsonschema.validate(yaml.safe_load(text), json_schema())

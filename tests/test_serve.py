@@ -197,7 +197,8 @@ def test_a_span_is_open_while_its_work_goes_on(shop):
             print(trace.get_current_span().name, trace.get_current_span().is_recording())
             return "SELECT 1"
 
-        Text2SQL("shop.db", ScriptedModel(reply)).ask("One?", listener=lambda event: print(trace.get_current_span().name))
+        agent = Text2SQL("shop.db", ScriptedModel(reply))
+        agent.ask("One?", listener=lambda event: print(trace.get_current_span().name))
         """,
     )
     lines = subprocess.run(

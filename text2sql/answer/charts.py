@@ -80,8 +80,8 @@ def _bar(result: Result, shape: Shape) -> Spec | None:
     values = []
     for row in result.rows[:MAX_BARS]:
         seen[name := shape.label_of(row)] += 1  # Bars of one name would be stacked into a total that no row has.
-        label = f"{name} ({seen[name]})" if seen[name] > 1 else name
-        values.append({"label": label, "x": plotted(row[shape.measures[0]])})
+        distinct = f"{name} ({seen[name]})" if seen[name] > 1 else name
+        values.append({"label": distinct, "x": plotted(row[shape.measures[0]])})
     x = _field("x", "quantitative", result.columns[shape.measures[0]])
     label = _field("label", "nominal", result.columns[min(shape.labels + shape.times)])
     spec = {

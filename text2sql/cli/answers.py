@@ -107,10 +107,9 @@ def _cell(cell: Any) -> str:
 def _cost(usage: Usage) -> str:
     if not usage.calls:
         return f"No model call, {usage.seconds:.2f} s"
-    if usage.cost is None:
-        price = "price unknown"
-    else:
-        price = f"${usage.cost:.4f}" if usage.cost else "no charge"
+    price = "price unknown" if usage.cost is None else "no charge"
+    if usage.cost:
+        price = f"${usage.cost:.4f}"
     return (
         f"{counted(usage.calls, 'model call')}, {usage.input_tokens:,} tokens in, "
         f"{usage.output_tokens:,} out, {price}, {usage.seconds:.1f} s"

@@ -1,5 +1,7 @@
 """The entry point: gathers the commands, and turns every error into a message and an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -14,6 +16,8 @@ from text2sql.base.imports import installed
 from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans, runs, serving
 from text2sql.cli.tracing import export_if_configured
 from text2sql.errors import ConfigError, Text2SQLError
+
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def build_app() -> Typer:
@@ -45,6 +49,10 @@ def _root(
 
 def main() -> None:
     os.environ.setdefault("TEXT2SQL_QUERY_MEMORY", "")  # See `is_memory_capped`.
+    # Most of a short command's time goes to imports, whose objects all stay. By default the collector walks them
+    # every 700 allocations, and again at the exit.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     run(build_app, "text2sql")
 
 

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from text2sql.dates.calendar import DAY, Calendar, Span, shift
 
@@ -48,7 +49,7 @@ class Grammar:
     def __init__(self, **words: str) -> None:
         """A pattern names one of `words` as `<name>`."""
         self._words: Mapping[str, str] = words
-        self._rules: list[tuple[re.Pattern[str], Action]] = []
+        self._rules: list[tuple[str, Action]] = []
 
     def pattern(self, text: str) -> re.Pattern[str]:
         text = re.sub(r"(?<!\?P)<(\w+)>", lambda name: f"(?:{self._words[name[1]]})", text)
@@ -56,15 +57,20 @@ class Grammar:
 
     def rule(self, *patterns: str) -> Callable[[Action], Action]:
         def register(action: Action) -> Action:
-            self._rules += [(self.pattern(pattern), action) for pattern in patterns]
+            self._rules += [(pattern, action) for pattern in patterns]
             return action
 
         return register
 
     def matches(self, text: str, position: int) -> Iterator[tuple[re.Match[str], Action]]:
         """The longest first."""
-        found = [(match, action) for pattern, action in self._rules if (match := pattern.match(text, position))]
+        found = [(match, action) for pattern, action in self._compiled if (match := pattern.match(text, position))]
         return iter(sorted(found, key=lambda pair: -pair[0].end()))
+
+    @cached_property
+    def _compiled(self) -> list[tuple[re.Pattern[str], Action]]:
+        """On first use, since it is slow and most plans read no dates."""
+        return [(self.pattern(pattern), action) for pattern, action in self._rules]
 
 
 def a_period_earlier(span: Span, unit: str, count: int = 1) -> Span:

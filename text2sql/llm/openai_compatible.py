@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import os
+import ssl
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,8 +23,6 @@ from text2sql.llm.service import ServiceModel
 from text2sql.llm.settings import ModelSettings
 
 if TYPE_CHECKING:
-    import ssl
-
     import httpx2
     import openai
 
@@ -47,12 +46,13 @@ class OpenAICompatibleModel(ServiceModel):
             raise ConfigError(f"The base URL for {self.name} is not valid: {self._redact(str(error))}") from None
         path = base.path.rstrip("/").removesuffix("/chat/completions")
         self._url = base._replace(path=f"{path}/chat/completions").geturl()
+        self._uses_tls = base.scheme == "https"
         self._is_ready = False
 
     async def prepare(self, listener: Listener) -> bool:
         if self._is_ready:
             return False
-        await in_thread(_load_sdk)
+        await in_thread(_load_sdk, self._uses_tls)
         self._is_ready = True
         return True
 
@@ -109,17 +109,17 @@ class OpenAICompatibleModel(ServiceModel):
             base_url=self._url,
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=SECONDS_TO_CONNECT),
-            http_client=httpx2.AsyncClient(verify=_load_sdk(), limits=limits),
+            http_client=httpx2.AsyncClient(verify=_load_sdk(self._uses_tls), limits=limits),
         )
 
 
 @cache
-def _load_sdk() -> ssl.SSLContext:
-    """Imports it, and reads the certificates that every client shares."""
+def _load_sdk(uses_tls: bool) -> ssl.SSLContext:
+    """Imports it, and reads the certificates that every client shares. Both are slow, and plain HTTP needs none."""
     import httpx2
     import openai  # noqa: F401
 
-    return httpx2.create_ssl_context()
+    return httpx2.create_ssl_context() if uses_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def _data_of(response: httpx2.Response) -> Any:

@@ -3,7 +3,7 @@
 import re
 import uuid
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -28,30 +28,28 @@ class Prompt:
         self.sources: dict[str, str] = {path.name: read_text(path)}
         """The text of the template and of all that it includes."""
         folders = [path.parent, *include_from]
-        environment = _environment().overlay(loader=FunctionLoader(self.sources.get))
+        self._environment = _environment().overlay(loader=FunctionLoader(self.sources.get))
         known = set(variables)
         names = [path.name]
         for name in names:
             try:
-                tree = environment.parse(self.sources[name])
-                unknown = meta.find_undeclared_variables(tree) - known
+                used, includes = _names_in(self.sources[name])
             except TemplateSyntaxError as error:
                 raise ConfigError(f"{path.with_name(name)}:{error.lineno}: {error.message}") from error
-            for variable in sorted(unknown):
+            for variable in sorted(used - known):
                 line = self.sources[name].partition(variable)[0].count("\n") + 1
                 raise ConfigError(
                     f"{path.with_name(name)}:{line}: unknown variable '{variable}'. {suggest(variable, known)}"
                 )
-            for included in meta.find_referenced_templates(tree):
-                if included and included not in self.sources:
+            for included in includes:
+                if included not in self.sources:
                     found = next((f / included for f in folders if (f / included).is_file()), folders[0] / included)
                     self.sources[included] = read_text(found)
                     names.append(included)
-        self._template = environment.get_template(path.name)
 
     def render(self, variables: Mapping[str, Any]) -> tuple[Message, ...]:
         try:
-            text = self._template.render(variables)
+            text = self._environment.get_template(self.path.name).render(variables)
         except (TemplateError, TypeError, RecursionError) as error:
             raise ConfigError(f"{self.path}: {error}") from error
         parts = ["user", *re.split(f"{MARK}({'|'.join(ROLES)}){MARK}", text)]
@@ -63,6 +61,13 @@ class Prompt:
         if not messages:
             raise ConfigError(f"{self.path}: the prompt is empty.")
         return messages
+
+
+@lru_cache(256)
+def _names_in(source: str) -> tuple[set[str], list[str]]:
+    """The variables that a template uses, and the templates that it includes. Most prompts share most of theirs."""
+    tree = _environment().parse(source)
+    return meta.find_undeclared_variables(tree), [name for name in meta.find_referenced_templates(tree) if name]
 
 
 def _role(name: str) -> str:
