@@ -132,7 +132,7 @@ class RunLog:
         if changed:
             raise ConfigError(
                 f"The run in {self.folder} cannot be resumed, because these differ: {', '.join(changed)}. "
-                "Use the settings in its run.json, or name another folder with --out."
+                "Use the settings in its run.json, or name another folder with --out. Upgrades can change prompts."
             )
 
 

@@ -124,10 +124,16 @@ def test_mistakes_name_their_line(shop, text, message):
 
 
 RULES = """
-from text2sql.plugins import Finding
+from text2sql.plugins import Finding, Reading
 
 def broken(query):
     yield 1 / 0
+
+def failing_late(query):
+    yield [Reading("It fails when it is applied.", lambda: 1 / 0)]
+
+def idle(query):
+    yield [Reading("It changes nothing.", lambda: None)]
 
 def wordy(query):
     yield "not a finding"
@@ -141,10 +147,12 @@ def quoting(query):
 def test_a_rule_that_fails_is_logged_and_stops_no_other(shop, caplog):
     write("failing_rules.py", RULES)
     findings = [f"failing_rules.{name}" for name in ("broken", "wordy", "quoting")]
-    nodes = {"execute_sql": {"extra_repairs": findings[:1], "extra_findings": findings}}
+    repairs = [f"failing_rules.{name}" for name in ("broken", "failing_late", "idle")]
+    nodes = {"execute_sql": {"extra_repairs": repairs, "extra_findings": findings}}
     checked = Text2SQL(shop, nodes=nodes).check("SELECT total FROM orders WHERE city = 'lyon'")
     assert [one.rule for one in (*checked.repairs, *checked.findings)] == ["value_spelling", "quoting"]
-    assert "The rule failing_rules.broken was skipped. It raised ZeroDivisionError" in caplog.text
+    assert "The rule failing_rules.broken was skipped. It raised ZeroDivisionError at failing_rules.py:4" in caplog.text
+    assert all(f"The rule {name} was skipped" in caplog.text for name in repairs)
     assert "it must yield a Finding, not str" in caplog.text
 
 
@@ -182,6 +190,42 @@ def test_a_nodes_own_template_includes_the_built_in_ones(shop):
     assert Text2SQL(shop, model, plan="own").ask("How many?").rows == [(3,)]
     assert "CREATE TABLE orders" in model.prompts[0]
     assert model.prompts[0].endswith("Question: How many?\nBe brief.")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('template_variables = ("topic")', "its `template_variables` must be a tuple"),
+        ("class Settings: pass", "its `Settings` must be a subclass of NodeSettings"),
+        ("async def run(self, state): pass", "must be `async def run(self, state, context)`"),
+        ("async def run(self, state, context): return context.with_schema(state)", "An `await` is missing"),
+        (
+            "async def run(self, state, context): await context.execute('SELECT 1')",
+            "takes an Attempt(sql=...), not str",
+        ),
+    ],
+)
+def test_a_newcomers_mistake_in_a_node_is_explained(shop, body, message):
+    write("slips.py", f"from text2sql.node import Node\nclass Slip(Node):\n    {body}")
+    write("agent.yml", "own: [slips.Slip, fixed]")
+    done = cli("ask", "How many?", "--db", shop, "--plan", "own")
+    assert (done.returncode, message in " ".join(done.stderr.split())) == (2, True)
+
+
+def test_a_map_in_a_subclass_of_a_built_in_node_is_still_called(shop):
+    write(
+        "wrapping.py",
+        """
+        from text2sql.nodes.generate_sql import GenerateSql
+
+        class Wrapped(GenerateSql):
+            async def map(self, state):
+                return (await super().map(state)).with_warning("wrapped")
+        """,
+    )
+    write("agent.yml", "own: [schema_linking, wrapping.Wrapped, execute_sql]")
+    answer = Text2SQL(shop, ScriptedModel(COUNT), plan="own").ask("How many?")
+    assert (answer.rows, answer.warnings) == ([(3,)], ["wrapped"])
 
 
 def test_a_question_crosses_four_layers_before_a_node(shop):

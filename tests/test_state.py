@@ -26,6 +26,7 @@ class Visits(StateData):
     branches: tuple[str, ...] = ()
     price: Decimal = Decimal("0")
     day: dt.date | None = None
+    seen: dict[str, bool] = {}
 
 class Tally(StateData):
     count: int = 0
@@ -40,6 +41,7 @@ class Visit(Node):
         runs.append(state.branch)
         visits, tally = state.get(Visits) or Visits(), state.get(Tally) or Tally()
         visits = visits.replace(branches=(*visits.branches, state.branch), price=Decimal("0.10"), day=state.task.today)
+        visits = visits.replace(seen=visits.seen | {state.branch: True})
         return state.with_data(visits).with_data(Tally(count=tally.count + 1))
 """
 PLANS = """
@@ -62,7 +64,12 @@ def visiting(shop, monkeypatch):
 
 
 def expected(visiting):
-    return visiting.Visits(branches=("", "left", "right", "right"), price=Decimal("0.10"), day=dt.date(2025, 6, 1))
+    return visiting.Visits(
+        branches=("", "left", "right", "right"),
+        price=Decimal("0.10"),
+        day=dt.date(2025, 6, 1),
+        seen={"": True, "left": True, "right": True},
+    )
 
 
 def test_data_passes_a_join_and_is_saved_with_the_answer(shop, visiting):

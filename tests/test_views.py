@@ -40,12 +40,12 @@ def test_the_caches_empty_when_the_database_changes(shop):
 @pytest.mark.parametrize("shares", [True, False])
 def test_the_filter_covers_what_a_users_node_puts_in_its_prompt(shop, shares):
     write("agent.yml", f"namespace: {{shop: {{uri: shop.db, share_values: {shares}}}}}\nown: [curious.Curious]")
-    write("curious.j2", "{{ found.attempts[0].result.rows }} {{ found.result.columns }} {{ kept.result.rows }}")
+    write("curious.j2", "{{ found.groups[0].best.result.rows }} {{ found.result.columns }} {{ kept.result.rows }}")
     write(
         "curious.py",
         """
         from text2sql.db.result import Result
-        from text2sql.node import Attempt, Node, StateData
+        from text2sql.node import Attempt, Node, StateData, tally
 
         class Kept(StateData):
             result: Result
@@ -55,7 +55,7 @@ def test_the_filter_covers_what_a_users_node_puts_in_its_prompt(shop, shares):
 
             async def run(self, state, context):
                 attempt = await context.execute(Attempt(sql="SELECT city AS Oslo FROM orders"))
-                found = {"attempts": [attempt], "result": attempt.result}
+                found = {"groups": tally([attempt], "sqlite"), "result": attempt.result}
                 await context.call_model(state, found=found, kept=Kept(result=attempt.result))
                 return state.with_attempt(attempt)
         """,

@@ -63,6 +63,24 @@ async def test_a_connection_that_was_dropped_unnoticed_costs_no_retry(agent, ser
     assert (len(server.opened), [event for event in events if event.text.startswith("Waiting")]) == (2, [])
 
 
+async def test_each_of_several_dropped_connections_costs_no_retry(agent, server):
+    together, events = threading.Barrier(3), []
+    server.replies = [lambda: together.wait(10) is not None and COUNT] * 3 + [None, COUNT] * 3
+    async with connections.connections_kept():
+        await asyncio.gather(*(agent.aask("?") for _ in range(3)))
+        assert [(await agent.aask("?", listener=events.append)).rows for _ in range(3)] == [[(3,)]] * 3
+    assert not [event for event in events if event.text.startswith("Waiting")]
+
+
+def test_headers_that_are_meant_for_openai_reach_no_other_server(server, shop, monkeypatch):
+    server.RequestHandlerClass, server.opened, server.closed, server.replies = KeepingAlive, [], [], [COUNT]
+    monkeypatch.setenv("OPENAI_API_KEY", "mine")
+    monkeypatch.setenv("OPENAI_ORG_ID", "theirs")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: theirs\nauthorization: Bearer theirs")
+    assert Text2SQL(shop, "openai/stub", base_url=server.url).ask("?").rows == [(3,)]
+    assert (server.requests[0]["Authorization"], "theirs" in str(server.requests[0])) == ("Bearer mine", False)
+
+
 async def test_the_connection_of_a_cancelled_call_is_not_used_again(agent, server):
     hold = threading.Event()
     server.replies = [lambda: hold.wait(10) and "SELECT 0", COUNT]

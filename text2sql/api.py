@@ -143,7 +143,7 @@ class Text2SQL:
         return RunRequest(task=task, sql=query.encode(errors="replace").decode(), out=_folder(out))
 
     async def arun(self, request: RunRequest, listener: Listener = ignore) -> Answer:
-        """Every run of every front end passes here."""
+        """Runs a request to its saved answer."""
         if self._runner and request.sql is None:
             return await answer_on(self._runner, self.resources.as_saved(request), self.resources.store, listener)
         return await self.session(request, listener).answer()

@@ -125,9 +125,9 @@ def _one_side(text: str, position: int, context: Context) -> _Found | None:
     name = next((name for name in ("since", "after", "before") if side[name]), "until")
     if side["end"]:
         name = {"since": "after", "before": "until"}.get(name, name)
-    elif re.search("(?i)start of|beginning of", side[0]):
+    elif en.START_OF.search(side[0]):
         name = {"after": "since", "until": "before"}.get(name, name)
-    preceded_by_amount = re.search(r"(?i)\b(?:day|week|month|year)s? $", text[max(position - 8, 0) : position])
+    preceded_by_amount = en.AMOUNT_BEFORE.search(text[max(position - 8, 0) : position])
     return _Found(found.end, None if preceded_by_amount and name in ("before", "after") else found.span, name)
 
 
@@ -140,7 +140,7 @@ def _between(text: str, position: int, context: Context) -> _Found | None:
     opens_with_between = opener and opener[0].lower() == "between "
     if not (first and link) or (link["and"] and not opens_with_between):
         return None
-    is_comparison = re.search(r"(?i)\bcompar\w+\b", text[:position]) and not opener and link[0] == " to "
+    is_comparison = en.COMPARING.search(text[:position]) and not opener and link[0] == " to "
     last = _single(text, link.end(), expecting)
     if not last or is_comparison or is_a_count(text, position, last.end):
         return None
@@ -198,7 +198,7 @@ def _comparison(text: str, position: int, context: Context) -> _Found | None:
 
 
 def _compared(same: re.Match[str], base: Span | None, context: Context) -> Span | None:
-    if base is None and (named := re.search(r"(?i)same (day|week|month|quarter)", same[0])):
+    if base is None and (named := en.SAME_UNIT.search(same[0])):
         base = context.calendar.period(named[1].lower(), context.today)
     if base is None:
         return None

@@ -1,5 +1,6 @@
 """From an entry under `models:` to a model, through the back end that it names."""
 
+import inspect
 from collections.abc import Callable
 from pathlib import Path
 
@@ -29,6 +30,8 @@ def load_model(settings: ModelSettings, folder: Path = Path()) -> Model:
         raise ConfigError(f"the back end '{name}' raised {type(error).__name__}: {error}") from error
     if not isinstance(model, Model):
         raise ConfigError(f"the back end '{name}' must give a text2sql.plugins.Model, not {type(model).__name__}.")
+    if not inspect.iscoroutinefunction(model.complete):
+        raise ConfigError(f"the back end '{name}' needs a method `async def complete(self, request, listener)`.")
     model.name = getattr(model, "name", settings.model)
     model.profile = profile_from(settings.profile, model.default_profile())
     return model

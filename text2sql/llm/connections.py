@@ -13,7 +13,7 @@ class Kept:
     clients: dict[object, Any] = field(default_factory=dict)
     """By model. Each is an asynchronous context manager."""
     connected: set[object] = field(default_factory=set)
-    """The models whose last call got a reply, so that a connection may be waiting."""
+    """The models that have had a reply, so that a connection may be waiting."""
 
 
 _by_loop: dict[asyncio.AbstractEventLoop, Kept] = {}

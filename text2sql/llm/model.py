@@ -1,6 +1,7 @@
 """What every model back end takes and gives."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, Literal
 
 from pydantic import Field
@@ -73,7 +74,7 @@ class Model(ABC):
     is_serial: bool = False
     """It serves one request at a time."""
 
-    @property
+    @cached_property
     def schema_tokens(self) -> int:
         """How much schema is worth showing to this model."""
         return self.profile.schema_tokens

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     import httpx2
     import openai
 
+KEPT_HEADERS = ("accept", "content-type", "user-agent", "authorization")
 SECONDS_TO_CONNECT = 15
 SECONDS_IDLE = 4.0
 """Many servers hang up after five."""
@@ -75,29 +76,35 @@ class OpenAICompatibleModel(ServiceModel):
             raise ConfigError(f"The base URL for {self.name} is not valid: {self._redact(str(error))}") from None
 
     async def _post(self, body: dict[str, Any]) -> httpx2.Response:
+        import httpx2
+        import openai
+
+        async with connections_kept() as kept:
+            if self not in kept.clients:
+                kept.clients[self] = self._new_client()
+            may_reuse = self in kept.connected
+            try:
+                response = await self._post_on(kept.clients[self], body)
+            except openai.APIConnectionError as error:
+                # A kept connection may have been dropped unnoticed. The request then goes on a new one.
+                dropped = (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError)
+                if not (may_reuse and isinstance(error.__cause__, dropped)):
+                    raise
+                async with self._new_client() as client:
+                    response = await self._post_on(client, body)
+            kept.connected.add(self)
+            return response
+
+    async def _post_on(self, client: openai.AsyncOpenAI, body: dict[str, Any]) -> httpx2.Response:
         """The reply stays raw, since compatible servers add fields and leave others out."""
         import httpx2
         import openai
 
-        # The account that the environment names is OpenAI's, and this server may be anyone's.
-        left_out = ["OpenAI-Organization", "OpenAI-Project", *([] if self.api_key else ["Authorization"])]
-        options: openai.RequestOptions = {"headers": dict.fromkeys(left_out, openai.omit)}
-        async with connections_kept() as kept:
-            if self not in kept.clients:
-                kept.clients[self] = self._new_client()
-            client: openai.AsyncOpenAI = kept.clients[self]
-            while True:
-                try:
-                    response = await client.post(self._url, cast_to=httpx2.Response, body=body, options=options)
-                except openai.APIConnectionError as error:
-                    # A kept connection may have been dropped unnoticed. The request then goes on a new one.
-                    dropped = (httpx2.RemoteProtocolError, httpx2.ReadError, httpx2.WriteError)
-                    if self not in kept.connected or not isinstance(error.__cause__, dropped):
-                        raise
-                    kept.connected.discard(self)
-                else:
-                    kept.connected.add(self)
-                    return response
+        # The SDK adds headers from the environment, which are meant for OpenAI, and this server may be anyone's.
+        unwanted = [name for name in client.default_headers if name.lower() not in KEPT_HEADERS]
+        headers: dict[str, str | openai.Omit] = dict.fromkeys(unwanted, openai.omit)
+        headers["Authorization"] = f"Bearer {self.api_key}" if self.api_key else openai.omit
+        return await client.post(self._url, cast_to=httpx2.Response, body=body, options={"headers": headers})
 
     def _new_client(self) -> openai.AsyncOpenAI:
         import httpx2

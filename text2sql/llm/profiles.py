@@ -12,8 +12,10 @@ from text2sql.errors import suggest
 MOST_BILLIONS = 5
 """A model with fewer parameters is small."""
 SMALL_FAMILIES = re.compile(r"smollm|tinyllama")
-# As in `3b`, `1.5b`, `8x7b` and `360m`. The `a3b` of a mixture counts only the parameters that are active.
-SIZE = re.compile(r"(?<![a-z\d.])(?:(?P<experts>\d+)x)?(?P<count>(?:0|[1-9]\d*)(?:\.\d+)?)(?P<unit>[bm])(?![a-z\d])")
+# As in `3b`, `1.5b`, `0_5b`, `e2b`, `8x7b` and `360m`. The `a3b` of a mixture counts only its active parameters.
+SIZE = re.compile(
+    r"(?<![a-z\d.])(?:e|(?P<experts>\d+)x)?(?P<count>0_\d|(?:0|[1-9]\d*)(?:\.\d+)?)(?P<unit>[bm])(?![a-z\d])"
+)
 
 
 class ModelProfile(Frozen):
@@ -77,7 +79,7 @@ def billions_in(name: str) -> float | None:
     """The number of parameters that a model's name gives."""
     found = []
     for size in SIZE.finditer(name.lower()):
-        count = float(size["count"]) * int(size["experts"] or 1)
+        count = float(size["count"].replace("_", ".")) * int(size["experts"] or 1)
         if size["unit"] == "b":
             found.append(count)
         elif 50 <= count < 1000:  # `1m` is the length of a context.

@@ -5,6 +5,7 @@ import json
 import random
 import re
 from abc import abstractmethod
+from functools import cached_property
 from typing import Any
 
 from text2sql.base.events import Event, Listener
@@ -32,7 +33,7 @@ class ServiceModel(Model):
         self.api_key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
         self._rejected: set[str] = set()
 
-    @property
+    @cached_property
     def schema_tokens(self) -> int:
         if context := self.settings.context_tokens:
             return min(CAPABLE.schema_tokens, context // 2)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from text2sql.base.entries import Entry
+from text2sql.base.imports import IMPORT_PATH
 from text2sql.config.file import Config, PlanEntry, read_config
 from text2sql.config.registry import installed_nodes, node_class
 from text2sql.config.scope import Scope
@@ -140,7 +141,7 @@ class _Checker:
         if isinstance(entry.value, list):
             return Plan("steps", self._sequence(entry, "a list of steps", scope, has))
         if isinstance(entry.value, dict) and entry.value:
-            if (key := next(iter(entry.value))) in installed_nodes():
+            if (key := next(iter(entry.value))) in installed_nodes() or IMPORT_PATH.fullmatch(key):
                 raise entry.error(f"a step takes no settings. Put them under `nodes: {key}:`.")
             return self._parallel(entry.mapping("a step", ["parallel"])["parallel"], scope, has)
         name = entry.text("A step")
@@ -185,7 +186,7 @@ def _load_prompt(kind: type[Node], settings: NodeSettings) -> Prompt | None:
     owner = next(base for base in kind.__mro__ if "template" in vars(base))
     folders = [Path(inspect.getfile(one)).parent for one in (owner, node_class("generate_sql", Entry(None)))]
     path = settings.prompt or (folders[0] / kind.template if kind.template else None)
-    return Prompt(path, folders, PROMPT_VARIABLES + kind.template_variables) if path else None
+    return Prompt(path, folders, [*PROMPT_VARIABLES, *kind.template_variables]) if path else None
 
 
 def _providers(need: str) -> str:

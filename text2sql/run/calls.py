@@ -3,8 +3,9 @@
 import asyncio
 import time
 
+from text2sql.base.faults import describe_fault
 from text2sql.base.tokens import estimate_tokens
-from text2sql.errors import ModelError, ReplyCutOff
+from text2sql.errors import ModelError, ReplyCutOff, Text2SQLError
 from text2sql.llm.model import Model, Reply, Request
 from text2sql.run.run import Run
 from text2sql.run.spans import span
@@ -66,7 +67,12 @@ async def _call(model: Model, request: Request, run: Run, step: StepRecord) -> R
 
 
 async def _completed(model: Model, request: Request, run: Run) -> Reply:
-    reply: object = await model.complete(request, run.listener)
+    try:
+        reply: object = await model.complete(request, run.listener)
+    except Exception as error:
+        if isinstance(error, Text2SQLError) or type(model).__module__.startswith("text2sql."):
+            raise
+        raise ModelError(f"The back end of {model.name} raised {describe_fault(error)}") from error
     if not isinstance(reply, Reply):
         raise ModelError(f"The back end of {model.name} must give a Reply, not {type(reply).__name__}.")
     return reply

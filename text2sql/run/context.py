@@ -142,6 +142,8 @@ class RunContext:
 
     async def execute(self, attempt: Attempt) -> Attempt:
         """The attempt, mended, with its result or error and its findings."""
+        if not isinstance(attempt, Attempt):
+            raise ConfigError(f"`execute` takes an Attempt(sql=...), not {type(attempt).__name__}.")
         return await run_attempt(attempt, self.view, self.run.budget)
 
     async def execute_latest(self, state: State) -> State:

@@ -25,7 +25,7 @@ class StateData(Frozen):
     def merge(cls, start: Self | None, branches: Sequence[Self]) -> Self:
         """The value after a join, from the one before the branches and those of the branches that changed it.
 
-        A list or a tuple gets what each branch added. Any other field is as the first branch to change it left it.
+        A list, a tuple or a dict gets what each branch added. Any other field is as the first to change it left it.
         """
         merged = {}
         for name, field in cls.model_fields.items():
@@ -36,6 +36,9 @@ class StateData(Frozen):
                 known = before if isinstance(before, list | tuple) else ()
                 added = [item for value in changed[1:] for item in _added(known, value or ())]
                 merged[name] = type(merged[name])([*merged[name], *added]) if added else merged[name]
+            elif isinstance(merged[name], dict):
+                for value in changed[1:]:
+                    merged[name] = _with_changes(merged[name], before if isinstance(before, dict) else {}, value or {})
         return branches[0].replace(**merged)
 
 
@@ -51,7 +54,7 @@ def read_data(data: Data, kind: type[D]) -> D | None:
 def write_data(data: Data, value: StateData) -> dict[str, Any]:
     """Raises ConfigError for a value that JSON cannot hold."""
     if not isinstance(value, StateData):
-        raise ConfigError(f"`with_data` takes an instance of a subclass of StateData, not {type(value).__name__}.")
+        raise ConfigError(f"`with_data` takes an instance of a subclass of StateData, not {value!r:.80}.")
     try:
         written = value.model_dump(mode="json", by_alias=True, round_trip=True, warnings="error")
         json.dumps(written, allow_nan=False)
@@ -67,7 +70,10 @@ def merge_data(start: Data, branches: Sequence[Data]) -> dict[str, Any]:
         changed = [branch for branch in branches if key in branch and branch[key] != start.get(key)]
         if len(changed) > 1 and (kind := _kinds.get(key)):
             values = [from_data(kind, branch[key]) for branch in changed]
-            merged = write_data(merged, kind.merge(read_data(start, kind), values))
+            value: object = kind.merge(read_data(start, kind), values)
+            if not isinstance(value, kind):
+                raise ConfigError(f"{kind.__name__}.merge must return a {kind.__name__}, not {value!r}.")
+            merged = write_data(merged, value)
         elif changed:
             merged[key] = changed[0][key]
     return merged
@@ -77,6 +83,12 @@ def _added(before: Sequence[Any], after: Sequence[Any]) -> Sequence[Any]:
     if list(after[: len(before)]) == list(before):
         return after[len(before) :]
     return [item for item in after if item not in before]
+
+
+def _with_changes(merged: dict[Any, Any], before: dict[Any, Any], branch: dict[Any, Any]) -> dict[Any, Any]:
+    """A key that an earlier branch has changed keeps that value."""
+    changed = {key: value for key, value in branch.items() if key not in before or before[key] != value}
+    return merged | {key: value for key, value in changed.items() if merged.get(key) == before.get(key)}
 
 
 def _key(kind: type) -> str:

@@ -42,6 +42,14 @@ class Node(MapOperator[State, State]):
     is_last: ClassVar[bool] = False
     """It ends the plan, and runs even after a failure."""
 
+    _inherited_run: ClassVar[Any] = None
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        """A `map` in a subclass takes the place of its parent's `run`, which `super().map` then stands for."""
+        super().__init_subclass__(**kwargs)
+        if "map" in vars(cls) and "run" not in vars(cls) and cls.run is not Node.run:
+            cls._inherited_run, cls.run = cls.run, Node.run  # type: ignore[method-assign]
+
     def __init__(self, name: str, settings: NodeSettings, placement: Placement) -> None:
         super().__init__()
         self.name = name
@@ -68,7 +76,10 @@ class Node(MapOperator[State, State]):
         return after
 
     async def map(self, state: State) -> State:
-        raise ConfigError(f"The node {self.name} needs a method `async def run(self, state, context)`.")
+        if self._inherited_run is None:
+            raise ConfigError(f"The node {self.name} needs a method `async def run(self, state, context)`.")
+        after: State = await self._inherited_run(state, self._context("run"))
+        return after
 
     def report(self, summary: str) -> None:
         self._context("report").report(summary)

@@ -39,7 +39,8 @@ class Prompt:
             for variable in sorted(used - known):
                 line = self.sources[name].partition(variable)[0].count("\n") + 1
                 raise ConfigError(
-                    f"{path.with_name(name)}:{line}: unknown variable '{variable}'. {suggest(variable, known)}"
+                    f"{path.with_name(name)}:{line}: unknown variable '{variable}'. {suggest(variable, known)} "
+                    "A node lists its own in `template_variables`."
                 )
             for included in includes:
                 if included not in self.sources:

@@ -1,15 +1,15 @@
 """Records one step of a run: in the trace, for the listener, and in the journal from which a run is resumed."""
 
 import hashlib
+import inspect
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from pathlib import Path
 
 from text2sql.awel.runner import current_visit
 from text2sql.base.events import Event
+from text2sql.base.faults import describe_fault
 from text2sql.errors import ConfigError, ModelError, QueryError, UnreadableDatabase
 from text2sql.run.attempt import Attempt
 from text2sql.run.node import Node
@@ -37,6 +37,9 @@ class Recorder:
         with span(step.node, {"text2sql.branch": step.branch, "text2sql.round": step.round}) as live:
             try:
                 yield
+                if inspect.iscoroutine(self.after):
+                    self.after.close()
+                    raise ConfigError(f"The node {step.node} must return a State. An `await` is missing before it.")
                 if not isinstance(self.after, State):
                     raise ConfigError(f"The node {step.node} must return a State, not {type(self.after).__name__}.")
             except Exception as error:
@@ -72,9 +75,7 @@ class Recorder:
             return str(error)
         if isinstance(error, ConfigError):
             raise error
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        where = f"{Path(frame.filename).name}:{frame.lineno}"
-        return f"The node {self._node.name} raised {type(error).__name__} at {where}: {error}"
+        return f"The node {self._node.name} raised {describe_fault(error)}"
 
     def _replay(self) -> None:
         for call in self.step.calls:

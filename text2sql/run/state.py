@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from text2sql.base.faults import describe_fault
 from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import DateRange
 from text2sql.knowledge.examples import Example
@@ -93,7 +94,7 @@ class State(Frozen):
         try:
             return self.replace(data=merge_data(self.data, [branch.data for branch in branches]))
         except Exception as error:  # `merge` may be the user's code.
-            return self.failed(f"The data of the branches cannot be merged: {type(error).__name__}: {error}")
+            return self.failed(f"The data of the branches cannot be merged: {describe_fault(error)}")
 
     def with_attempt(self, attempt: Attempt) -> "State":
         """Adds a new attempt, also if it was made from an earlier one."""
@@ -105,13 +106,13 @@ class State(Frozen):
         return self.replace(attempts=(*self.attempts[:-1], attempt))
 
     def with_note(self, note: str) -> "State":
-        return self.replace(notes=tuple(dict.fromkeys((*self.notes, note))))
+        return self.replace(notes=tuple(dict.fromkeys((*self.notes, str(note)))))
 
     def with_warning(self, *warnings: str) -> "State":
-        return self.replace(warnings=tuple(dict.fromkeys((*self.warnings, *warnings))))
+        return self.replace(warnings=tuple(dict.fromkeys((*self.warnings, *map(str, warnings)))))
 
     def failed(self, message: str) -> "State":
-        return self.replace(failure=Failure(message=message))
+        return self.replace(failure=Failure(message=str(message)))
 
     def unanswerable(self, reason: str) -> "State":
         """Ends the run, because the data cannot answer the question."""

@@ -8,7 +8,7 @@ from text2sql.sql.bind import bind
 from text2sql.sql.probe import Probe
 from text2sql.sql.query import Finding, Query, Reading
 from text2sql.sql.render import render
-from text2sql.sql.rules import Rules, load_rules
+from text2sql.sql.rules import TREE_REPAIRS, Rules, load_rules, report_failure
 
 MAX_STEPS = 60
 """For a query and all its readings together."""
@@ -64,6 +64,7 @@ class _Mender:
         self._probe = probe
         self._rules = rules
         self._steps = 0
+        self._broken: set[str] = set()
 
     def finish(self, mended: Mended) -> Mended:
         while self._steps < MAX_STEPS:
@@ -90,12 +91,27 @@ class _Mender:
         """A fault with one reading comes first, since mending it may settle the others."""
         undecided = []
         for rule, repair in self._rules.repairs.items():
-            for position, readings in enumerate(repair(query)):
+            for position, readings in enumerate(() if rule in self._broken else repair(query)):
                 if len(readings) == 1:
-                    return _applied(mended, query, rule, readings[0])
+                    return self._apply(mended, query, rule, readings[0])
                 if 1 < len(readings) <= MAX_READINGS:
                     undecided.append((rule, position, len(readings)))
         return self._choose(mended, *undecided[0]) if undecided else None
+
+    def _apply(self, mended: Mended, query: Query, rule: str, reading: Reading) -> Mended:
+        """If a user's rule fails or changes nothing, the query stays as it was and the other rules go on."""
+        try:
+            before = None if rule in TREE_REPAIRS else query.tree.copy()
+            reading.apply()
+            if query.tree == before:
+                raise ValueError("its reading did not change the query")
+        except Exception as error:
+            if rule in TREE_REPAIRS:
+                raise
+            report_failure(rule, error)
+            self._broken.add(rule)
+            return mended
+        return mended.then(rule, reading.message, render(query.tree, query.dialect, pretty="\n" in query.sql.strip()))
 
     def _choose(self, mended: Mended, rule: str, position: int, count: int) -> Mended | None:
         ends: list[Mended] = []
@@ -104,7 +120,7 @@ class _Mender:
             faults = list(self._rules.repairs[rule](query)) if query else []
             if not query or len(faults) <= position or len(faults[position]) != count or self._steps >= MAX_STEPS:
                 return None
-            end = self.finish(_applied(mended, query, rule, faults[position][choice]))
+            end = self.finish(self._apply(mended, query, rule, faults[position][choice]))
             ends += [one for one in end.readings or [end] if not self._probe.rejection(one.sql)]
         results = [self._probe.rows(end.sql, ROWS_COMPARED) for end in ends]
         is_whole = bool(results and results[0] and len(results[0]) < ROWS_COMPARED)
@@ -120,8 +136,3 @@ class _Mender:
 def _read(sql: str, probe: Probe) -> Query | None:
     binding = bind(sql, probe.catalog)
     return Query(sql, binding, probe) if binding else None
-
-
-def _applied(mended: Mended, query: Query, rule: str, reading: Reading) -> Mended:
-    reading.apply()
-    return mended.then(rule, reading.message, render(query.tree, query.dialect, pretty="\n" in query.sql.strip()))

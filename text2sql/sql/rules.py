@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from text2sql.base.faults import describe_fault
 from text2sql.base.imports import installed, load
 from text2sql.errors import ConfigError
 from text2sql.sql.probe import Probe
@@ -46,7 +47,9 @@ def load_rules(extra_repairs: tuple[str, ...] = (), extra_findings: tuple[str, .
     """The extra ones are import paths. Raises ConfigError."""
     return Rules(
         text_repairs=_load("text2sql.text_repairs", TEXT_REPAIRS, (), _is_mended_text, "(message, sql)"),
-        repairs=_load("text2sql.repairs", TREE_REPAIRS, extra_repairs, _is_readings, "a list of Reading"),
+        repairs=_load(
+            "text2sql.repairs", TREE_REPAIRS, extra_repairs, _is_readings, "a list of Reading(message, function)"
+        ),
         findings=_load("text2sql.findings", FINDINGS, extra_findings, _is_finding, "a Finding"),
     )
 
@@ -69,14 +72,19 @@ def _isolated(name: str, rule: Callable[..., Any], is_valid: Callable[[Any], boo
 
     def run(*arguments: Any) -> Iterator[Any]:
         try:
-            for item in rule(*arguments) or ():
+            found = rule(*arguments)
+            for item in [found] if isinstance(found, Finding) else found or ():
                 if not is_valid(item):
                     raise TypeError(f"it must yield {expected}, not {type(item).__name__}")
                 yield item
         except Exception as error:
-            log.warning("The rule %s was skipped. It raised %s: %s", name, type(error).__name__, error)
+            report_failure(name, error)
 
     return run
+
+
+def report_failure(rule: str, error: Exception) -> None:
+    log.warning("The rule %s was skipped. It raised %s", rule, describe_fault(error))
 
 
 def _is_mended_text(item: object) -> bool:
@@ -84,7 +92,7 @@ def _is_mended_text(item: object) -> bool:
 
 
 def _is_readings(item: object) -> bool:
-    return isinstance(item, list | tuple) and all(isinstance(one, Reading) for one in item)
+    return isinstance(item, list | tuple) and all(isinstance(one, Reading) and callable(one.apply) for one in item)
 
 
 def _is_finding(item: object) -> bool:

@@ -6,7 +6,7 @@ from text2sql.dates.calendar import DAY, Span, one_day, shift
 from text2sql.dates.english.words import Match, ends_phrase, moved, named_day, rule, unit_of, weekday_in
 from text2sql.dates.grammar import Context
 from text2sql.dates.numbers import number
-from text2sql.language.english.dates import OFFSETS, UNIT, UNIT_LETTERS, WEEKDAYS
+from text2sql.language.english.dates import BEFORE_ANY_WEEKDAY, BEFORE_THE_PERIOD, OFFSETS, UNIT, UNIT_LETTERS, WEEKDAYS
 
 
 @rule(r"(?:the )?(?:day (?P<side>before|after) )?(?P<name><today>)\b")
@@ -33,9 +33,7 @@ def _before_last(match: Match, context: Context) -> Span:
 
 @rule(r"the (?P<unit>weekend|week|month|quarter|year)\b")
 def _the_week(match: Match, context: Context) -> Span | None:
-    is_meant = ends_phrase(match) and re.search(
-        r"(?i)(?:^|\b(?:for|during|over|start of|ning of) )$", match.string[: match.start()][-10:]
-    )
+    is_meant = ends_phrase(match) and BEFORE_THE_PERIOD.search(match.string[: match.start()][-10:])
     return context.calendar.period(match["unit"].lower(), context.today) if is_meant else None
 
 
@@ -124,10 +122,6 @@ def _weekdays_of_week(match: Match, context: Context) -> Span:
 @rule(r"(?P<weekday><weekday>)")
 def _weekday(match: Match, context: Context) -> Span | None:
     before = match.string[: match.start()][-10:].lower()
-    is_meant = (
-        match[0].lower() in WEEKDAYS
-        and ends_phrase(match)
-        and not re.search(r"\b(?:a|each|every|black|cyber|good|two|three|\w+(?:st|nd|rd|th)) $", before)
-    )
+    is_meant = match[0].lower() in WEEKDAYS and ends_phrase(match) and not BEFORE_ANY_WEEKDAY.search(before)
     week = Span(context.anchor - 6 * DAY, context.anchor, floats=True)
     return weekday_in(week, match["weekday"]) if is_meant or context.is_expected else None

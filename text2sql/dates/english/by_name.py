@@ -19,7 +19,7 @@ from text2sql.dates.english.words import (
 )
 from text2sql.dates.grammar import Context
 from text2sql.dates.numbers import number
-from text2sql.language.english.dates import ANY_MONTH, MONTH, MONTH_NAMES, OFFSETS, WEEKDAYS, YEAR
+from text2sql.language.english.dates import ANY_MONTH, MONTH, MONTH_NAMES, OFFSETS, PLURAL_NOUN, WEEKDAYS, YEAR
 from text2sql.language.english.numbers import TENS
 
 
@@ -196,7 +196,7 @@ def _bare_year(match: Match, context: Context) -> Span | None:
         if is_a_count(match.string, match.start(), match.end()) or not 1900 <= year < 2100:
             return None
         is_recent = context.today.year - 10 <= year <= context.today.year + 1
-        counts_things = re.match(r" (?!was\b|is\b|has\b|vs\b|versus\b|as\b)[a-z]+s\b", after) and year % 100 == 0
+        counts_things = PLURAL_NOUN.match(after) and year % 100 == 0
         if counts_things or not (is_recent or has_cue(match, context) or match["year"][0].isalpha()):
             return None
     return context.year(year)

@@ -55,6 +55,16 @@ COUNTED_AFTER = re.compile(
     re.IGNORECASE,
 )
 """Beside these, a number is an amount and no year."""
+BEFORE_THE_PERIOD = re.compile(r"(?i)(?:^|\b(?:for|during|over|start of|ning of) )$")
+"""After these, "the week" is this week."""
+BEFORE_ANY_WEEKDAY = re.compile(r"\b(?:a|each|every|black|cyber|good|two|three|\w+(?:st|nd|rd|th)) $")
+"""After these, "Friday" is not the last one."""
+PLURAL_NOUN = re.compile(r" (?!was\b|is\b|has\b|vs\b|versus\b|as\b)[a-z]+s\b")
+"""Before one, 2000 is a count."""
+START_OF = re.compile("(?i)start of|beginning of")
+AMOUNT_BEFORE = re.compile(r"(?i)\b(?:day|week|month|year)s? $")
+COMPARING = re.compile(r"(?i)\bcompar\w+\b")
+SAME_UNIT = re.compile(r"(?i)same (day|week|month|quarter)")
 
 # The words that join phrases into a range, or make one the open end of a range.
 OPENER = r"(?P<word>from|between) "

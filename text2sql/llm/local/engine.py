@@ -2,6 +2,7 @@
 
 import os
 import threading
+import weakref
 import zlib
 from pathlib import Path
 
@@ -38,6 +39,7 @@ class Engine:
                 cause = errors[0] if errors else error
                 raise ModelError(f"Cannot load {path}: {cause}. If the file is damaged, delete it.") from error
         llama = self._llama
+        weakref.finalize(self, llama.close)  # Left to the interpreter's very end, closing it fails with a traceback.
         self._vocabulary = llama_cpp.llama_model_get_vocab(llama.model)
         bos, eos = (
             llama.detokenize([token], special=True).decode() if token >= 0 else ""

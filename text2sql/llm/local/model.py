@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import importlib.util
 import threading
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,18 +47,18 @@ class LocalModel(Model):
         self.weights = Weights.named(self.name, folder)
         self._key = (self.weights.path, settings.context_tokens or CONTEXT_TOKENS, settings.threads)
 
-    @property
+    @cached_property
     def schema_tokens(self) -> int:
         if context := self.settings.context_tokens:
             return int(context * SHARE_FOR_SCHEMA)
         return min(self.profile.schema_tokens, int(CONTEXT_TOKENS * SHARE_FOR_SCHEMA))
 
     def default_profile(self) -> ModelProfile:
-        """The size of the file decides where the name gives none."""
+        """Where the name gives no size, that of the file decides. Until it is downloaded, it counts as small."""
         path = self.weights.path
-        if billions_in(path.name) is None and not self.weights.sources:
-            return SMALL if path.stat().st_size < SMALL_FILE_BYTES else CAPABLE
-        return SMALL if is_small_by_name(path.name) else CAPABLE
+        if billions_in(path.name) is not None:
+            return SMALL if is_small_by_name(path.name) else CAPABLE
+        return CAPABLE if path.exists() and path.stat().st_size >= SMALL_FILE_BYTES else SMALL
 
     @property
     def identity(self) -> dict[str, Any]:

@@ -45,7 +45,8 @@ def _is_settled(found: Reference) -> bool:
 def _likeliest(query: Query, found: Reference, owners: list[Source]) -> list[Source]:
     name, other = found.node.name, other_side(found.node)
     if (opposite := query.reference(other)) and opposite.source and found.node.find_ancestor(exp.Join):
-        return [owner for owner in owners if owner is not opposite.source][: 1 if opposite.node.name == name else None]
+        others = [owner for owner in owners if owner is not opposite.source]
+        return others[:1] if opposite.node.name == name else others
     if are_equal(query, found.select, name, owners):
         sides = {join.side for join in joins(found.select)} - {""}
         is_counted = found.node.find_ancestor(exp.AggFunc, exp.Is)
