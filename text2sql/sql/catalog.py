@@ -2,10 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from pydantic import Field
 
 from text2sql.base.frozen import Frozen
+
+
+class Fact(Frozen):
+    """Something that a new colleague would need to be told about a table or a column."""
+
+    source: Literal["profile", "dbt", "log"]
+    text: str
+    """A short phrase for a prompt, such as "unix seconds" or "deprecated; use fct_orders"."""
+    quotes_values: bool = False
+    """It holds a cell, or a literal that may be one, so it is withheld with the values."""
 
 
 class Column(Frozen):
@@ -14,6 +25,7 @@ class Column(Frozen):
     """As the engine names it. SQLite allows none."""
     comment: str = ""
     examples: tuple[str, ...] = ()
+    facts: tuple[Fact, ...] = ()
     formula: str = Field("", exclude=True, repr=False)
     """Of a generated column, on a server."""
 
@@ -51,6 +63,9 @@ class Table(Frozen):
     definition: str = ""
     """A server's text of a view."""
     columns_left_out: int = 0
+    facts: tuple[Fact, ...] = ()
+    standing: float = 0.0
+    """From -1 to 1: how readily it is chosen among tables that are alike. A mart's is high, a stale copy's low."""
 
     @property
     def full_name(self) -> str:
