@@ -4,7 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from text2sql.db.probe import DatabaseProbe
+from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.sql.check import check
 from text2sql.sql.mend import mend
 

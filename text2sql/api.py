@@ -173,7 +173,7 @@ class Text2SQL:
         """The tables that a question needs, best first, with the reasons. No language model is called."""
         from text2sql.knowledge.schema.choice import choose
 
-        return choose(self.view, new_task(question, "", dt.date.today()).text, top, listener)
+        return choose(self.view, self.view.query_log, new_task(question, "", dt.date.today()).text, top, listener)
 
     def save_example(self, question: str, sql: str, *, evidence: str = "") -> Path:
         """Adds a verified example to the examples file, and returns its path. The query must run."""

@@ -96,7 +96,7 @@ class Session:
 
     async def first_state(self, warnings: Sequence[str] = ()) -> State:
         request, view = self._request, self._resources.view
-        catalog = await in_thread(lambda: view.catalog)
+        catalog = await in_thread(view.read_catalog, self.run.listener)
         state = State(task=request.task).with_warning(*warnings, *catalog.warnings)
         if request.sql is not None:
             return state.replace(attempts=(Attempt(sql=request.sql, id="given"),))
@@ -112,13 +112,16 @@ class Session:
             after: State = (await execute(graph.leaf_nodes, state, delegate=delegate)).output
         return after
 
+    def answer_from(self, state: State) -> Answer:
+        return answer_from(state, self.run, self._resources.view)
+
     async def _run_plan(self) -> Answer:
         self.run.listener(Event("run", self.run.id))
         plans = self._resources.plans
         plan = plans.get(self._request.plan) if self._request.sql is None else plans.for_given_query
         self.run.plan = plan.name
         state = await self.run_graph(plan.graph, await self.first_state(plan.warnings), self._resources.view)
-        return answer_from(state, self.run)
+        return self.answer_from(state)
 
     async def _run_node(self, node: Node, state: State, view: View) -> State:
         if state.failure and not node.is_last:

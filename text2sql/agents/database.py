@@ -30,7 +30,7 @@ def database_tools(context: RunContext, origin: str) -> list[Tool]:
         found = catalog.table(table) or catalog.table(re.sub(r"[\"'`\[\];]", "", table))
         if found is None:
             return f"There is no table {table}. {suggest(table, (one.full_name for one in catalog))}"
-        return describe(found, catalog)
+        return view.describe_table(found, context.profile.reads_profile)
 
     def search_values(text: str) -> str:
         """Finds stored values like this text, and their columns."""

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+from text2sql.answer.basis import DrawnOn, drawn_on
+from text2sql.source.view import View
 import importlib
 import json
 from dataclasses import dataclass, field
@@ -58,6 +60,8 @@ class Answer:
     plan: str = ""
     history: list[Turn] = field(default_factory=list)
     """The earlier questions of its conversation that the model was shown."""
+    drew_on: list[DrawnOn] = field(default_factory=list)
+    """What the profile, dbt and the log told the model about the tables and columns that the query reads."""
     data: dict[str, Any] = field(default_factory=dict)
     """What nodes kept in the state, as JSON data. `get` gives it its type."""
 
@@ -83,6 +87,7 @@ class Answer:
             "rivals": [one.to_dict() for one in self.rivals],
             "dates": [one.model_dump(mode="json") for one in self.dates],
             "citations": [one.model_dump() for one in self.citations],
+            "drew_on": [one.model_dump() for one in self.drew_on],
             "usage": self.usage.model_dump(),
             "trace": [step.to_dict(prompts) for step in self.trace],
             "history": [turn.model_dump(mode="json") for turn in self.history],
@@ -149,7 +154,7 @@ def result_of(answer: Answer) -> Result:
     return Result.model_construct(columns=tuple(answer.columns), rows=tuple(answer.rows), truncated=answer.truncated)
 
 
-def answer_from(state: State, run: Run) -> Answer:
+def answer_from(state: State, run: Run, view: View) -> Answer:
     best, failure = state.best, state.failure
     warnings = list(state.warnings)
     status: Status = "answered"
@@ -196,8 +201,15 @@ def answer_from(state: State, run: Run) -> Answer:
         files=list(run.files),
         plan=run.plan,
         history=list(state.task.history),
+        drew_on=_drew_on(best, state, view),
         data=state.data,
     )
+
+
+def _drew_on(best: Attempt | None, state: State, view: View) -> list[DrawnOn]:
+    if not (best and state.linked and best.origin) or best.is_trusted:
+        return []
+    return drawn_on(best.sql, view.for_prompt(state.linked), view.known_catalog)
 
 
 def _optional(module: str, extra: str) -> Any:

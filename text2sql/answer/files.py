@@ -25,7 +25,7 @@ async def write_files(state: State, context: RunContext) -> State:
 
 
 def _write(state: State, run: Run, folder: Path, view: View, cancelled: threading.Event) -> State:
-    answer = answer_from(state, run)
+    answer = answer_from(state, run, view)
     suffixes = []
     if answer.sql and answer.status != "refused":
         suffixes.append(".sql")
@@ -40,7 +40,7 @@ def _write(state: State, run: Run, folder: Path, view: View, cancelled: threadin
             elif suffix == ".csv":
                 export(answer, path, view, max(run.budget.seconds_left, 1), cancelled)
             else:
-                write_text(path, f"{answer_from(state, run).to_json()}\n")
+                write_text(path, f"{answer_from(state, run, view).to_json()}\n")
         except (OSError, QueryError) as error:
             run.files.pop()
             state = state.with_warning(f"{path} was not written: {getattr(error, 'strerror', None) or error}")

@@ -1,5 +1,6 @@
 """An answer on the screen."""
 
+from text2sql.answer.basis import DrawnOn
 from collections.abc import Sequence
 from decimal import Decimal
 from textwrap import indent
@@ -19,6 +20,7 @@ from text2sql.sql.parse import MAX_LENGTH
 
 MAX_ROWS = 50
 MAX_CELL = 80
+SOURCES = {"dbt": "dbt", "log": "the log"}
 HEADINGS = {"failed": "No answer: ", "unanswerable": "The data cannot answer this: ", "refused": ""}
 
 
@@ -38,6 +40,12 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
     basis = [f"Metrics: {', '.join(answer.metrics)}"] if answer.metrics else []
     basis += [f'Dates: "{one.text}" is {one}' for one in answer.dates]
     basis += [f"Read: {one.source} ({one.title})" for one in answer.citations]
+    # The profile has something on nearly every column, so it is only counted.
+    basis += [f"From {SOURCES[one.source]}, on {one.about}: {one.text}" for one in answer.drew_on if _is_notable(one)]
+    if others := [one for one in answer.drew_on if not _is_notable(one)]:
+        queries = sum(not one.about for one in others)
+        counts = [(len(others) - queries, "profile fact"), (queries, "past query")]
+        basis.append(f"Drew on {' and '.join(counted(*one) for one in counts if one[0])}. --format json lists them.")
     if answer.from_example:
         basis.append("From a verified example.")
     for line in basis:
@@ -96,6 +104,10 @@ def _show_rows(answer: Answer, all_rows: str) -> None:
     if answer.truncated or len(rows) < len(answer.rows):
         count += f"; the first {len(rows)} are shown. {all_rows} writes them all."
     say(f"\n{count}", "dim")
+
+
+def _is_notable(fact: DrawnOn) -> bool:
+    return fact.source in SOURCES and bool(fact.about)
 
 
 def _cell(cell: Any) -> str:

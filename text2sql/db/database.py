@@ -1,5 +1,6 @@
 """The path that every query takes: the guard, then a locked connection, under a deadline."""
 
+import datetime as dt
 import re
 import threading
 import time
@@ -8,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from sqlglot import exp
 
@@ -17,7 +18,7 @@ from text2sql.db.memory import TOO_MUCH, Fetcher, check_sizes
 from text2sql.db.options import DatabaseOptions
 from text2sql.db.result import Result, Row
 from text2sql.db.watchdog import watched
-from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout, Text2SQLError, UnreadableDatabase
+from text2sql.errors import ConfigError, DatabaseUnavailable, QueryError, QueryTimeout, Text2SQLError, UnreadableDatabase
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.guard import guard
@@ -34,6 +35,16 @@ Descriptions = Mapping[tuple[str, str], str]
 """Comments from outside the database, by table and column in lower case."""
 RowStream = tuple[tuple[str, ...], Callable[[int], list[Row]]]
 """The column names, and a function that fetches the next so many rows, or fewer if they are large."""
+
+BILLED = ("bigquery", "snowflake", "athena", "databricks", "redshift")
+"""The dialects of engines that charge for what a query reads."""
+
+
+class TableStats(NamedTuple):
+    rows: int | None
+    """The engine's estimate."""
+    stamp: object
+    """Changes when the table's rows may have."""
 
 
 class Cursor(Protocol):
@@ -139,6 +150,17 @@ class Database(ABC):
     def unreadable(self, error: QueryError) -> UnreadableDatabase:
         return UnreadableDatabase(f"Cannot read the database {self.name}: {error}")
 
+    def table_stats(self) -> dict[str, TableStats]:
+        """By full name, without reading any table. Where an engine cannot tell of changes, each day is one."""
+        return {table.full_name: TableStats(None, dt.date.today()) for table in self.catalog}
+
+    def history(self) -> list[str]:
+        """The queries that the engine remembers. Raises ConfigError or QueryError."""
+        raise ConfigError(f"{self.name} keeps no history of queries that can be read here. Name a file as the query log.")
+
+    def _full_name(self, schema: str, name: str) -> str:
+        return name if schema == self.default_schema else f"{schema}.{name}"
+
     def own_functions(self) -> list[str]:
         """Those that users of the database have defined."""
         return []
@@ -208,6 +230,11 @@ class FileDatabase(Database):
         super().__init__(str(path), descriptions, options)
         self.rows_at_once = 4  # A fetch costs no round trip here.
         self.path = path
+
+    def table_stats(self) -> dict[str, TableStats]:
+        """A file does not say which of its tables has changed."""
+        version = self._version()
+        return {table.full_name: TableStats(None, version) for table in self.catalog}
 
     def _version(self) -> object:
         return [stamp(file) for file in _with_log(self.path, self.log_suffix)]

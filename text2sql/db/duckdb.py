@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from text2sql.db.database import Cursor, FileDatabase
+from text2sql.db.database import Cursor, FileDatabase, TableStats
 from text2sql.db.memory import engine_megabytes
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused
 from text2sql.sql.catalog import Column, ForeignKey, Table
@@ -63,6 +63,14 @@ class DuckDBDatabase(FileDatabase):
         if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
             raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
         return statements[0]
+
+    def table_stats(self) -> dict[str, TableStats]:
+        stats = super().table_stats()
+        sizes = f"SELECT schema_name, table_name, estimated_size FROM duckdb_tables() WHERE {OURS}"
+        for schema, table, rows in self._rows(sizes):
+            if (name := self._full_name(schema, table)) in stats:
+                stats[name] = stats[name]._replace(rows=rows)
+        return stats
 
     def own_functions(self) -> list[str]:
         return [name for (name,) in self._rows("SELECT function_name FROM duckdb_functions() WHERE NOT internal")]

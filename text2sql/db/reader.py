@@ -1,10 +1,11 @@
 """What indexes, metrics and checks may do with data. A caller's view of a data source is such a reader."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from typing import Protocol, TypeVar
 
+from text2sql.db.database import TableStats
 from text2sql.db.result import Result
 from text2sql.sql.catalog import Catalog
 
@@ -25,6 +26,11 @@ class DataReader(Protocol):
     @property
     def identity(self) -> object:
         """The same in every process for readers that see the same. It names what is stored about them."""
+
+    @property
+    def is_billed(self) -> bool: ...
+
+    def table_stats(self) -> Mapping[str, TableStats]: ...
 
     def cached(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T:
         """What `make` gives for this reader's catalog. It is made once, and again when the catalog has changed."""

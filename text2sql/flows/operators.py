@@ -102,4 +102,4 @@ class Finish(MapOperator[State, dict[str, Any]]):
 
     async def map(self, state: State) -> dict[str, Any]:
         session: Session = await self.current_dag_context.get_from_share_data(SESSION)
-        return answer_from(state, session.run).to_dict()
+        return session.answer_from(state).to_dict()

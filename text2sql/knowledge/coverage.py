@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from text2sql.knowledge.linking import LinkedSchema
+from text2sql.knowledge.linked import LinkedSchema
 from text2sql.language.english.common import STOPWORDS, stem
 from text2sql.language.words import search_terms, terms, words
 from text2sql.sql.bind import bind

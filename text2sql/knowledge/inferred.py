@@ -1,8 +1,10 @@
 """Keys that are not declared: a name suggests one, and the data must bear it out."""
 
+import time
+from text2sql.knowledge.profile.profile import Profile
 from collections.abc import Iterator, Sequence
 
-from text2sql.db.probe import DatabaseProbe
+from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.db.reader import DataReader
 from text2sql.language.english.names import TOO_COMMON_TO_JOIN
 from text2sql.sql.catalog import Catalog, Column, ForeignKey, Table
@@ -10,26 +12,24 @@ from text2sql.sql.describe import exact, standard
 from text2sql.sql.keys import Keys
 from text2sql.sql.spelling import squashed
 
-VALUES_SAMPLED = 200
 MIN_FOUND = 0.8
 SECONDS = 1.0
 
 
-def with_inferred_keys(tables: Sequence[Table], db: DataReader) -> list[Table]:
+def with_inferred_keys(tables: Sequence[Table], db: DataReader, seconds: float = SECONDS) -> list[Table]:
     """Only keys among `tables`. A guess from a name stands unless the data is against it."""
-    probe = DatabaseProbe(db, SECONDS)
-    verdicts = db.cached(probe.catalog, _verdicts)
+    catalog, profile, deadline = db.catalog, Profile.of(db), time.monotonic() + seconds
+    may_test_hunches = not profile.was_learnt or len(tables) == len(catalog)  # Which pairs meet depends on the question.
     found = []
     for table in tables:
         keys: dict[str, ForeignKey] = {}
-        for column, parent, target, is_named in _guesses(table, tables, probe.keys):
-            place = (table.full_name, column.name, parent.full_name)
-            if (
-                place not in verdicts
-                and (verdict := _holds(probe, table, column, parent, target, is_named)) is not None
-            ):
-                verdicts[place] = verdict
-            if verdicts.get(place, is_named):
+        declared = {name for key in table.foreign_keys for name in key.columns}
+        for column, parent, target, is_named in _guesses(table, tables, db.cached(catalog, Keys)):
+            if column.name in declared:
+                continue
+            seconds_left = min(deadline - time.monotonic(), SECONDS) if is_named or may_test_hunches else 0
+            join = profile.join(db, table, column.name, parent, target.name, seconds_left)
+            if (join.matched >= MIN_FOUND and not join.multiplies) if join else is_named:
                 key = ForeignKey(
                     columns=(column.name,), table=parent.full_name, references=(target.name,), is_inferred=True
                 )
@@ -38,9 +38,6 @@ def with_inferred_keys(tables: Sequence[Table], db: DataReader) -> list[Table]:
     return found
 
 
-def _verdicts(catalog: Catalog) -> dict[tuple[str, str, str], bool]:
-    """Whether a column refers to a table, by (table, column, parent)."""
-    return {}
 
 
 def _guesses(table: Table, tables: Sequence[Table], keys: Keys) -> Iterator[tuple[Column, Table, Column, bool]]:
@@ -60,15 +57,3 @@ def _guesses(table: Table, tables: Sequence[Table], keys: Keys) -> Iterator[tupl
                 yield column, parent, target, False
 
 
-def _holds(
-    probe: DatabaseProbe, table: Table, column: Column, parent: Table, target: Column, is_named: bool
-) -> bool | None:
-    own, other, dialect = exact(column), exact(target), probe.catalog.dialect
-    sample = f"SELECT {own} AS v FROM {exact(table)} WHERE {own} IS NOT NULL LIMIT {VALUES_SAMPLED}"
-    counts = f"SELECT count(DISTINCT s.v), count(DISTINCT p.{other}), count(p.{other})"
-    joined = f"(SELECT DISTINCT v FROM ({sample}) AS r) AS s LEFT JOIN {exact(parent)} AS p ON p.{other} = s.v"
-    rows = probe.rows(standard(f"{counts} FROM {joined}", dialect))
-    if not rows:
-        return None
-    sampled, found, matches = rows[0]
-    return bool(found >= MIN_FOUND * sampled and matches == found) if sampled else is_named

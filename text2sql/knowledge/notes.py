@@ -62,15 +62,23 @@ def _described(table: Table, entry: Entry, warnings: list[str]) -> Table:
     listed = entry.value.get("columns") if isinstance(entry.value, dict) else None
     for name, own in listed.mapping("columns").items() if listed else ():
         if column := table.column(name):
-            columns[column.name] = column.replace(comment=_comment(own, column.comment))
+            columns[column.name] = column.replace(comment=_comment(own, column.comment), shows_facts=_shows_facts(own))
         else:
             warnings.append(own.at(f"{table.full_name} has no column {name}. {suggest(name, columns)}"))
-    return table.replace(comment=_comment(entry, table.comment, ["columns"]), columns=tuple(columns.values()))
+    comment = _comment(entry, table.comment, ["columns"])
+    return table.replace(comment=comment, columns=tuple(columns.values()), shows_facts=_shows_facts(entry))
+
+
+def _shows_facts(entry: Entry) -> bool:
+    setting = entry.value.get("facts", UNSET) if isinstance(entry.value, dict) else UNSET
+    if not isinstance(setting.value, bool | None):
+        raise setting.error("`facts` must be true or false.")
+    return setting.value is not False
 
 
 def _comment(entry: Entry, otherwise: str, more_keys: Iterable[str] = ()) -> str:
     is_short = not isinstance(entry.value, dict)
-    fields = {"description": entry} if is_short else entry.mapping("a note", ["description", "synonyms", *more_keys])
+    fields = {"description": entry} if is_short else entry.mapping("a note", ["description", "synonyms", "facts", *more_keys])
     text = " ".join(one.text("A description") for one in fields.get("description", UNSET).items()) or otherwise
     synonyms = ", ".join(one.text("A synonym") for one in fields.get("synonyms", UNSET).items())
     return f"Also called: {synonyms}. {text}".strip() if synonyms else text

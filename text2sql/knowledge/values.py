@@ -1,5 +1,6 @@
 """The text that a database stores, so that a question's `lyon` can become the stored `Lyon`."""
 
+from text2sql.knowledge.profile.profile import Profile
 import re
 import threading
 import time
@@ -117,11 +118,16 @@ class ValueIndex:
 
     def _fill(self, db: DataReader, todo: Sequence[tuple[Table, Column]]) -> None:
         deadline = time.monotonic() + SECONDS_A_QUESTION
-        too_slow = set()
+        profile, too_slow = Profile.of(db), set()
         for table, column in todo:
             if time.monotonic() > deadline:
                 return
             self._read.add((table.full_name, column.name))
+            texts = profile.texts(table, column)
+            if (texts and texts.is_complete) or (profile.was_learnt and profile.has(table)):
+                counts = texts.counts if texts else {}
+                self._add(table.full_name, column.name, {v: n for v, n in counts.items() if _is_a_value(v)})
+                continue
             if table.full_name in too_slow:
                 continue
             try:
@@ -159,6 +165,10 @@ def value_index(db: DataReader, tables: Iterable[Table] | None = None) -> ValueI
     if db.shares_values:
         index.fill(db, catalog if tables is None else tables)
     return index
+
+
+def _is_a_value(text: str) -> bool:
+    return bool(text.strip()) and len(text) <= MAX_LENGTH
 
 
 def _shares_enough(shared: list[str], folded: str, phrase: str) -> bool:

@@ -25,6 +25,7 @@ class ModelProfile(Frozen):
     ignores_distractions: bool = Field(
         True, description="It sees today's date and minor findings even where they may not matter."
     )
+    reads_profile: bool = Field(True, description="Its schema has the facts of the data's profile, and past queries.")
     reads_long_queries: bool = Field(True, description="It sees the compiled SQL of metrics.")
     keeps_given_dates: bool = Field(True, description="Told that metrics are filtered by date, it adds no such filter.")
     declines: bool = Field(True, description="It says when the data cannot answer. Otherwise a rule decides that.")
@@ -40,6 +41,7 @@ CAPABLE = ModelProfile()
 SMALL = ModelProfile(
     follows_rules=False,
     ignores_distractions=False,
+    reads_profile=False,
     reads_long_queries=False,
     keeps_given_dates=False,
     declines=False,

@@ -51,15 +51,12 @@ class Compiler:
         return Placement(
             model=model,
             temperature=step.settings.temperature,
-            schema_tokens=(lambda: model().schema_tokens) if step.settings.model else self._most_schema_tokens,
+            readers=lambda: [model()] if step.settings.model else self._readers,
             source_settings=settings,
             prompt=step.prompt,
             strategies=self._compiled(step.strategies),
             is_spliced=spliced,
         )
-
-    def _most_schema_tokens(self) -> int:
-        return max((reader.schema_tokens for reader in self._readers), default=CAPABLE.schema_tokens)
 
     def _compiled(self, strategies: dict[str, Plan]) -> dict[str, Strategy]:
         if id(strategies) not in self._strategies:

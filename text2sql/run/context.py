@@ -12,7 +12,7 @@ from text2sql.base.tokens import estimate_tokens
 from text2sql.errors import ConfigError, ModelError, PromptTooLong, suggest
 from text2sql.knowledge.embeddings import Embedder, load_embedder
 from text2sql.llm.model import Message, Model, Reply, Request
-from text2sql.llm.profiles import ModelProfile
+from text2sql.llm.profiles import CAPABLE, ModelProfile
 from text2sql.run.attempt import Attempt
 from text2sql.run.calls import call_with_room
 from text2sql.run.execution import guard_attempt, run_attempt
@@ -40,7 +40,8 @@ class Placement:
 
     model: Callable[[], Model]
     temperature: float | None
-    schema_tokens: Callable[[], int]
+    readers: Callable[[], Sequence[Model]]
+    """The models for which it links the schema: its own if it names one, and else all of the plan's."""
     source_settings: SourceSettings
     prompt: Prompt | None
     strategies: Mapping[str, Strategy]
@@ -79,7 +80,12 @@ class RunContext:
     @property
     def schema_tokens(self) -> int:
         """How much schema the node's own model reads, if it names one, and else the plan's roomiest."""
-        return self._placement.schema_tokens()
+        return max((reader.schema_tokens for reader in self._placement.readers()), default=CAPABLE.schema_tokens)
+
+    @property
+    def wants_profile(self) -> bool:
+        """Whether any of those models reads the facts of the data's profile."""
+        return any(reader.profile.reads_profile for reader in self._placement.readers())
 
     async def call_model(
         self,
@@ -126,7 +132,8 @@ class RunContext:
         """Links the schema, if no earlier step has."""
         if state.linked:
             return state
-        return state.replace(linked=await in_thread(self.view.link_schema, state.task.text, self.model.schema_tokens))
+        text, room, profiled = state.task.text, self.model.schema_tokens, self.profile.reads_profile
+        return state.replace(linked=await in_thread(lambda: self.view.link_schema(text, room, profiled=profiled)))
 
     async def load_embedder(self, state: State) -> tuple[State, Embedder | None]:
         """None, and the state with a warning, if the embedding model cannot be had."""

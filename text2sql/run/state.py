@@ -9,7 +9,7 @@ from text2sql.base.faults import describe_fault
 from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import DateRange
 from text2sql.knowledge.examples import Example
-from text2sql.knowledge.linking import LinkedSchema
+from text2sql.knowledge.linked import LinkedSchema
 from text2sql.knowledge.passages import Passage
 from text2sql.run.attempt import Attempt
 from text2sql.run.data import D, StateData, merge_data, read_data, write_data

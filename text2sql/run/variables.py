@@ -10,13 +10,15 @@ from text2sql.sql.describe import dialect_name
 
 OF_THE_TASK = ("question", "evidence", "today", "history")
 OF_THE_STATE = ("notes", "dates", "passages", "examples")
-OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values")
+OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values", "past_queries", "has_conventions")
 PROMPT_VARIABLES = (*OF_THE_TASK, *OF_THE_STATE, *OF_THE_DATABASE, "attempts", "parts", "model_profile", "is_small")
 
 
 def prompt_variables(state: State, view: View, profile: ModelProfile, own: Mapping[str, Any]) -> dict[str, Any]:
     """With a node's `own`. All of them pass the view's filter here."""
     linked, catalog = view.for_prompt(state.linked), view.known_catalog
+    if linked and not profile.reads_profile:
+        linked = linked.without_profile()
     shared = {
         **{name: getattr(state.task, name) for name in OF_THE_TASK},
         **{name: getattr(state, name) for name in OF_THE_STATE},
@@ -24,6 +26,8 @@ def prompt_variables(state: State, view: View, profile: ModelProfile, own: Mappi
         "schema": linked.text(catalog) if linked else "",
         "raw_schema": linked.replace(raw=True).text(catalog) if linked else "",
         "values": linked.values if linked else (),
+        "past_queries": linked.past_queries if linked else (),
+        "has_conventions": bool(linked and linked.has_conventions),
         "attempts": [attempt for attempt in state.attempts if attempt.has_run],
         "parts": list(state.parts),
         "model_profile": profile,

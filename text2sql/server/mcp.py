@@ -53,13 +53,14 @@ def mcp_server(service: Service) -> MCPServer:
 
     @tool
     def describe_table(table: str, db: str | None = None) -> Json:
-        """Gives a table's columns, types, keys and comments, the SQL dialect, and the team's rules for queries."""
-        catalog = service.agent(db).view.catalog
+        """Gives a table's columns, types, keys, comments and contents, the SQL dialect, and the team's rules for queries."""
+        view = service.agent(db).view
+        catalog = view.catalog
         if not (found := catalog.table(table)):
             raise ConfigError(f"There is no table {table}. {suggest(table, (one.full_name for one in catalog))}")
         return {
             "dialect": dialect_name(catalog.dialect),
-            "table": describe(found, catalog),
+            "table": view.describe_table(found, profiled=True),
             "rules": list(catalog.rules),
         }
 

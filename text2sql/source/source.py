@@ -1,5 +1,12 @@
 """A database, with what its team knows about it. It is the same for every caller."""
 
+import hashlib
+from text2sql.base.events import Listener
+from text2sql.base.files import data_dir
+from text2sql.errors import ConfigError
+from text2sql.knowledge.dbt import project_version, read_project, with_dbt
+from text2sql.knowledge.log.facts import with_log
+from text2sql.knowledge.log.log import QueryLog
 from copy import copy
 from pathlib import Path
 from typing import Self
@@ -21,16 +28,29 @@ class DataSource:
         self.options = options
         self.settings = settings
         """Its calendar, its limits, and where its examples, metrics and documents are."""
+        digest = hashlib.sha256(database.name.encode(errors="replace")).hexdigest()[:16]
+        self.history_path = data_dir() / "history" / f"{digest}.jsonl"
+        """Where `learn` keeps the queries that it took from the engine's history."""
 
     @property
     def version(self) -> object:
-        """Changes with the database's catalog and with the notes."""
-        return self.database.catalog, self.options.notes and stamp(self.options.notes)
+        """Changes with the database's catalog, and with each file of knowledge about it."""
+        notes, dbt, log = self.options.notes, self.options.dbt, self.log_path
+        return self.database.catalog, notes and stamp(notes), dbt and project_version(dbt), log and stamp(log)
 
-    def read_catalog(self) -> Catalog:
-        """The database's, with the notes."""
-        catalog = self.database.catalog
-        return with_notes(catalog, self.options.notes) if self.options.notes else catalog
+    @property
+    def log_path(self) -> Path | None:
+        return self.options.query_log or (self.history_path if self.history_path.exists() else None)
+
+    def with_knowledge(self, catalog: Catalog, listener: Listener) -> tuple[Catalog, QueryLog | None]:
+        """The part of the catalog that a caller may see, with dbt, the log, and last the notes, which so win."""
+        log = None
+        if self.options.dbt:
+            catalog = with_dbt(catalog, read_project(self.options.dbt))
+        if path := self.log_path:
+            log = QueryLog(path, catalog, listener)
+            catalog = with_log(catalog, log.summary)
+        return with_notes(catalog, self.options.notes) if self.options.notes else catalog, log
 
     def with_settings(self, settings: SourceSettings) -> Self:
         source = copy(self)
@@ -45,5 +65,8 @@ def open_source(
     descriptions: Descriptions | None = None,
 ) -> DataSource:
     options = options or Options()
+    for name, path in (("dbt project", options.dbt), ("query log", options.query_log)):
+        if path and not path.exists():
+            raise ConfigError(f"The {name} {path} does not exist.")
     reading = DatabaseOptions(schemas=options.schemas, max_estimate=options.max_estimate, files=options.files)
     return DataSource(open_database(location, descriptions, reading), options, settings or SourceSettings())

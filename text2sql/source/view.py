@@ -10,13 +10,18 @@ from typing import Self, TypeVar, cast
 from text2sql.base.events import Listener, ignore
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, read_dates
-from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream
+from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, BILLED, Database, RowStream, TableStats
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError
 from text2sql.knowledge.documents import search_documents
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.examples import Examples, read_examples
-from text2sql.knowledge.linking import LinkedSchema, link_schema
+from text2sql.knowledge.linking import SECONDS_FOR_PROFILE, Wishes, link_schema
+from text2sql.knowledge.linked import LinkedSchema
+from text2sql.knowledge.log.log import QueryLog
+from text2sql.knowledge.profile.profile import Profile
+from text2sql.knowledge.profile.showing import SECONDS_A_QUERY, with_facts
+from text2sql.sql.describe import describe
 from text2sql.knowledge.passages import Passage
 from text2sql.knowledge.values import StoredValue, value_index
 from text2sql.metrics.metrics import Metrics
@@ -25,7 +30,7 @@ from text2sql.source.source import DataSource
 from text2sql.source.visible import Visible
 from text2sql.source.withholding import without_values
 from text2sql.sql.access import Access
-from text2sql.sql.catalog import Catalog
+from text2sql.sql.catalog import Catalog, Table
 
 T = TypeVar("T")
 
@@ -64,6 +69,10 @@ class View:
         """It is read again once the database or its notes have changed."""
         return self._visible.current().catalog
 
+    def read_catalog(self, listener: Listener) -> Catalog:
+        """`catalog`, with progress shown, since a long query log takes a while the first time."""
+        return self._visible.current(listener).catalog
+
     @property
     def known_catalog(self) -> Catalog:
         """As last read, which every run does first. It never waits, so it suits the event loop."""
@@ -84,6 +93,16 @@ class View:
     def cached(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T:
         """What `make` gives for the catalog. It is made once, and again when the catalog has changed."""
         return self._visible.cached(catalog, make)
+
+    @property
+    def is_billed(self) -> bool:
+        return self.dialect in BILLED
+
+    def table_stats(self) -> dict[str, TableStats]:
+        try:
+            return self.source.database.table_stats()
+        except QueryError:  # The account may not read them.
+            return Database.table_stats(self.source.database)
 
     # Queries. Each passes the guard, is kept to what may be seen, and raises QueryError.
 
@@ -125,10 +144,23 @@ class View:
         max_values: int = 10,
         samples: bool = True,
         raw: bool = False,
+        profiled: bool = False,
         listener: Listener = ignore,
     ) -> LinkedSchema:
         """The tables and stored values that a text needs. A schema that fits `max_tokens` is kept whole."""
-        return link_schema(self, text, max_tokens, max_tables, max_values, samples, raw, listener)
+        wishes = Wishes(max_tokens, max_tables, max_values, samples, raw, profiled and samples and not raw)
+        return link_schema(self, self.query_log, text, wishes, listener)
+
+    def describe_table(self, table: Table, profiled: bool) -> str:
+        """As a prompt shows it."""
+        if profiled:
+            Profile.of(self).read_tables(self, [table], SECONDS_FOR_PROFILE, SECONDS_A_QUERY)
+            (table,) = with_facts(self, [table], SECONDS_A_QUERY)
+        return describe(self.for_prompt(table), self.known_catalog)
+
+    @property
+    def query_log(self) -> QueryLog | None:
+        return self._visible.last_read().log
 
     def search_values(self, text: str, limit: int) -> list[StoredValue]:
         """Stored values like this text. There are none if values are kept from models."""

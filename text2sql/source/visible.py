@@ -1,5 +1,7 @@
 """The part of a source's catalog that a policy lets be seen, and all that was worked out from that part."""
 
+from text2sql.base.events import Listener, ignore
+from text2sql.knowledge.log.log import QueryLog
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,6 +20,7 @@ T = TypeVar("T")
 class Snapshot:
     version: object
     catalog: Catalog
+    log: QueryLog | None
     access: Access | None
     """None if nothing is hidden."""
     caches: dict[object, Any] = field(default_factory=dict)
@@ -33,14 +36,14 @@ class Visible:
     def hides_anything(self) -> bool:
         return bool(self._policy.allow or self._policy.hide)
 
-    def current(self) -> Snapshot:
+    def current(self, listener: Listener = ignore) -> Snapshot:
         """A source that has changed gets a new one, with empty caches."""
         if (known := self._snapshot) and known.version == self._source.version:
             return known
         with self._lock:
             version = self._source.version
             if self._snapshot is None or self._snapshot.version != version:
-                self._snapshot = self._read(version)
+                self._snapshot = self._read(version, listener)
             return self._snapshot
 
     def last_read(self) -> Snapshot:
@@ -55,13 +58,15 @@ class Visible:
         kept: T = snapshot.caches[make]
         return kept
 
-    def _read(self, version: object) -> Snapshot:
-        whole, database = self._source.read_catalog(), self._source.database
+    def _read(self, version: object, listener: Listener) -> Snapshot:
+        database = self._source.database
         if not self.hides_anything:
-            return Snapshot(version, whole, None)
+            return Snapshot(version, *self._source.with_knowledge(database.catalog, listener), None)
         try:
             functions = database.own_functions()
         except QueryError as error:
             raise database.unreadable(error) from None
-        access = Access(whole, self._policy.allow, self._policy.hide, functions)
-        return Snapshot(version, access.catalog, access)
+        access = Access(database.catalog, self._policy.allow, self._policy.hide, functions)
+        catalog, log = self._source.with_knowledge(access.catalog, listener)
+        # A warning about the notes may name what is hidden.
+        return Snapshot(version, catalog.with_tables(catalog, only=True), log, access)

@@ -1,7 +1,7 @@
 """What a database holds, as plain data."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from pydantic import Field
@@ -26,6 +26,8 @@ class Column(Frozen):
     comment: str = ""
     examples: tuple[str, ...] = ()
     facts: tuple[Fact, ...] = ()
+    shows_facts: bool = True
+    """A note can turn them off."""
     formula: str = Field("", exclude=True, repr=False)
     """Of a generated column, on a server."""
 
@@ -64,6 +66,7 @@ class Table(Frozen):
     """A server's text of a view."""
     columns_left_out: int = 0
     facts: tuple[Fact, ...] = ()
+    shows_facts: bool = True
     standing: float = 0.0
     """From -1 to 1: how readily it is chosen among tables that are alike. A mart's is high, a stale copy's low."""
 
@@ -79,6 +82,16 @@ class Table(Frozen):
     @property
     def group(self) -> str:
         return ".".join(filter(None, [self.schema_name, self.name.removesuffix(self.short_name).rstrip("_")]))
+
+    def keeping_facts(self, keep: Callable[[Fact], bool]) -> "Table":
+        columns = tuple(
+            column.replace(facts=tuple(filter(keep, column.facts))) if column.facts else column for column in self.columns
+        )
+        return self.replace(columns=columns, facts=tuple(filter(keep, self.facts)))
+
+    def without_values(self) -> "Table":
+        table = self.keeping_facts(lambda fact: not fact.quotes_values)
+        return table.replace(columns=tuple(one.replace(examples=()) if one.examples else one for one in table.columns))
 
     def column(self, name: str) -> Column | None:
         folded = name.lower()

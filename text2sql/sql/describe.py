@@ -29,6 +29,7 @@ DIALECT_NAMES = {
 }
 CASE_MATTERS = ("postgres", "redshift", "snowflake", "oracle")
 MAX_COMMENT = 400
+MAX_FACT = 1200
 
 
 @cache
@@ -68,6 +69,7 @@ def describe(table: Table, catalog: Catalog) -> str:
     ]
     kind = "VIEW" if table.is_view else "TABLE"
     lines = [_commented(f"CREATE {kind} {quote_table(table, dialect)} (", _one_line(table.comment))]
+    lines += [f"  -- {_one_line(fact.text, MAX_FACT)}" for fact in table.facts if table.shows_facts]
     for position, (code, remark) in enumerate(items, 1):
         lines.append(_commented(f"  {code}{',' if position < len(items) else ''}", remark))
     if table.columns_left_out:
@@ -92,7 +94,8 @@ def _references(key: ForeignKey, catalog: Catalog) -> str:
 
 def _remark(column: Column) -> str:
     examples = f"e.g. {', '.join(map(literal, column.examples))}" if column.examples else ""
-    return "; ".join(filter(None, [_one_line(column.comment), examples]))
+    facts = [_one_line(fact.text, MAX_FACT) for fact in column.facts if column.shows_facts]
+    return "; ".join(filter(None, [_one_line(column.comment), examples, *facts]))
 
 
 def _names(names: tuple[str, ...], dialect: str) -> str:
@@ -103,9 +106,9 @@ def _commented(code: str, remark: str) -> str:
     return f"{code} -- {remark}" if remark else code
 
 
-def _one_line(text: str) -> str:
+def _one_line(text: str, limit: int = MAX_COMMENT) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= MAX_COMMENT else line[:MAX_COMMENT] + "…"
+    return line if len(line) <= limit else line[:limit] + "…"
 
 
 def standard(sql: str, dialect: str) -> str:

@@ -61,6 +61,8 @@ def unmatched(query: Query) -> Iterator[TextFilter]:
 
 def holds(query: Query, table: Table, column: Column, text: str) -> bool | None:
     """The engine compares, so a collation or a number written as text counts."""
+    if query.probe.is_known(table, column, text):
+        return True
     name, source = exact(column), exact(table)
     # A strict engine would fail to convert the text.
     if column.type.upper().startswith("ENUM") or (column.is_number and any(map(str.isalpha, text))):

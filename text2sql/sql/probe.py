@@ -26,6 +26,9 @@ class Probe(Protocol):
     def rows(self, sql: str, limit: int = 1) -> Rows | None:
         """The first rows of a query, or None if it fails."""
 
+    def is_known(self, table: Table, column: Column, text: str) -> bool:
+        """Whether the profile has this very text in the column. If not, the column may still hold it."""
+
     def values(self, table: Table, column: Column) -> Mapping[str, Sequence[str]] | None:
         """A column's distinct texts by `loosely`, or None if they are too many."""
 

@@ -1,3 +1,4 @@
+from text2sql.db.database import TableStats
 import math
 import re
 from collections import defaultdict
@@ -77,6 +78,19 @@ class MySQLDatabase(ServerDatabase):
         for call in tree.find_all(exp.Anonymous):
             if self.catalog is not None and function_name(call) in self._routines:
                 raise QueryRefused(f"Refused: the stored function {call.name}() may do more than read.")
+
+    def table_stats(self) -> dict[str, TableStats]:
+        """InnoDB forgets the time of the last change when it restarts. Such a table changes daily."""
+        stats = super().table_stats()
+        listed = "SELECT table_schema, table_name, table_rows, update_time FROM information_schema.tables"
+        for schema, table, rows, changed in self._rows(listed):
+            if (name := self._full_name(schema, table)) in stats:
+                stats[name] = TableStats(rows, changed or stats[name].stamp)
+        return stats
+
+    def history(self) -> list[str]:
+        digests = "performance_schema.events_statements_summary_by_digest"
+        return [sql for (sql,) in self._rows(f"SELECT digest_text FROM {digests} WHERE schema_name = database()") if sql]
 
     def own_functions(self) -> list[str]:
         return [name for (name,) in self._rows("SELECT routine_name FROM information_schema.routines")]

@@ -1,3 +1,5 @@
+from text2sql.db.database import TableStats
+from text2sql.errors import ConfigError
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
@@ -13,6 +15,10 @@ FUNCTIONS = "SELECT DISTINCT lower(proname) FROM pg_proc p JOIN pg_namespace n O
 NOT_SYSTEM = "nspname !~ '^pg_' AND nspname <> 'information_schema'"
 RELATIONS = f"pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE {NOT_SYSTEM}"
 # A row's xmin changes whenever the row does.
+TABLE_STATS = (
+    "SELECT schemaname, s.relname, reltuples, relfilenode, n_tup_ins, n_tup_upd, n_tup_del "
+    "FROM pg_stat_user_tables s JOIN pg_class c ON c.oid = s.relid"
+)
 STAMP = " UNION ALL ".join(
     f"SELECT count(*), sum(xmin::text::bigint) FROM {table}"
     for table in ("pg_class", "pg_attribute", "pg_constraint", "pg_description", "pg_proc", "pg_rewrite")
@@ -75,6 +81,21 @@ class PostgresDatabase(ServerDatabase):
         names = list(_called(tree))
         if names and self.catalog is not None and (found := self._volatile.intersection(names)):
             raise QueryRefused(f"Refused: the function {min(found)}() is VOLATILE, so it may do more than read.")
+
+    def table_stats(self) -> dict[str, TableStats]:
+        """A replica counts no writes, and a partitioned or foreign table none of its own, so those change daily."""
+        stats = super().table_stats()
+        for schema, table, rows, *writes in self._rows(TABLE_STATS):
+            if (name := self._full_name(schema, table)) in stats:
+                stamp = tuple(writes) if any(writes[1:]) else stats[name].stamp
+                stats[name] = TableStats(int(rows) if rows >= 0 else None, stamp)
+        return stats
+
+    def history(self) -> list[str]:
+        if not self._rows("SELECT 1 FROM pg_extension WHERE extname = 'pg_stat_statements'"):
+            raise ConfigError("PostgreSQL keeps a history only with the extension pg_stat_statements, which is not on.")
+        own = "dbid = (SELECT oid FROM pg_database WHERE datname = current_database())"
+        return [sql for (sql,) in self._rows(f"SELECT query FROM pg_stat_statements WHERE {own}") if sql]
 
     def own_functions(self) -> list[str]:
         extension = "SELECT 1 FROM pg_depend WHERE objid = p.oid AND deptype = 'e'"

@@ -1,5 +1,6 @@
 """Brings the stored index up to date with a catalog, making only what has changed."""
 
+from text2sql.knowledge.profile.profile import Profile
 import hashlib
 import time
 from collections import Counter
@@ -74,7 +75,8 @@ def learn(
         )
     if db and db.shares_values:
         deadline = time.monotonic() + seconds
-        digests = {name: _digest(table) for name, table in by_name.items() if _text_columns(table)}
+        is_learnt = Profile.of(db).was_learnt  # The words then come from the profile, which knows more.
+        digests = {name: _digest(table) + ("+" if is_learnt else "") for name, table in by_name.items() if _text_columns(table)}
         values = keep("values", digests, lambda some: _sampled(db, [by_name[name] for name in some], deadline))
         learnt.value_words, learnt.unread = (
             {name: one.words for name, one in values.items()},
@@ -107,18 +109,35 @@ def _embedded(embedder: Embedder, keys: list[str], texts: list[str]) -> Iterator
 
 
 def _sampled(db: DataReader, tables: list[Table], deadline: float) -> Iterator[Item]:
+    profile = Profile.of(db)
     with db.kept_open():
         for table in tables:
             if time.monotonic() > deadline:
                 return
-            sql = f"SELECT {', '.join(_text_columns(table))} FROM {exact(table)} LIMIT {ROWS_SAMPLED}"
-            try:
-                rows = db.query(standard(sql, db.dialect), ROWS_SAMPLED, SECONDS_A_TABLE).rows
-            except QueryError:
-                rows = ()  # Values are a help, not a need.
-            texts = Counter(cell for row in rows for cell in row if isinstance(cell, str) and len(cell) <= MAX_VALUE)
+            texts = _profiled_texts(table, profile) if profile.has(table) else _first_texts(db, table)
             words = search_terms(" ".join(text for text, _ in texts.most_common(WORDS_A_TABLE)))
             yield Item(table.full_name, words=" ".join(word for word in dict.fromkeys(words) if not word.isdigit()))
+
+
+def _first_texts(db: DataReader, table: Table) -> Counter[str]:
+    sql = f"SELECT {', '.join(_text_columns(table))} FROM {exact(table)} LIMIT {ROWS_SAMPLED}"
+    try:
+        rows = db.query(standard(sql, db.dialect), ROWS_SAMPLED, SECONDS_A_TABLE).rows
+    except QueryError:
+        rows = ()  # Values are a help, not a need.
+    return Counter(cell for row in rows for cell in row if isinstance(cell, str) and len(cell) <= MAX_VALUE)
+
+
+def _profiled_texts(table: Table, profile: Profile) -> Counter[str]:
+    """With the keys and values inside nested columns."""
+    counts: Counter[str] = Counter()
+    for column in table.columns:
+        if texts := profile.texts(table, column):
+            counts.update({text: count for text, count in texts.counts.items() if len(text) <= MAX_VALUE})
+    own = profile.table(table)
+    for inner in (inner for column in own.columns.values() for inner in column.inner) if own else ():
+        counts[" ".join([inner.path, *inner.values])] = ROWS_SAMPLED
+    return counts
 
 
 def _text_columns(table: Table) -> list[str]:

@@ -1,5 +1,7 @@
 """The tables for a question, with the bridges between them, and why each was chosen."""
 
+from text2sql.knowledge.log.log import QueryLog
+from text2sql.knowledge.schema.guidance import with_guidance
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -18,6 +20,7 @@ from text2sql.sql.keys import Keys
 
 FORMAT_VERSION = 1
 RUNNERS_UP = 40
+RECONSIDERED = 500
 SMALL = 30
 """A schema of so few columns is ranked by words alone."""
 LEADERS = 3
@@ -54,13 +57,16 @@ class Choice:
         }
 
 
-def choose(db: DataReader, text: str, top: int, listener: Listener, max_values: int = 10) -> Choice:
+def choose(db: DataReader, log: QueryLog | None, text: str, top: int, listener: Listener, max_values: int = 10) -> Choice:
     if top < 1:
         raise ConfigError("`top` must be at least 1.")
     catalog = db.catalog
     is_small = sum(len(table.columns) for table in islice(catalog, SMALL + 1)) <= SMALL
     index, keys = schema_index(db, listener, by_meaning=not is_small), db.cached(catalog, Keys)
-    ranked, matches = index.search(text, top + RUNNERS_UP)
+    is_guided = any(table.standing for table in catalog)
+    ranked, matches = index.search(text, top + (RECONSIDERED if is_guided else RUNNERS_UP))
+    if is_guided:
+        ranked = with_guidance(ranked, log, text)[: top + RUNNERS_UP]
     best, bridges = _with_bridges(ranked, top, keys)
     tables = [one.family.shown(text) for one in best]
     values = []

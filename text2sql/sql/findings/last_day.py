@@ -21,6 +21,8 @@ def last_day(query: Query) -> Iterator[Finding]:
         found, day = query.stored(column), _day(query.text(end.this if isinstance(end, exp.Cast) else end))
         if not (found and found.table and found.column and day):
             continue
+        if found.column.type.upper() == "DATE" and query.dialect not in ("sqlite", "oracle"):
+            continue  # It can hold no time.
         name, table = exact(found.column), exact(found.table)
         after = day + dt.timedelta(days=1)
         loses_rows = query.look(f"SELECT 1 FROM {table} WHERE {name} > '{day}' AND {name} < '{after}' LIMIT 1")

@@ -1,9 +1,10 @@
-"""Answers the questions of checks and repairs, through the guard and within a few seconds in all."""
+"""Answers the questions of checks and repairs, from the profile, or else through the guard within a few seconds."""
 
+from text2sql.knowledge.profile.profile import Profile
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from text2sql.db.reader import DataReader
@@ -26,6 +27,13 @@ def _values_by_column(catalog: Catalog) -> dict[tuple[str, str], Values]:
     return {}
 
 
+def _by_loose_spelling(texts: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for text in texts:
+        found[loosely(text)].append(text)
+    return dict(found)
+
+
 class DatabaseProbe:
     """For one query's checks."""
 
@@ -34,6 +42,7 @@ class DatabaseProbe:
     ) -> None:
         self.catalog = db.catalog
         self._db, self._cancelled = db, cancelled
+        self._profile = Profile.of(db)
         self._seconds = min(seconds, SECONDS_IN_ALL)
         self._rejections: dict[str, str | None] = {}
         self._rows: dict[tuple[str, int], Rows | None] = {}
@@ -64,20 +73,27 @@ class DatabaseProbe:
             self._seconds -= time.monotonic() - started
         return self._rows.get((sql, limit))
 
+    def is_known(self, table: Table, column: Column, text: str) -> bool:
+        texts = self._profile.texts(table, column)
+        return bool(texts and text in texts.counts)
+
     def values(self, table: Table, column: Column) -> Values:
         kept, key = self._db.cached(self.catalog, _values_by_column), (table.full_name, column.name)
         with suppress(KeyError):
             return kept[key]
+        if (texts := self._profile.texts(table, column)) and texts.is_complete:
+            return _keep(kept, key, _by_loose_spelling(texts.counts))
         name, source = exact(column), exact(table)
         text = f"CAST({name} AS TEXT)"
         sql = f"SELECT DISTINCT {text} FROM {source} WHERE length({text}) <= {MAX_LENGTH} LIMIT {MAX_VALUES}"
         rows = self.rows(standard(sql, self._db.dialect), MAX_VALUES)
         if rows is None:
             return None
-        found: dict[str, list[str]] = defaultdict(list)
-        for (value,) in rows:
-            found[loosely(value)].append(value)
-        if len(kept) >= MAX_COLUMNS_KEPT:
-            kept.clear()
-        kept[key] = values = dict(found) if len(rows) < MAX_VALUES else None
-        return values
+        return _keep(kept, key, _by_loose_spelling(value for (value,) in rows) if len(rows) < MAX_VALUES else None)
+
+
+def _keep(kept: dict[tuple[str, str], Values], key: tuple[str, str], values: Values) -> Values:
+    if len(kept) >= MAX_COLUMNS_KEPT:
+        kept.clear()
+    kept[key] = values
+    return values

@@ -1,0 +1,63 @@
+"""What is stored of a profile."""
+
+import datetime as dt
+
+from text2sql.base.frozen import Frozen
+
+
+class Inner(Frozen):
+    """A place inside JSON, a struct or a list."""
+
+    path: str
+    """As in `$.device.os` or `$.tags[]`."""
+    kind: str
+    values: tuple[str, ...] = ()
+    """As SQL literals, the commonest first."""
+    has_more: bool = False
+
+
+class ColumnProfile(Frozen):
+    null_share: float = 0.0
+    low: str | None = None
+    high: str | None = None
+    """Without the sentinels."""
+    values: tuple[str, ...] = ()
+    """As SQL literals: all of them if `is_complete`, and else the commonest."""
+    is_complete: bool = False
+    repeats: bool = False
+    spellings: tuple[tuple[str, ...], ...] = ()
+    """Each group differs in case, accents or spacing alone."""
+    sentinels: tuple[tuple[str, float], ...] = ()
+    """Values that seem to stand for "none", each with its share of the rows."""
+    format: str = ""
+    """How times or numbers are written, where the type does not say."""
+    first_day: dt.date | None = None
+    last_day: dt.date | None = None
+    inner: tuple[Inner, ...] = ()
+
+
+class TableProfile(Frozen):
+    rows: int | None = None
+    is_exact: bool = True
+    """Otherwise the table was too large or too slow to be scanned, and all but `rows` is from its first rows."""
+    columns: dict[str, ColumnProfile]
+    key: str = ""
+    """The column that names the thing that a row is about."""
+    distinct_keys: int | None = None
+    grain: tuple[str, ...] = ()
+    """The columns that tell its rows apart."""
+    is_snapshot: bool = False
+
+
+class JoinProfile(Frozen):
+    matched: float
+    """The share of the child's values that the parent has."""
+    multiplies: bool
+    """Some of them it has more than once."""
+
+
+class Texts(Frozen):
+    """The distinct texts of a column, for linking and the checks."""
+
+    counts: dict[str, int]
+    is_complete: bool
