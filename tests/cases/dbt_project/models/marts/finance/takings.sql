@@ -1,0 +1,1 @@
+select dock, state, sum(cents) as cents from {{ ref('rentals') }} group by all

@@ -1,0 +1,1 @@
+select id as rider_id, name from {{ ref('stg_riders') }}

@@ -1,0 +1,1 @@
+select id as rental_id, rider_id, dock, state, cents from {{ source('app', 'rentals') }}
