@@ -1,7 +1,8 @@
 """What `--benchmark` and `--data` name: a data set, with its scorer and its format for predictions."""
 
+import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +11,17 @@ from urllib.parse import quote
 from text2sql import demo
 from text2sql.base.entries import Entry, validated
 from text2sql.config.file import Config
-from text2sql.config.namespaces import DEMO, choose_namespace, is_demo, namespace_locations, namespace_options
+from text2sql.config.namespaces import (
+    DEMO,
+    DEMO_WAREHOUSE,
+    choose_namespace,
+    is_demo,
+    is_demo_warehouse,
+    namespace_locations,
+    namespace_options,
+)
 from text2sql.db.connect import Location, locate, short_name
+from text2sql.demo import warehouse
 from text2sql.errors import ConfigError, suggest
 from text2sql.source.settings import Options, SourceSettings
 from text2sql.source.source import open_source
@@ -41,6 +51,7 @@ PUBLIC = {
 }
 OWN = Scoring(CustomScorer, predictions.write_records)
 DEMO_SETS = {DEMO: "questions.jsonl", "demo_metrics": "metric_questions.jsonl"}
+WAREHOUSE_SETS = {DEMO_WAREHOUSE: "questions.jsonl", f"{DEMO_WAREHOUSE}_held_out": "held_out.jsonl"}
 DATUS_NAMES = {"bird_dev": "bird"}
 
 
@@ -57,6 +68,14 @@ class Benchmark:
     def on(self, dataset: DataSet) -> "Benchmark":
         return replace(self, dataset=dataset)
 
+    def knowing(self, options: Mapping[str, Path]) -> "Benchmark":
+        return replace(self, options=self.options.replace(**options))
+
+    def knowledge_digests(self) -> dict[str, str]:
+        """Of the dbt project and the log, which decide answers as the settings do."""
+        paths = {"dbt": self.options.dbt, "query_log": self.options.query_log}
+        return {name: _content_digest(path) for name, path in paths.items() if path}
+
     def open_databases(self, settings: SourceSettings | None = None) -> dict[str, View]:
         described = self.dataset.descriptions
         found, used = self.dataset.databases, {question.db for question in self.dataset.questions}
@@ -72,7 +91,7 @@ class Benchmark:
 
 def load_benchmark(name: str | None, data: Path | None, db: str | None, config: Config) -> Benchmark:
     name = name or ("custom" if data else DEMO)
-    known = [*PUBLIC, "custom", *DEMO_SETS, *config.benchmarks]
+    known = [*PUBLIC, "custom", *DEMO_SETS, *WAREHOUSE_SETS, *config.benchmarks]
     if name not in known:
         raise ConfigError(f"There is no benchmark '{name}'. {suggest(name, known)}")
     entry = config.benchmarks.get(name, Entry(None))
@@ -80,6 +99,8 @@ def load_benchmark(name: str | None, data: Path | None, db: str | None, config: 
     data, db = data or layout.benchmark_path or (entry.folder if layout.question_file else None), db or layout.namespace
     if name in DEMO_SETS and not entry.value:
         data, db = data or demo.FOLDER / DEMO_SETS[name], db or DEMO
+    if name in WAREHOUSE_SETS and not entry.value:
+        data, db = data or warehouse.FOLDER / WAREHOUSE_SETS[name], db or DEMO_WAREHOUSE
     if data is None:
         raise ConfigError(f"Name the folder of the {name} benchmark with --data.")
     public = PUBLIC.get(DATUS_NAMES.get(name, name))
@@ -95,11 +116,21 @@ def load_benchmark(name: str | None, data: Path | None, db: str | None, config: 
     return Benchmark(name, data, db, public[1], replace(dataset, databases={**dataset.databases, **given}), options)
 
 
+def _content_digest(path: Path) -> str:
+    files = [file for file in sorted(path.rglob("*")) if file.suffix in (".yml", ".yaml", ".sql", ".md", ".json")]
+    digest = hashlib.sha256()
+    for file in filter(Path.is_file, [path, *files]):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()[:16]
+
+
 def _databases(db: str | None, config: Config) -> dict[str, Location]:
     if db is None:
         return {}
     if is_demo(db, config):
         return {DEMO: demo.demo_database().resolve()}
+    if is_demo_warehouse(db, config):
+        return {DEMO_WAREHOUSE: warehouse.warehouse_files()[0]}
     namespace, member = choose_namespace(db, config)
     found = namespace_locations(namespace, config) if namespace else {short_name(locate(db)): locate(db)}
     if member and member not in found:

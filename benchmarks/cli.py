@@ -7,10 +7,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
-from text2sql.cli.options import AsFormat, BaseUrl, Broker, ConfigFile, Format, ModelName, PlanName, RunnerName, Today
+from text2sql.cli.options import (
+    AsFormat,
+    BaseUrl,
+    Broker,
+    ConfigFile,
+    Dbt,
+    Format,
+    ModelName,
+    PlanName,
+    QueryLog,
+    RunnerName,
+    Today,
+)
 from text2sql.errors import ConfigError
 
 if TYPE_CHECKING:
+    from .batch import BatchFiles
     from .benchmark import Benchmark
 
 app = Typer(help="Run SQL benchmarks, and find the best plan for a data set.", no_args_is_help=True)
@@ -18,7 +31,9 @@ app = Typer(help="Run SQL benchmarks, and find the best plan for a data set.", n
 Name = Annotated[
     str | None,
     Option(
-        "--benchmark", help="spider, bird, spider2, defog, custom, demo, demo_metrics, or a name under `benchmark:`."
+        "--benchmark",
+        help="spider, bird, spider2, defog, custom, demo, demo_metrics, demo_warehouse, demo_warehouse_held_out, "
+        "or a name under `benchmark:`.",
     ),
 ]
 Data = Annotated[Path | None, Option("--data", help="The data set's folder, or its file of questions.")]
@@ -52,6 +67,11 @@ def run(
     concurrency: Concurrency = None,
     cache: Annotated[bool, Option(help="Reuse the replies of earlier runs.")] = True,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")] = None,
+    dbt: Dbt = None,
+    query_log: QueryLog = None,
+    batch: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the model's requests there, and go on from its results.")
+    ] = None,
     min_accuracy: Gate = None,
     runner: RunnerName = None,
     broker: Broker = None,
@@ -59,9 +79,11 @@ def run(
 ) -> None:
     """Ask a benchmark's questions and score the answers. With no flags, the demo shop's."""
     from text2sql.config.file import find_config
+    from text2sql.config.setup import Setup
     from text2sql.run.request import read_day
     from text2sql.workers.choice import choose_runner
 
+    from .batch import BatchFiles, BatchRunner
     from .benchmark import load_benchmark
     from .remote import RemoteRunner
     from .runner import Contender, Runner
@@ -69,11 +91,34 @@ def run(
 
     file = find_config(config)
     chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, ids, database)
-    what, elsewhere = (chosen, file, Contender(plan, model, base_url), cache), choose_runner(runner, file, broker)
-    _, report = run_and_save(
-        RemoteRunner(*what, elsewhere) if elsewhere else Runner(*what), out, read_day(today), concurrency
-    )
-    _finish(report, output, min_accuracy)
+    what = chosen.knowing(Setup(dbt=dbt, query_log=query_log).options), file, Contender(plan, model, base_url)
+    if batch is None:
+        elsewhere = choose_runner(runner, file, broker)
+        asker = RemoteRunner(*what, cache, elsewhere) if elsewhere else Runner(*what, cache)
+        _finish(run_and_save(asker, out, read_day(today), concurrency)[1], output, min_accuracy)
+        return
+    if runner not in (None, "local"):
+        raise ConfigError("--batch calls no model, so it needs no workers. Leave out --runner.")
+    files = BatchFiles(batch)
+    _, report = run_and_save(BatchRunner(*what, files), out or batch / "run", read_day(today), concurrency)
+    if not files.pending:
+        _finish(report, output, min_accuracy)
+        return
+    _show_pending(files, report["not_run"], output)
+    raise Exit(1 if min_accuracy else 0)
+
+
+def _show_pending(files: BatchFiles, questions: int, output: Format) -> None:
+    from text2sql.cli.terminal import print_json, say
+    from text2sql.language.english.common import counted
+
+    requests, results = files.write_pending(), files.path("results", files.round)
+    if output is Format.json:
+        paths = {"requests": str(requests), "results": str(results)}
+        print_json({"pending": len(files.pending), "not_run": questions, "round": files.round, **paths})
+    else:
+        say(f"Wrote {counted(len(files.pending), 'request')} for {counted(questions, 'question')} to {requests}.")
+        say(f"Send it to your provider, save the results as {results}, and run this command again.")
 
 
 @app.command()

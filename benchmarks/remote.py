@@ -43,6 +43,7 @@ class RemoteRunner(Runner):
             "config": origin.config,
             "contender": asdict(contender) | {"model": origin.model},
             "cache": cache,
+            "options": {key: str(path) for key in ("dbt", "query_log") if (path := getattr(benchmark.options, key))},
         }
 
     async def ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome, bool]:
@@ -60,6 +61,7 @@ class _Judge(MapOperator[Json, Any]):
         if question is None or question.text != call["question"]:
             raise ConfigError(f"The question {call['id']} in {job['data']} is not the caller's. Restart the worker.")
         outcome, is_outage = await runner.ask(question, dt.date.fromisoformat(call["today"]), ignore)
+        assert outcome  # Only a batch leaves a question open.
         return outcome.to_dict(), is_outage
 
 
@@ -68,6 +70,7 @@ def _opened(text: str, versions: object) -> Runner:
     job = json.loads(text)
     config = find_config(job["config"])
     benchmark = load_benchmark(job["name"], job["data"] and Path(job["data"]), job["db"], config)
+    benchmark = benchmark.knowing({key: Path(path) for key, path in job.get("options", {}).items()})
     return Runner(benchmark, config, Contender(**job["contender"]), job["cache"])
 
 

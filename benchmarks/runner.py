@@ -48,16 +48,27 @@ class Contender:
 
 
 class Runner:
-    def __init__(self, benchmark: Benchmark, config: Config, contender: Contender, cache: bool = True) -> None:
+    def __init__(
+        self,
+        benchmark: Benchmark,
+        config: Config,
+        contender: Contender,
+        cache: bool = True,
+        models: Models | None = None,
+    ) -> None:
         """Checks the plan and its models, so that a mistake leaves no run behind."""
         self.benchmark = benchmark
         self._config = config
         namespace = choose_namespace(benchmark.db, config)[0] if benchmark.db else None
         scope = root_scope(config, namespace, Setup(**vars(contender)))
-        models = Models()
+        models = models or Models()
         plans = Plans(scope, models)
         self._plan = plans.get().tree
-        self._settings = {"budget": plans.budget.model_dump(), **as_data(self._plan, models)}
+        self._settings = {
+            "budget": plans.budget.model_dump(),
+            **as_data(self._plan, models),
+            **benchmark.knowledge_digests(),
+        }
         steps = [step for step in walk(self._plan) if isinstance(step, NodeStep) and step.prompt]
         self._models = list(dict.fromkeys(models.get(step.scope.model_of(step.name), step.scope) for step in steps))
         # A local model serves one request at a time, and waiting for it would count as latency.
@@ -108,6 +119,8 @@ class Runner:
         async def work(questions: Iterator[Question]) -> None:
             for question in questions:
                 outcome, is_outage = await self.ask(question, today, listener)
+                if outcome is None:
+                    continue
                 if not outcome.is_scored:
                     log.append(outcome)
                     on_outcome(outcome)
@@ -129,8 +142,8 @@ class Runner:
                 worker.cancel()
         save()
 
-    async def ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome, bool]:
-        """With whether the model gave no reply at all."""
+    async def ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome | None, bool]:
+        """With whether the model gave no reply at all. None leaves the question for a later run."""
         scorer = await in_thread(scorer_for, question, self.benchmark.rules.scorer, self._databases)
         if isinstance(scorer, Outcome):
             return scorer, False

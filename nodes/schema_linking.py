@@ -17,7 +17,9 @@ class SchemaLinking(Node):
         )
         max_tokens: int | None = Field(None, ge=100, description="For the schema. By default the model decides.")
         max_values: int = Field(10, ge=0, description="Stored values that the question mentions.")
-        samples: bool = Field(True, description="Show what columns hold: the profile, or for a small model a few values.")
+        samples: bool = Field(
+            True, description="Show what columns hold: the profile, or for a small model a few values."
+        )
         raw: bool = Field(False, description="Show the database's own CREATE statements.")
         max_examples: int = Field(3, ge=0, description="Similar examples to show.")
 

@@ -87,10 +87,10 @@ def test_marts_stand_before_staging_and_what_is_retired(project):
         "riders_v1": (-0.8, "an old version; use riders_v2"),
         "main_archive.old_takings": (-0.8, "deprecated"),
         "abandoned": (-0.8, "disabled in dbt, which no longer refreshes it"),
-        "main_staging.stg_rentals": (-0.3, "staging model; prefer what is built on it: fct_rentals"),
-        "main_staging.stg_riders": (-0.3, "staging model; prefer what is built on it: riders_v2"),
-        "raw.rental_events": (-0.3, "raw source; prefer what is built on it: fct_rentals"),
-        "raw.riders": (-0.3, "raw source; prefer what is built on it: riders_v2"),
+        "main_staging.stg_rentals": (-0.3, "staging model; marts built on it: fct_rentals"),
+        "main_staging.stg_riders": (-0.3, "staging model; marts built on it: riders_v2"),
+        "raw.rental_events": (-0.3, "raw source; marts built on it: fct_rentals"),
+        "raw.riders": (-0.3, "raw source; marts built on it: riders_v2"),
     }
 
 

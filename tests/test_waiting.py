@@ -10,8 +10,8 @@ import pytest
 from conftest import until
 
 from text2sql import Text2SQL
-from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.db.sqlite import SQLiteDatabase
+from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.llm import connections
 from text2sql.testing import ScriptedModel
 

@@ -23,6 +23,7 @@ from text2sql.run.checked import Checked, check_query
 from text2sql.run.conversation import Turn, self_contained, within_budget, wordings
 from text2sql.run.request import RunRequest, Task, new_task
 from text2sql.session import Resources, Session
+from text2sql.source.learning import Learnt, learn
 from text2sql.source.view import View
 from text2sql.store.runs import open_store
 from text2sql.workers.asking import ADVICE, answer_on
@@ -55,8 +56,10 @@ class Text2SQL:
         nodes: Mapping[str, Mapping[str, Any]] | None = None,
         models: Mapping[str, Model] | None = None,
         runner: str | WorkflowRunner | None = None,
+        dbt: str | Path | None = None,
+        query_log: str | Path | None = None,
     ) -> None:
-        setup = Setup(db, model, plan, config, base_url, metrics, docs, examples, nodes, models)
+        setup = Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log, nodes, models)
         self.resources = Resources.open(setup)
         self._runner = runner if isinstance(runner, WorkflowRunner) else choose_runner(runner, self.resources.config)
         if self._runner:
@@ -173,6 +176,7 @@ class Text2SQL:
         """The tables that a question needs, best first, with the reasons. No language model is called."""
         from text2sql.knowledge.schema.choice import choose
 
+        self.view.read_catalog(listener)
         return choose(self.view, self.view.query_log, new_task(question, "", dt.date.today()).text, top, listener)
 
     def save_example(self, question: str, sql: str, *, evidence: str = "") -> Path:
@@ -180,6 +184,13 @@ class Text2SQL:
         path = self.examples_file()
         add_examples(path, [verified(question, sql, evidence, self.view)])
         return path
+
+    def learn(self, *, from_history: bool = False, listener: Listener = ignore) -> Learnt:
+        """Profiles the data and reads the dbt project and the log now, so that no question waits for that.
+
+        With `from_history`, the engine's own history of queries becomes the log.
+        """
+        return learn(self.view, from_history, listener)
 
     def index_documents(self, *, listener: Listener = ignore) -> int:
         """Indexes the documents now, so that no question waits for it. Returns the number of passages."""

@@ -56,7 +56,7 @@ class Resources:
         config = find_config(setup.config)
         origin = origin_of(setup, config)
         scope = scope_with_knowledge(config, setup, _own_examples(origin))
-        view = View(open_named(setup.db, config, ScopedSettings(scope)))
+        view = View(open_named(setup.db, config, ScopedSettings(scope), setup.options))
         _ = view.calendar  # A mistake in it shows now.
         return cls(view, Plans(scope, Models(setup.ready_models)), config, origin)
 

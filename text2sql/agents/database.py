@@ -7,7 +7,7 @@ from text2sql.errors import suggest
 from text2sql.language.words import terms
 from text2sql.run.attempt import Attempt
 from text2sql.run.context import RunContext
-from text2sql.sql.describe import describe, literal
+from text2sql.sql.describe import literal
 
 MAX_TABLES = 200
 MAX_VALUES = 15

@@ -1,13 +1,12 @@
 from __future__ import annotations
 
-from text2sql.answer.basis import DrawnOn, drawn_on
-from text2sql.source.view import View
 import importlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from text2sql.answer.basis import DrawnOn, drawn_on
 from text2sql.answer.confidence import Confidence, Rival, confidence_in, rivals_of
 from text2sql.base.files import user_path
 from text2sql.dates.calendar import DateRange
@@ -22,6 +21,7 @@ from text2sql.run.data import D, read_data
 from text2sql.run.run import Run
 from text2sql.run.state import State
 from text2sql.run.step import StepRecord
+from text2sql.source.view import View
 from text2sql.sql.mend import Repair
 
 FORMAT_VERSION = 1

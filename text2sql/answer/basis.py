@@ -16,7 +16,7 @@ class DrawnOn(Frozen):
 
 
 def drawn_on(sql: str, linked: LinkedSchema, catalog: Catalog) -> list[DrawnOn]:
-    has_facts = any(item.facts for table in linked.tables for item in (table, *table.columns))
+    has_facts = any(table.all_facts for table in linked.tables)
     binding = bind(sql, catalog.with_tables(linked.tables)) if has_facts and not linked.raw else None
     items: dict[str, Table | Column] = {}
     if binding:

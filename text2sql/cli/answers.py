@@ -1,6 +1,5 @@
 """An answer on the screen."""
 
-from text2sql.answer.basis import DrawnOn
 from collections.abc import Sequence
 from decimal import Decimal
 from textwrap import indent
@@ -9,6 +8,7 @@ from typing import Any
 from rich.syntax import Syntax
 
 from text2sql.answer.answer import Answer, result_of
+from text2sql.answer.basis import DrawnOn
 from text2sql.cli.terminal import console, print_table, safe, say
 from text2sql.db.result import short_text
 from text2sql.language.english.common import counted

@@ -15,6 +15,7 @@ from text2sql.cli.options import (
     Broker,
     ConfigFile,
     Db,
+    Dbt,
     Docs,
     Examples,
     Format,
@@ -22,6 +23,7 @@ from text2sql.cli.options import (
     ModelName,
     Out,
     PlanName,
+    QueryLog,
     RunnerName,
     Today,
     Trace,
@@ -47,6 +49,8 @@ def ask(
     metrics: Metrics = None,
     docs: Docs = None,
     examples: Examples = None,
+    dbt: Dbt = None,
+    query_log: QueryLog = None,
     out: Out = None,
     chart: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the rows: .svg, .png, .pdf, .html or .json.")
@@ -77,6 +81,8 @@ def ask(
         docs=docs,
         examples=examples,
         runner=elsewhere,
+        dbt=dbt,
+        query_log=query_log,
     )
     with live_status() as listener:
         answer = agent.ask(question, evidence=evidence, today=today, out=out, listener=listener)
@@ -93,12 +99,14 @@ def chat(
     metrics: Metrics = None,
     docs: Docs = None,
     examples: Examples = None,
+    dbt: Dbt = None,
+    query_log: QueryLog = None,
 ) -> None:
     """Ask questions that build on each other."""
     from text2sql.cli.chat import Chat
     from text2sql.config.setup import Setup
 
-    Chat(Setup(db, model, plan, config, base_url, metrics, docs, examples), today).run()
+    Chat(Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log), today).run()
 
 
 def sql(

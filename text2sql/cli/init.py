@@ -26,6 +26,8 @@ namespace:
     uri: {uri}
     notes: {notes}   # describe tables, columns, joins and standing rules there
     examples: {inside}examples.yml   # written by `text2sql examples add`
+    # dbt: analytics/   # a dbt project
+    # query_log: queries.sql   # past queries; then run `text2sql learn`
     {off}metrics: {inside}metrics.yml
     {off}docs: {inside}docs
 
@@ -58,7 +60,7 @@ def init(
     from text2sql.db.connect import locate, open_database, short_name
     from text2sql.demo import KNOWLEDGE, demo_database
     from text2sql.errors import ConfigError
-    from text2sql.knowledge.notes import draft_notes
+    from text2sql.knowledge.drafts import draft_notes
     from text2sql.llm.backends import load_model
     from text2sql.llm.settings import ModelSettings
 

@@ -7,13 +7,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from text2sql.cli.options import AsFormat, ConfigFile, Db, Format
+from text2sql.cli.options import AsFormat, ConfigFile, Db, Dbt, Format, QueryLog
 
 
 def link(
     question: Annotated[str, Argument(help="With -, a question a line is read, and a JSON object a line is printed.")],
     db: Db = None,
     config: ConfigFile = None,
+    dbt: Dbt = None,
+    query_log: QueryLog = None,
     top: Annotated[int, Option(min=1, metavar="N", help="Tables to show.")] = 10,
     output: AsFormat = Format.text,
 ) -> None:
@@ -21,7 +23,7 @@ def link(
     from text2sql import Text2SQL
     from text2sql.cli.terminal import live_status, print_json, print_table, say
 
-    agent = Text2SQL(db, config=config)
+    agent = Text2SQL(db, config=config, dbt=dbt, query_log=query_log)
     if question == "-":
         for line in sys.stdin.buffer:
             text = line.decode("utf-8-sig", errors="replace").strip()

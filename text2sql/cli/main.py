@@ -13,7 +13,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from text2sql.base.imports import installed
-from text2sql.cli import ask, check, dates, doctor, examples, init, link, plans, runs, serving
+from text2sql.cli import ask, check, dates, doctor, examples, init, learn, link, plans, runs, serving
 from text2sql.cli.tracing import export_if_configured
 from text2sql.errors import ConfigError, Text2SQLError
 
@@ -23,7 +23,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def build_app() -> Typer:
     app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
-    asking = (ask.ask, ask.chat, ask.sql, check.check, link.link, link.index, dates.dates)
+    asking = (ask.ask, ask.chat, ask.sql, check.check, learn.learn, link.link, link.index, dates.dates)
     for command in (*asking, serving.serve, serving.mcp, serving.worker, init.init, doctor.doctor):
         app.command()(command)
     app.add_typer(plans.app, name="plans")

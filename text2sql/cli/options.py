@@ -25,6 +25,8 @@ AsFormat = Annotated[Format, Option("--format", help="With json, nothing else go
 Metrics = Annotated[Path | None, Option("--metrics", help="A file or folder of metric definitions.")]
 Docs = Annotated[Path | None, Option("--docs", help="A file or folder of the team's documents.")]
 Examples = Annotated[Path | None, Option("--examples", metavar="FILE", help="The file of verified examples.")]
+Dbt = Annotated[Path | None, Option("--dbt", help="A dbt project's folder, or its manifest.json.")]
+QueryLog = Annotated[Path | None, Option("--query-log", help="Past queries: SQL with semicolons, CSV or JSON Lines.")]
 RunnerName = Annotated[str | None, Option("--runner", metavar="local|celery", help="With celery, workers do the runs.")]
 Broker = Annotated[str | None, Option("--broker", metavar="URL", help="Redis, for Celery. Or set TEXT2SQL_BROKER.")]
 Flows = Annotated[Path | None, Option("--flows", help="A .py or .json flow of your own, or a folder of them.")]

@@ -16,12 +16,14 @@ from text2sql.cli.options import (
     Broker,
     ConfigFile,
     Db,
+    Dbt,
     Docs,
     Examples,
     Flows,
     Metrics,
     ModelName,
     PlanName,
+    QueryLog,
     RunnerName,
 )
 from text2sql.errors import ConfigError
@@ -45,6 +47,8 @@ def serve(
     metrics: Metrics = None,
     docs: Docs = None,
     examples: Examples = None,
+    dbt: Dbt = None,
+    query_log: QueryLog = None,
     host: Annotated[str, Option(help="Any but a loopback address needs a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65_535, help="With 0, a free one.")] = 8000,
     token: Annotated[str | None, Option(envvar="TEXT2SQL_TOKEN", help="What clients must send.")] = None,
@@ -70,7 +74,7 @@ def serve(
     if not is_loopback(host) and not settings.token:
         raise ConfigError(f"Others could reach {host}, so the server needs a token. Set TEXT2SQL_TOKEN.")
     elsewhere = choose_runner(runner, file, broker)
-    service = Service(Setup(db, model, plan, config, base_url, metrics, docs, examples), elsewhere)
+    service = Service(Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log), elsewhere)
     dags = load_flows(settings.flows)
     for dag in dags:
         dag.runner = dag.runner or elsewhere
@@ -93,13 +97,15 @@ def mcp(
     metrics: Metrics = None,
     docs: Docs = None,
     examples: Examples = None,
+    dbt: Dbt = None,
+    query_log: QueryLog = None,
 ) -> None:
     """Serve tools to a coding assistant, by the Model Context Protocol on standard input and output."""
     from text2sql.config.setup import Setup
     from text2sql.server.mcp import mcp_server
     from text2sql.server.service import Service
 
-    mcp_server(Service(Setup(db, model, plan, config, base_url, metrics, docs, examples))).run("stdio")
+    mcp_server(Service(Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log))).run("stdio")
 
 
 def worker(

@@ -1,6 +1,6 @@
 """From a name in a plan to a model. Each is made once, since a model learns what its service accepts."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from text2sql.base.entries import Entry, validated
 from text2sql.config.scope import Scope
@@ -11,7 +11,9 @@ from text2sql.llm.settings import ModelSettings
 
 
 class Models:
-    def __init__(self, ready: Mapping[str, Model] | None = None) -> None:
+    def __init__(self, ready: Mapping[str, Model] | None = None, adapt: Callable[[Model], Model] | None = None) -> None:
+        """`adapt` gives a stand-in for each model that is made from settings."""
+        self._adapt = adapt
         self._ready = dict(ready or {})
         self._made: dict[object, Model] = {}
 
@@ -22,7 +24,8 @@ class Models:
         entry = scope.models.get(text)
         key = entry or (text, name.folder)
         if key not in self._made:
-            self._made[key] = _load(entry or _unlisted(name, scope), text)
+            model = _load(entry or _unlisted(name, scope), text)
+            self._made[key] = self._adapt(model) if self._adapt else model
         return self._made[key]
 
 

@@ -1,6 +1,7 @@
 """What `--db` means: a namespace, one database of a namespace, the demo shop, a file or a URL."""
 
 import glob
+from collections.abc import Mapping
 from pathlib import Path
 
 from text2sql import demo
@@ -9,11 +10,13 @@ from text2sql.base.files import user_path
 from text2sql.config.file import SERVER_KEYS, Config, knowledge_layer
 from text2sql.db.connect import FILE_ENGINES, URL, Location, locate, short_name
 from text2sql.db.options import FileSettings
+from text2sql.demo.warehouse import DBT_PROJECT, warehouse_files
 from text2sql.errors import ConfigError, nearest, suggest
 from text2sql.source.settings import Options, SourceSettings
 from text2sql.source.source import DataSource, open_source
 
 DEMO = "demo"
+DEMO_WAREHOUSE = "demo_warehouse"
 
 
 def choose_namespace(db: str | Path | None, config: Config) -> tuple[str | None, str]:
@@ -24,7 +27,7 @@ def choose_namespace(db: str | Path | None, config: Config) -> tuple[str | None,
         known = f"one of the namespaces {', '.join(config.namespaces)}" if config.namespaces else "a namespace"
         raise ConfigError(f"Name a database with --db: a file, {known}, or `{DEMO}` for the demo shop.")
     if isinstance(db, str):
-        if db in config.namespaces or is_demo(db, config):
+        if db in config.namespaces or is_demo(db, config) or is_demo_warehouse(db, config):
             return db, ""
         name, _, member = db.partition("/")
         if name in config.namespaces and not Path(db).exists():
@@ -44,22 +47,34 @@ def is_demo(db: object, config: Config) -> bool:
     return db == DEMO and DEMO not in config.namespaces and not Path(DEMO).is_file()
 
 
-def open_named(db: str | Path | None, config: Config, settings: SourceSettings | None = None) -> DataSource:
+def is_demo_warehouse(db: object, config: Config) -> bool:
+    return db == DEMO_WAREHOUSE and DEMO_WAREHOUSE not in config.namespaces and not Path(DEMO_WAREHOUSE).exists()
+
+
+def open_named(
+    db: str | Path | None,
+    config: Config,
+    settings: SourceSettings | None = None,
+    given: Mapping[str, Path] | None = None,
+) -> DataSource:
+    """`given` has options that override the namespace's."""
     name, member = choose_namespace(db, config)
+    options = namespace_options(name, config).replace(**(given or {}))
+    if is_demo_warehouse(db, config):
+        return open_source(warehouse_files()[0], options, settings)
     if is_demo(db, config):
-        return open_source(demo.demo_database(), settings=settings)
+        return open_source(demo.demo_database(), options, settings)
     if name is None:
         assert db is not None
         is_bare = isinstance(db, str) and not URL.match(db) and not Path(db).suffix and not Path(db).exists()
-        if is_bare and nearest(str(db), names := [*config.namespaces, DEMO]):
+        if is_bare and nearest(str(db), names := [*config.namespaces, DEMO, DEMO_WAREHOUSE]):
             raise ConfigError(f"There is no namespace or file '{db}'. {suggest(str(db), names)}")
-        return open_source(db, settings=settings)
+        return open_source(db, options, settings)
     files = namespace_locations(name, config)
     if not member and len(files) > 1:
         raise ConfigError(f"The namespace {name} has {len(files)} databases. Name one, as in {name}/{min(files)}.")
     if member and member not in files:
         raise ConfigError(f"The namespace {name} has no database '{member}'. {suggest(member, files)}")
-    options = namespace_options(name, config)
     try:
         return open_source(files[member or min(files)], options, settings)
     except ConfigError as error:
@@ -67,6 +82,8 @@ def open_named(db: str | Path | None, config: Config, settings: SourceSettings |
 
 
 def namespace_options(name: str | None, config: Config) -> Options:
+    if is_demo_warehouse(name, config):
+        return Options(dbt=DBT_PROJECT, query_log=warehouse_files()[1])
     if name not in config.namespaces:
         return Options()
     entry, what = config.namespaces[str(name)], f"namespace.{name}"

@@ -30,6 +30,8 @@ class Origin(Frozen):
     metrics: str | None = None
     docs: str | None = None
     examples: str | None = None
+    dbt: str | None = Field(None, exclude_if=lambda path: path is None)
+    query_log: str | None = Field(None, exclude_if=lambda path: path is None)
     nodes: dict[str, dict[str, Any]] = Field(default_factory=dict)
     is_namespace: bool = False
     left_out: tuple[str, ...] = ()
@@ -77,6 +79,8 @@ def origin_of(setup: Setup, file: Config) -> Origin:
         metrics=_absolute(setup.metrics),
         docs=_absolute(setup.docs),
         examples=_absolute(setup.examples),
+        dbt=_absolute(setup.dbt),
+        query_log=_absolute(setup.query_log),
         nodes={node: dict(settings) for node, settings in (setup.nodes or {}).items()},
         is_namespace=namespace in file.namespaces,
         left_out=tuple(name for name, is_lacking in lacks.items() if is_lacking),

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from text2sql import demo
 from text2sql.base.entries import Entry
-from text2sql.base.files import make_dir, read_text, write_text
+from text2sql.base.files import make_dir, read_text, user_path, write_text
 from text2sql.config.file import Config, installed_configs, knowledge_layer
 from text2sql.config.namespaces import choose_namespace, namespace_layers
 from text2sql.config.scope import Scope
@@ -28,6 +28,8 @@ class Setup:
     metrics: str | Path | None = None
     docs: str | Path | None = None
     examples: str | Path | None = None
+    dbt: str | Path | None = None
+    query_log: str | Path | None = None
     nodes: Mapping[str, Mapping[str, Any]] | None = None
     models: Mapping[str, Model] | None = None
 
@@ -46,9 +48,15 @@ class Setup:
         paths = {"metrics": self.metrics, "docs": self.docs, "examples": self.examples}
         return {name: path for name, path in paths.items() if path is not None}
 
+    @property
+    def options(self) -> dict[str, Path]:
+        """Those that override the namespace's."""
+        paths = {"dbt": self.dbt, "query_log": self.query_log}
+        return {name: user_path(path).absolute() for name, path in paths.items() if path is not None}
+
     def for_another(self, db: str) -> Self:
         """The paths of knowledge were for the first database."""
-        return replace(self, db=db, metrics=None, docs=None, examples=None)
+        return replace(self, db=db, metrics=None, docs=None, examples=None, dbt=None, query_log=None)
 
 
 def root_scope(file: Config, namespace: str | None = None, setup: Setup | None = None) -> Scope:

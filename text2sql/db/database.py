@@ -18,7 +18,14 @@ from text2sql.db.memory import TOO_MUCH, Fetcher, check_sizes
 from text2sql.db.options import DatabaseOptions
 from text2sql.db.result import Result, Row
 from text2sql.db.watchdog import watched
-from text2sql.errors import ConfigError, DatabaseUnavailable, QueryError, QueryTimeout, Text2SQLError, UnreadableDatabase
+from text2sql.errors import (
+    ConfigError,
+    DatabaseUnavailable,
+    QueryError,
+    QueryTimeout,
+    Text2SQLError,
+    UnreadableDatabase,
+)
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.guard import guard
@@ -156,7 +163,9 @@ class Database(ABC):
 
     def history(self) -> list[str]:
         """The queries that the engine remembers. Raises ConfigError or QueryError."""
-        raise ConfigError(f"{self.name} keeps no history of queries that can be read here. Name a file as the query log.")
+        raise ConfigError(
+            f"{self.name} keeps no history of queries that can be read here. Name a file as the query log."
+        )
 
     def _full_name(self, schema: str, name: str) -> str:
         return name if schema == self.default_schema else f"{schema}.{name}"

@@ -7,7 +7,6 @@ from weakref import WeakKeyDictionary
 
 from pydantic import BaseModel, model_validator
 
-from text2sql.answer.answer import answer_from
 from text2sql.api import Text2SQL
 from text2sql.awel import JoinOperator, MapOperator, OperatorCategory, register_resource
 from text2sql.plans.compile import Compiler, enter_branch, join_branches

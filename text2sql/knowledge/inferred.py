@@ -1,14 +1,12 @@
 """Keys that are not declared: a name suggests one, and the data must bear it out."""
 
 import time
-from text2sql.knowledge.profile.profile import Profile
 from collections.abc import Iterator, Sequence
 
-from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.db.reader import DataReader
+from text2sql.knowledge.profile.profile import Profile
 from text2sql.language.english.names import TOO_COMMON_TO_JOIN
-from text2sql.sql.catalog import Catalog, Column, ForeignKey, Table
-from text2sql.sql.describe import exact, standard
+from text2sql.sql.catalog import Column, ForeignKey, Table
 from text2sql.sql.keys import Keys
 from text2sql.sql.spelling import squashed
 
@@ -19,7 +17,9 @@ SECONDS = 1.0
 def with_inferred_keys(tables: Sequence[Table], db: DataReader, seconds: float = SECONDS) -> list[Table]:
     """Only keys among `tables`. A guess from a name stands unless the data is against it."""
     catalog, profile, deadline = db.catalog, Profile.of(db), time.monotonic() + seconds
-    may_test_hunches = not profile.was_learnt or len(tables) == len(catalog)  # Which pairs meet depends on the question.
+    may_test_hunches = not profile.was_learnt or len(tables) == len(
+        catalog
+    )  # Which pairs meet depends on the question.
     found = []
     for table in tables:
         keys: dict[str, ForeignKey] = {}
@@ -38,8 +38,6 @@ def with_inferred_keys(tables: Sequence[Table], db: DataReader, seconds: float =
     return found
 
 
-
-
 def _guesses(table: Table, tables: Sequence[Table], keys: Keys) -> Iterator[tuple[Column, Table, Column, bool]]:
     shown = {one.full_name for one in tables}
     links = keys.links(table)
@@ -55,5 +53,3 @@ def _guesses(table: Table, tables: Sequence[Table], keys: Keys) -> Iterator[tupl
         for column in table.columns if parent.full_name not in linked and name not in TOO_COMMON_TO_JOIN else ():
             if squashed(column.name) == name and column.is_number == target.is_number:
                 yield column, parent, target, False
-
-

@@ -23,7 +23,7 @@ SECONDS_FOR_PROFILE = 4.0
 """For one question. What it leaves unread, the next goes on with."""
 SHARE_WITH_GUIDANCE = 0.27
 """Of the budget, where dbt or the log say which tables matter. Past that, more tables are mostly look-alikes."""
-LEAST_WITH_GUIDANCE = 6000
+LEAST_WITH_GUIDANCE = 7000
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,9 @@ def _whole(db: DataReader, index: ValueIndex | None, wishes: Wishes) -> LinkedSc
         with_examples = [_with_examples(table, index) for table in tables]
         if _fits(with_examples, catalog, wishes.raw, wishes.max_tokens):
             tables = with_examples
-    if wishes.profiled and _fits(profiled := with_facts(db, tables, SECONDS_A_QUERY), catalog, False, wishes.max_tokens):
+    if wishes.profiled and _fits(
+        profiled := with_facts(db, tables, SECONDS_A_QUERY), catalog, False, wishes.max_tokens
+    ):
         return LinkedSchema(tables=tuple(profiled), is_profiled=True)
     return LinkedSchema(tables=tuple(tables), raw=wishes.raw)
 

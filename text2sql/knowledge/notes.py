@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-import yaml
-
 from text2sql.base.entries import UNSET, Entry, read_yaml
 from text2sql.errors import suggest
 from text2sql.sql.catalog import Catalog, ForeignKey, Table
-from text2sql.sql.keys import Keys
 
 FORMAT_VERSION = 1
 
@@ -33,30 +30,6 @@ def with_notes(catalog: Catalog, path: Path) -> Catalog:
     return catalog.with_tables(tables.values(), warnings, rules)
 
 
-def draft_notes(catalog: Catalog) -> str:
-    """A file to fill in. The joins that names imply are there to be confirmed."""
-    tables = {
-        table.full_name: {
-            "description": table.comment,
-            "synonyms": [],
-            "columns": {column.name: column.comment for column in table.columns},
-        }
-        for table in catalog
-    }
-    keys = Keys(catalog)
-    inferred = (link for table in catalog for link in keys.links(table) if link.to_parent and link.is_inferred)
-    joins = [f"{one.start.full_name}.{one.pairs[0][0]} = {one.end.full_name}.{one.pairs[0][1]}" for one in inferred]
-    return "\n".join(
-        [
-            f"version: {FORMAT_VERSION}",
-            "rules:\n  # - Leave out test accounts, whose email ends in @example.com.",
-            "joins:",
-            *(f"  # - {' '.join(join.split())}" for join in joins or ["child.column = parent.column"]),
-            yaml.safe_dump({"tables": tables}, sort_keys=False, allow_unicode=True),
-        ]
-    )
-
-
 def _described(table: Table, entry: Entry, warnings: list[str]) -> Table:
     columns = {column.name: column for column in table.columns}
     listed = entry.value.get("columns") if isinstance(entry.value, dict) else None
@@ -78,7 +51,11 @@ def _shows_facts(entry: Entry) -> bool:
 
 def _comment(entry: Entry, otherwise: str, more_keys: Iterable[str] = ()) -> str:
     is_short = not isinstance(entry.value, dict)
-    fields = {"description": entry} if is_short else entry.mapping("a note", ["description", "synonyms", "facts", *more_keys])
+    fields = (
+        {"description": entry}
+        if is_short
+        else entry.mapping("a note", ["description", "synonyms", "facts", *more_keys])
+    )
     text = " ".join(one.text("A description") for one in fields.get("description", UNSET).items()) or otherwise
     synonyms = ", ".join(one.text("A synonym") for one in fields.get("synonyms", UNSET).items())
     return f"Also called: {synonyms}. {text}".strip() if synonyms else text

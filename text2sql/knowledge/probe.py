@@ -1,6 +1,5 @@
 """Answers the questions of checks and repairs, from the profile, or else through the guard within a few seconds."""
 
-from text2sql.knowledge.profile.profile import Profile
 import threading
 import time
 from collections import defaultdict
@@ -9,6 +8,7 @@ from contextlib import suppress
 
 from text2sql.db.reader import DataReader
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout
+from text2sql.knowledge.profile.profile import Profile
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
 from text2sql.sql.keys import Keys

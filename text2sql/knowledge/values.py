@@ -1,6 +1,5 @@
 """The text that a database stores, so that a question's `lyon` can become the stored `Lyon`."""
 
-from text2sql.knowledge.profile.profile import Profile
 import re
 import threading
 import time
@@ -11,6 +10,7 @@ from itertools import islice
 from text2sql.base.frozen import Frozen
 from text2sql.db.reader import DataReader
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryTimeout
+from text2sql.knowledge.profile.profile import Profile
 from text2sql.language.english.common import STOPWORDS, stem
 from text2sql.language.words import IS_UNSPACED, terms, words
 from text2sql.sql.catalog import Catalog, Column, Table

@@ -9,7 +9,6 @@ from text2sql.awel import DAG, BaseOperator, JoinOperator, MapOperator
 from text2sql.config.models import Models
 from text2sql.config.source_settings import ScopedSettings
 from text2sql.llm.model import Model
-from text2sql.llm.profiles import CAPABLE
 from text2sql.plans.tree import NodeStep, Parallel, Plan, PlanStep
 from text2sql.run.context import Placement, Strategy
 from text2sql.run.merging import merge

@@ -3,8 +3,8 @@
 from typing import Any
 
 from text2sql.base.frozen import Frozen
-from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.errors import ConfigError, QueryRefused
+from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.source.view import View
 from text2sql.sql.check import check
 from text2sql.sql.mend import Repair, mend

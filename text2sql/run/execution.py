@@ -3,8 +3,8 @@
 import threading
 
 from text2sql.awel.threads import in_thread_until_cancelled
-from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout, SeveralStatements
+from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.llm.budget import Budget
 from text2sql.run.attempt import Attempt
 from text2sql.source.view import View

@@ -14,7 +14,7 @@ from text2sql.awel.threads import applied, in_thread
 from text2sql.errors import ConfigError, Text2SQLError, suggest
 from text2sql.run.request import read_day
 from text2sql.server.service import Service
-from text2sql.sql.describe import describe, dialect_name
+from text2sql.sql.describe import dialect_name
 
 Json = dict[str, Any]
 
@@ -53,7 +53,7 @@ def mcp_server(service: Service) -> MCPServer:
 
     @tool
     def describe_table(table: str, db: str | None = None) -> Json:
-        """Gives a table's columns, types, keys, comments and contents, the SQL dialect, and the team's rules for queries."""
+        """Gives a table's columns, keys, comments and contents, the SQL dialect, and the team's rules for queries."""
         view = service.agent(db).view
         catalog = view.catalog
         if not (found := catalog.table(table)):

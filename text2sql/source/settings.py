@@ -29,7 +29,9 @@ class Options(DatabaseOptions, Policy, _Notes):
     """The keys of a namespace. Their order is part of the name under which its index is stored."""
 
     dbt: Path | None = Field(None, repr=False, description="A dbt project's folder, or its manifest.json.")
-    query_log: Path | None = Field(None, repr=False, description="Past queries: SQL with semicolons, CSV or JSON Lines.")
+    query_log: Path | None = Field(
+        None, repr=False, description="Past queries: SQL with semicolons, CSV or JSON Lines."
+    )
 
 
 class QuerySettings(Frozen):

@@ -1,20 +1,19 @@
 """A database, with what its team knows about it. It is the same for every caller."""
 
 import hashlib
-from text2sql.base.events import Listener
-from text2sql.base.files import data_dir
-from text2sql.errors import ConfigError
-from text2sql.knowledge.dbt import project_version, read_project, with_dbt
-from text2sql.knowledge.log.facts import with_log
-from text2sql.knowledge.log.log import QueryLog
 from copy import copy
 from pathlib import Path
 from typing import Self
 
-from text2sql.base.files import stamp
+from text2sql.base.events import Listener
+from text2sql.base.files import data_dir, stamp
 from text2sql.db.connect import open_database
 from text2sql.db.database import Database, Descriptions
 from text2sql.db.options import DatabaseOptions
+from text2sql.errors import ConfigError
+from text2sql.knowledge.dbt import project_version, read_project, with_dbt
+from text2sql.knowledge.log.facts import with_log
+from text2sql.knowledge.log.log import QueryLog
 from text2sql.knowledge.notes import with_notes
 from text2sql.source.settings import Options, SourceSettings
 from text2sql.sql.catalog import Catalog

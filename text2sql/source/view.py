@@ -10,19 +10,18 @@ from typing import Self, TypeVar, cast
 from text2sql.base.events import Listener, ignore
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, read_dates
-from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, BILLED, Database, RowStream, TableStats
+from text2sql.db.database import BILLED, DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, Database, RowStream, TableStats
 from text2sql.db.result import Result
-from text2sql.errors import ConfigError
+from text2sql.errors import ConfigError, QueryError
 from text2sql.knowledge.documents import search_documents
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.examples import Examples, read_examples
-from text2sql.knowledge.linking import SECONDS_FOR_PROFILE, Wishes, link_schema
 from text2sql.knowledge.linked import LinkedSchema
+from text2sql.knowledge.linking import SECONDS_FOR_PROFILE, Wishes, link_schema
 from text2sql.knowledge.log.log import QueryLog
+from text2sql.knowledge.passages import Passage
 from text2sql.knowledge.profile.profile import Profile
 from text2sql.knowledge.profile.showing import SECONDS_A_QUERY, with_facts
-from text2sql.sql.describe import describe
-from text2sql.knowledge.passages import Passage
 from text2sql.knowledge.values import StoredValue, value_index
 from text2sql.metrics.metrics import Metrics
 from text2sql.source.settings import Policy, QuerySettings, SourceSettings
@@ -31,6 +30,7 @@ from text2sql.source.visible import Visible
 from text2sql.source.withholding import without_values
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Catalog, Table
+from text2sql.sql.describe import describe
 
 T = TypeVar("T")
 

@@ -1,13 +1,13 @@
 """The part of a source's catalog that a policy lets be seen, and all that was worked out from that part."""
 
-from text2sql.base.events import Listener, ignore
-from text2sql.knowledge.log.log import QueryLog
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from text2sql.base.events import Listener, ignore
 from text2sql.errors import QueryError
+from text2sql.knowledge.log.log import QueryLog
 from text2sql.source.settings import Policy
 from text2sql.source.source import DataSource
 from text2sql.sql.access import Access

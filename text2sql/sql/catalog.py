@@ -67,6 +67,8 @@ class Table(Frozen):
     columns_left_out: int = 0
     facts: tuple[Fact, ...] = ()
     shows_facts: bool = True
+    synonyms: tuple[str, ...] = ()
+    """More words by which to find it, such as the names that past queries give to formulas on it."""
     standing: float = 0.0
     """From -1 to 1: how readily it is chosen among tables that are alike. A mart's is high, a stale copy's low."""
 
@@ -83,9 +85,15 @@ class Table(Frozen):
     def group(self) -> str:
         return ".".join(filter(None, [self.schema_name, self.name.removesuffix(self.short_name).rstrip("_")]))
 
+    @property
+    def all_facts(self) -> list[Fact]:
+        """Its own and its columns'."""
+        return [*self.facts, *(fact for column in self.columns for fact in column.facts)]
+
     def keeping_facts(self, keep: Callable[[Fact], bool]) -> "Table":
         columns = tuple(
-            column.replace(facts=tuple(filter(keep, column.facts))) if column.facts else column for column in self.columns
+            column.replace(facts=tuple(filter(keep, column.facts))) if column.facts else column
+            for column in self.columns
         )
         return self.replace(columns=columns, facts=tuple(filter(keep, self.facts)))
 

@@ -1,4 +1,3 @@
-from text2sql.db.database import TableStats
 import math
 import re
 from collections import defaultdict
@@ -7,6 +6,7 @@ from typing import Any, ClassVar
 
 from sqlglot import exp
 
+from text2sql.db.database import TableStats
 from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
 from text2sql.errors import QueryRefused
 from text2sql.sql.catalog import Table
@@ -90,7 +90,9 @@ class MySQLDatabase(ServerDatabase):
 
     def history(self) -> list[str]:
         digests = "performance_schema.events_statements_summary_by_digest"
-        return [sql for (sql,) in self._rows(f"SELECT digest_text FROM {digests} WHERE schema_name = database()") if sql]
+        return [
+            sql for (sql,) in self._rows(f"SELECT digest_text FROM {digests} WHERE schema_name = database()") if sql
+        ]
 
     def own_functions(self) -> list[str]:
         return [name for (name,) in self._rows("SELECT routine_name FROM information_schema.routines")]

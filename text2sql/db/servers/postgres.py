@@ -1,12 +1,11 @@
-from text2sql.db.database import TableStats
-from text2sql.errors import ConfigError
 from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from sqlglot import exp
 
+from text2sql.db.database import TableStats
 from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
-from text2sql.errors import QueryRefused
+from text2sql.errors import ConfigError, QueryRefused
 from text2sql.sql.catalog import Table
 from text2sql.sql.guard import function_name
 

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import duckdb
 
-from text2sql.demo.warehouse import loaded
+from text2sql.demo.warehouse import DBT_PROJECT, loaded
 
 VERSION = 1
 TODAY = dt.date(2025, 6, 30)
-DBT_PROJECT = Path(__file__).parent / "dbt"
 
 # Each model's file, and the name that dbt-duckdb gives its table. A model comes after those that it reads.
 MODELS = {

@@ -62,7 +62,7 @@ def _standing(relation: Relation, lineage: Lineage, located: dict[Relation, Tabl
     if (relation.kind == "source" or is_staging(relation)) and (marts := lineage.marts_on(relation, located)):
         layer = "raw source" if relation.kind == "source" else "staging model"
         names = ", ".join(located[mart].full_name for mart in marts[:MAX_MARTS])
-        return FEEDS_A_MART, f"{layer}; prefer what is built on it: {names}"
+        return FEEDS_A_MART, f"{layer}; marts built on it: {names}"
     return 0.0, ""
 
 

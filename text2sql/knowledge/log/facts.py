@@ -27,7 +27,8 @@ def with_log(catalog: Catalog, summary: LogSummary) -> Catalog:
             standing = UNUSED
         table = table.replace(foreign_keys=(*table.foreign_keys, *_keys(table, own, catalog)))
         facts = (*table.facts, *_facts(table, own))
-        tables.append(table.replace(facts=facts, standing=min(max(table.standing + standing, -1), 1)))
+        names = tuple(one.name for one in own if one.name)
+        tables.append(table.replace(facts=facts, synonyms=names, standing=min(max(table.standing + standing, -1), 1)))
     return catalog.with_tables(tables)
 
 

@@ -90,9 +90,9 @@ def _part(node: exp.Expr, references: dict[int, Reference], dialect: str) -> Par
 def _standard(test: exp.Expr) -> exp.Expr:
     """`NOT x`, `x IS FALSE` and `false = x` all become `x = FALSE`."""
     if isinstance(test, exp.Not) and isinstance(test.this.unnest(), exp.Column):
-        return test.this.unnest().eq(exp.false())
+        return exp.EQ(this=test.this.unnest(), expression=exp.false())
     if isinstance(test, exp.Is) and isinstance(test.expression, exp.Boolean):
-        return test.this.eq(test.expression)
+        return exp.EQ(this=test.this, expression=test.expression)
     if isinstance(test, exp.Column):
         return test.eq(exp.true())
     if isinstance(test, exp.EQ | exp.NEQ):

@@ -33,7 +33,9 @@ def fresher_twin(table: Table, others: list[Table], profile: Profile) -> Table |
         if theirs is None or not theirs.is_exact:
             continue
         ends = last_day_of(own), last_day_of(theirs)
-        starts = [min((c.first_day for c in one.columns.values() if c.first_day), default=None) for one in (own, theirs)]
+        starts = [
+            min((c.first_day for c in one.columns.values() if c.first_day), default=None) for one in (own, theirs)
+        ]
         if ends[0] and ends[1] and starts[0] and starts[1]:
             if starts[1] <= starts[0] and ends[0] < ends[1]:
                 return other

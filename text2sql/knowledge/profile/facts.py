@@ -46,7 +46,7 @@ def _table_facts(profile: TableProfile, latest_day: dt.date | None) -> Iterator[
     if validity and rows:
         yield _fact(f"a history: a row for each version of a thing, and {' or '.join(validity)} tells the current one")
     elif profile.is_snapshot:
-        yield _fact(f"a snapshot: one row per {key} and {profile.grain[1]}, so do not add up across {profile.grain[1]}")
+        yield _fact(f"a snapshot: one row per {' and '.join(profile.grain)}; a level in it does not add up over time")
     elif rows and keys and repeats and keys >= MOSTLY_DISTINCT * rows:
         yield _fact(f"{key} has duplicates: {rows:,} rows for {keys:,} distinct values")
     elif profile.grain and rows and rows > 1:
@@ -57,7 +57,8 @@ def _table_facts(profile: TableProfile, latest_day: dt.date | None) -> Iterator[
         if IS_DELETED.search(name) and _marks_some_rows(column):
             yield _fact(f"soft-deleted rows are still here, marked by {name}")
     last = last_day_of(profile)
-    if last and latest_day and (latest_day - last).days > DAYS_BEHIND:
+    allowed = DAYS_BEHIND + 31 if last and last.day == 1 else DAYS_BEHIND  # The first of a month may stand for it.
+    if last and latest_day and (latest_day - last).days > allowed:
         yield _fact(f"its dates end on {last}, while other tables go on to {latest_day}", quotes_values=True)
 
 

@@ -4,7 +4,6 @@ import hashlib
 import threading
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
@@ -46,7 +45,7 @@ class Profile:
     @classmethod
     def of(cls, db: DataReader) -> "Profile":
         profile = db.cached(db.catalog, cls)
-        profile._open(db)
+        profile.open(db)
         return profile
 
     @property
@@ -68,7 +67,12 @@ class Profile:
         return (self._item(f"texts:{table.full_name}", self._version(table), _TableTexts) or {}).get(column.name)
 
     def read_tables(
-        self, db: DataReader, tables: Iterable[Table], seconds: float, seconds_a_query: float, listener: Listener = ignore
+        self,
+        db: DataReader,
+        tables: Iterable[Table],
+        seconds: float,
+        seconds_a_query: float,
+        listener: Listener = ignore,
     ) -> int:
         """Those that are new or have changed, first to last, for about `seconds`. Returns how many."""
         todo = [table for table in tables if not self.has(table)]
@@ -105,7 +109,8 @@ class Profile:
             self._keep({key: _Join(found).model_dump_json()}, version)
         return self._item(key, version, _Join)
 
-    def _open(self, db: DataReader) -> None:
+    def open(self, db: DataReader) -> None:
+        """Reads, once, which items are stored and how the tables stand now."""
         if self._store is None:
             with self._lock:
                 if self._store is None:
@@ -116,14 +121,19 @@ class Profile:
     def _read_table(self, db: DataReader, table: Table, effort: Effort) -> None:
         name, stats = table.full_name, self._stats.get(table.full_name)
         try:
-            found, texts = TableReader(db, self._catalog.table(name) or table, effort).read(stats.rows if stats else None)
+            found, texts = TableReader(db, self._catalog.table(name) or table, effort).read(
+                stats.rows if stats else None
+            )
         except DatabaseUnavailable:
             raise
         except (QueryError, ArithmeticError, TypeError, ValueError):  # One odd table must not cost the others.
             found, texts = None, {}
         self._items |= {f"table:{name}": found, f"texts:{name}": texts}
-        items = {f"table:{name}": _Table(found), f"texts:{name}": _TableTexts(texts)}
-        self._keep({key: item.model_dump_json(exclude_defaults=True) for key, item in items.items()}, self._version(table))
+        items = {
+            f"table:{name}": _Table(found).model_dump_json(exclude_defaults=True),
+            f"texts:{name}": _TableTexts(texts).model_dump_json(),
+        }
+        self._keep(items, self._version(table))
         self.progress += 1
 
     def _effort(self, seconds: float) -> Effort:

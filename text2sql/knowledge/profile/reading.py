@@ -1,9 +1,10 @@
 """Reads one table or one join for the profile. A table takes at most five queries, and a join one."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 from text2sql.db.reader import DataReader
@@ -57,15 +58,17 @@ class TableReader:
                 distinct_keys = self._scan(readings, key)
                 is_exact = True
                 self._count_values(readings)
-        grain = self._grain(key, distinct_keys, rows, readings, by_name, is_whole) if key and is_exact else ()
+        grain: tuple[ColumnReading, ...] = ()
+        if key and is_exact:
+            grain = (key,) if distinct_keys == rows else self._compound_grain(key, readings, by_name, rows)
         profile = TableProfile(
             rows=rows,
             is_exact=is_exact,
             columns={one.column.name: one.profile() for one in readings},
             key=key.column.name if key else "",
             distinct_keys=distinct_keys,
-            grain=grain,
-            is_snapshot=any(one.is_time and _is_dense(one, distinct_keys, rows) for one in readings if one.column.name in grain[1:]),
+            grain=tuple(one.column.name for one in grain),
+            is_snapshot=_is_snapshot(grain, by_name, distinct_keys or 0, rows or 0),
         )
         return profile, {one.column.name: texts for one in readings if (texts := one.texts())}
 
@@ -133,31 +136,23 @@ class TableReader:
             return self._effort.reads_all_texts or 4 * len(one.counts) <= one.counts.total()
         return 0 < len(one.counts) <= FEW_NUMBERS and all(type(value) is int for value in one.counts)
 
-    def _grain(
-        self,
-        key: ColumnReading,
-        distinct_keys: int | None,
-        rows: int | None,
-        readings: list[ColumnReading],
-        cells: dict[str, Sequence[Any]],
-        is_whole: bool,
-    ) -> tuple[str, ...]:
-        """The key alone, or with the first column of times, or failing that of other keys, that completes it."""
-        name = key.column.name
-        if distinct_keys == rows:
-            return (name,)
+    def _compound_grain(
+        self, key: ColumnReading, readings: list[ColumnReading], cells: Mapping[str, Sequence[Any]], rows: int | None
+    ) -> tuple[ColumnReading, ...]:
+        """The key with one or two other keys or times that complete it. A time comes last."""
         others = [one for one in readings if one is not key and one.counts and not one.null_share]
-        likely = [one for one in others if one.is_time] + [one for one in others[:3] if IS_KEY.search(one.column.name)]
-        for one in likely:
-            pairs = set(zip(cells[name], cells[one.column.name], strict=True))
-            if len(pairs) == len(cells[name]):
-                return (name, one.column.name) if is_whole or self._are_distinct(key.column, one.column, rows) else ()
+        times = [one for one in others if one.is_time][:3]
+        keys = [one for one in others[:3] if IS_KEY.search(one.column.name) and not one.is_time]
+        for more in (*((one,) for one in times + keys), *combinations(keys + times[:1], 2)):
+            grain, sampled = (key, *more), len(cells[key.column.name])
+            if _count_distinct(grain, cells) == sampled:
+                return grain if sampled == rows or self._are_distinct(grain, rows) else ()
         return ()
 
-    def _are_distinct(self, first: Column, second: Column, rows: int | None) -> bool:
+    def _are_distinct(self, columns: Sequence[ColumnReading], rows: int | None) -> bool:
         with suppress(_TooSlow):
-            pairs = f"SELECT DISTINCT {exact(first)}, {exact(second)} FROM {self._name}"
-            return bool(self._rows(f"SELECT count(*) FROM ({pairs}) AS t")[0][0] == rows)
+            distinct = f"SELECT DISTINCT {', '.join(exact(one.column) for one in columns)} FROM {self._name}"
+            return bool(self._rows(f"SELECT count(*) FROM ({distinct}) AS t")[0][0] == rows)
         return False
 
     def _rows(self, sql: str) -> Sequence[Row]:
@@ -183,9 +178,16 @@ def read_join(db: DataReader, child: Table, own: str, parent: Table, other: str,
     return JoinProfile(matched=round(found / sampled, 4), multiplies=matches > found) if sampled else None
 
 
-def _is_dense(days: ColumnReading, distinct_keys: int | None, rows: int | None) -> bool:
-    """Most things have a row for most of the days, as in a snapshot."""
-    return len(days.counts) > 2 and 2 * (rows or 0) >= len(days.counts) * (distinct_keys or 0) > 0
+def _is_snapshot(grain: Sequence[ColumnReading], cells: Mapping[str, Sequence[Any]], keys: int, rows: int) -> bool:
+    """Most things have a row for most of the days."""
+    if len(grain) < 2 or not grain[-1].is_time:
+        return False
+    days, things = len(grain[-1].counts), max(keys, _count_distinct(grain[:-1], cells))
+    return days > 2 and 2 * rows >= days * things
+
+
+def _count_distinct(columns: Sequence[ColumnReading], cells: Mapping[str, Sequence[Any]]) -> int:
+    return len(set(zip(*(cells[one.column.name] for one in columns), strict=True)))
 
 
 def _prime_from(number: int) -> int:

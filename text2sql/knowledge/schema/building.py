@@ -1,6 +1,5 @@
 """Brings the stored index up to date with a catalog, making only what has changed."""
 
-from text2sql.knowledge.profile.profile import Profile
 import hashlib
 import time
 from collections import Counter
@@ -12,6 +11,7 @@ from text2sql.base.events import Event, Listener
 from text2sql.db.reader import DataReader
 from text2sql.errors import QueryError
 from text2sql.knowledge.embeddings import Embedder
+from text2sql.knowledge.profile.profile import Profile
 from text2sql.knowledge.schema.store import Item, Store
 from text2sql.knowledge.schema.vocabulary import name_terms
 from text2sql.language.words import search_terms
@@ -76,7 +76,9 @@ def learn(
     if db and db.shares_values:
         deadline = time.monotonic() + seconds
         is_learnt = Profile.of(db).was_learnt  # The words then come from the profile, which knows more.
-        digests = {name: _digest(table) + ("+" if is_learnt else "") for name, table in by_name.items() if _text_columns(table)}
+        digests = {
+            name: _digest(table) + ("+" if is_learnt else "") for name, table in by_name.items() if _text_columns(table)
+        }
         values = keep("values", digests, lambda some: _sampled(db, [by_name[name] for name in some], deadline))
         learnt.value_words, learnt.unread = (
             {name: one.words for name, one in values.items()},

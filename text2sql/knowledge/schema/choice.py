@@ -1,7 +1,5 @@
 """The tables for a question, with the bridges between them, and why each was chosen."""
 
-from text2sql.knowledge.log.log import QueryLog
-from text2sql.knowledge.schema.guidance import with_guidance
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -10,8 +8,10 @@ from typing import Any
 from text2sql.base.events import Listener
 from text2sql.db.reader import DataReader
 from text2sql.errors import ConfigError
+from text2sql.knowledge.log.log import QueryLog
 from text2sql.knowledge.schema.columns import Place, column_features, column_scores
 from text2sql.knowledge.schema.families import Family
+from text2sql.knowledge.schema.guidance import with_guidance
 from text2sql.knowledge.schema.index import schema_index
 from text2sql.knowledge.schema.ranking import Ranked
 from text2sql.knowledge.values import StoredValue, value_index
@@ -57,7 +57,9 @@ class Choice:
         }
 
 
-def choose(db: DataReader, log: QueryLog | None, text: str, top: int, listener: Listener, max_values: int = 10) -> Choice:
+def choose(
+    db: DataReader, log: QueryLog | None, text: str, top: int, listener: Listener, max_values: int = 10
+) -> Choice:
     if top < 1:
         raise ConfigError("`top` must be at least 1.")
     catalog = db.catalog

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from text2sql.sql.catalog import Table
 
@@ -16,12 +17,13 @@ class Family:
     members: tuple[Table, ...]
     """In order of their names. Most tables are a family of one."""
 
-    @property
+    @cached_property
     def head(self) -> Table:
-        return self.members[-1]
+        """The one that dbt and the log favour, or else the last."""
+        return max(reversed(self.members), key=lambda table: table.standing)
 
     def member_for(self, text: str) -> Table:
-        """The one whose number the text names, or else the last."""
+        """The one whose number the text names, or else the head."""
         asked = re.findall(r"\d+", text) if len(self.members) > 1 else []
         named = (t for t in reversed(self.members) if set(asked) & (set(re.findall(r"\d+", t.name)) - self._shared))
         return next(named, self.head) if asked else self.head
@@ -38,7 +40,7 @@ class Family:
 
     @property
     def _shared(self) -> set[str]:
-        return set(re.findall(r"\d+", self.members[0].name)) & set(re.findall(r"\d+", self.head.name))
+        return set(re.findall(r"\d+", self.members[0].name)) & set(re.findall(r"\d+", self.members[-1].name))
 
 
 def families(tables: Iterable[Table]) -> list[Family]:

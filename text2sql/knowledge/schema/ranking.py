@@ -123,8 +123,7 @@ class Ranking:
 
     def _words_of(self, family: Family) -> dict[str, set[str]]:
         table = family.head
-        facts = (fact for item in (table, *table.columns) for fact in item.facts if fact.source == "log")
-        comments = (table.comment, *(column.comment for column in table.columns), *(fact.text.partition(" define ")[2] for fact in facts))
+        comments = (table.comment, *(column.comment for column in table.columns), *table.synonyms)
         return {
             "name": {word for member in family.members for word in name_terms(member.short_name)},
             "column": {word for column in table.columns for word in name_terms(column.name)},
