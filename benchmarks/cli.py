@@ -67,6 +67,7 @@ def run(
     concurrency: Concurrency = None,
     cache: Annotated[bool, Option(help="Reuse the replies of earlier runs.")] = True,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")] = None,
+    evidence: Annotated[bool, Option(help="Show the model each question's evidence.")] = True,
     dbt: Dbt = None,
     query_log: QueryLog = None,
     batch: Annotated[
@@ -91,6 +92,8 @@ def run(
 
     file = find_config(config)
     chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, ids, database)
+    if not evidence:
+        chosen = chosen.on(chosen.dataset.without_evidence())
     what = chosen.knowing(Setup(dbt=dbt, query_log=query_log).options), file, Contender(plan, model, base_url)
     if batch is None:
         elsewhere = choose_runner(runner, file, broker)

@@ -62,6 +62,9 @@ class DataSet:
             questions = [question for question in questions if not wanted or getattr(question, part) in wanted]
         return replace(self, questions=questions[::every][:limit])
 
+    def without_evidence(self) -> "DataSet":
+        return replace(self, questions=[replace(question, evidence="") for question in self.questions])
+
     def digest(self, changing: Sequence[Path] = ()) -> str:
         """Of the questions, the gold answers, the descriptions and the databases' bytes."""
         digest = hashlib.sha256(repr(self.questions).encode(errors="replace"))

@@ -82,7 +82,7 @@ def test_marts_stand_before_staging_and_what_is_retired(project):
     catalog = with_dbt(catalog_of(BUILT | LEFT_BEHIND), project)
     assert {table.full_name: (table.standing, *facts(table)) for table in catalog if table.standing} == {
         "fct_rentals": (0.5,),
-        "riders_v2": (0.5,),
+        "riders_v2": (0.5, "riders_v2 is the latest version"),
         "main_finance.takings": (0.5,),
         "riders_v1": (-0.8, "an old version; use riders_v2"),
         "main_archive.old_takings": (-0.8, "deprecated"),

@@ -58,7 +58,7 @@ def _standing(relation: Relation, lineage: Lineage, located: dict[Relation, Tabl
     if relation.ref.version != relation.latest_version:
         return 0.0, "a preview of a coming version"
     if lineage.is_mart(relation):
-        return MART, ""
+        return MART, f"{located[relation].name} is the latest version" if relation.ref.version else ""
     if (relation.kind == "source" or is_staging(relation)) and (marts := lineage.marts_on(relation, located)):
         layer = "raw source" if relation.kind == "source" else "staging model"
         names = ", ".join(located[mart].full_name for mart in marts[:MAX_MARTS])
