@@ -21,6 +21,8 @@ FOLDER_SETTINGS = ("schema", "alias", "enabled", "materialized", "target_schema"
 
 def files_under(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     """Without entering what tools have installed or written there."""
+    if folder.is_file():
+        return [folder] if folder.name.lower().endswith(suffixes) else []
     found = []
     for parent, folders, names in os.walk(folder):
         if "pyvenv.cfg" in names and parent != str(folder):
@@ -43,7 +45,7 @@ def load_yaml(file: Path) -> Any:
 
 
 class ProjectSettings:
-    """A folder with no dbt_project.yml is taken for a folder of models."""
+    """A folder with no dbt_project.yml is taken for a folder of models. So is a single YAML file."""
 
     def __init__(self, root: Path) -> None:
         self.root = root

@@ -32,8 +32,7 @@ class UnbuiltProject:
     def read(self) -> DbtProject:
         for file in files_under(self._settings.root, (".md",)):
             with self._or_warn(file):
-                for name, body in DOC_BLOCK.findall(read_text(file, fallback="cp1252")):
-                    self._docs[name] = RAW_TAG.sub("", body).strip()
+                self._docs |= read_doc_blocks(file)
         properties: dict[Path, tuple[str, ...]] = {}
         for kind, suffixes in SUFFIXES.items():
             for file, folders in self._files(kind, (*suffixes, *YAML_SUFFIXES)):
@@ -173,6 +172,12 @@ class UnbuiltProject:
 
     def _is_enabled(self, config: Json) -> bool:
         return (self._setting(config.get("enabled")) or "").lower() != "false"
+
+
+def read_doc_blocks(path: Path) -> dict[str, str]:
+    """Those of a Markdown file, or of all in a folder."""
+    texts = [read_text(file, fallback="cp1252") for file in files_under(path, (".md",))]
+    return {name: RAW_TAG.sub("", body).strip() for one in texts for name, body in DOC_BLOCK.findall(one)}
 
 
 def _latest_version(entry: Json) -> str:
