@@ -15,6 +15,8 @@ class DateParser(Node):
     async def run(self, state: State, context: RunContext) -> State:
         found = context.view.read_dates(state.task.question, state.task.today)
         ranges = list(found.ranges)
+        if state.prepared and state.prepared.metrics:  # That step knows "Office 2021" for a product's name.
+            ranges = [one for one in ranges if one in state.dates]
         if found.unread and self.settings.fallback and not state.prepared:
             try:
                 reply = await context.call_model(state, phrases=found.unread)

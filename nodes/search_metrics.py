@@ -4,6 +4,7 @@ from pydantic import Field
 
 from text2sql.node import (
     Attempt,
+    Compiled,
     DateRange,
     Match,
     Message,
@@ -48,25 +49,26 @@ class SearchMetrics(Node):
     async def _search(self, state: State, context: RunContext, metrics: Metrics) -> State:
         """Tries the rules, then the model. Failing both, it leaves the likely metrics' definitions as notes."""
         task, view = state.task, context.view
-        dates = view.read_dates(task.question, task.today)
-        match = await in_thread(metrics.match, task.question, dates.ranges)
+        match, dates = await in_thread(metrics.match, task.question, task.today)
         # MetricFlow's weeks start on Monday.
-        is_compilable = not dates.unread and ("week" not in match.groups or view.calendar.week_start == "monday")
+        has_our_weeks = "week" not in match.groups or view.calendar.week_start == "monday"
         try:
-            if match.query and is_compilable and not task.evidence:
+            if match.query and has_our_weeks and not dates.unread and not task.evidence:
                 sql = await in_thread(metrics.compile, match.query, task.today)
                 context.report(f"compiled {', '.join(match.metrics)}, with no model")
-                return self._prepare(state, sql, match.query.metrics, dates.ranges)
+                return await self._prepare(state, metrics, Compiled(sql, (match.query,)), dates.ranges)
             state, embedder = await context.load_embedder(state)
             ranked, likely = await in_thread(metrics.rank, task.question, match.metrics, embedder)
             if not likely:
                 context.report("no metric fits")
                 return state
             if not match.metrics:
-                match = await in_thread(metrics.match, task.question, dates.ranges, likely)
+                match, dates = await in_thread(metrics.match, task.question, task.today, likely)
             match.metrics = likely
-            if is_compilable and (chosen := await self._let_model_choose(state, context, metrics, match, ranked)):
-                return self._prepare(state, *chosen, dates.ranges)
+            if has_our_weeks and not dates.unread:
+                chosen = await self._let_model_choose(state, context, metrics, match, dates.ranges, ranked)
+                if chosen:
+                    return await self._prepare(state, metrics, chosen, dates.ranges)
             context.report(f"gave the definitions of {', '.join(likely)} to the next step")
         except MetricError as error:
             context.report(str(error))
@@ -81,8 +83,14 @@ class SearchMetrics(Node):
         return state
 
     async def _let_model_choose(
-        self, state: State, context: RunContext, metrics: Metrics, match: Match, ranked: list[str]
-    ) -> tuple[str, tuple[str, ...]] | None:
+        self,
+        state: State,
+        context: RunContext,
+        metrics: Metrics,
+        match: Match,
+        ranges: list[DateRange],
+        ranked: list[str],
+    ) -> Compiled | None:
         """A query and the metrics in it. The model may correct one mistake. Raises MetricError."""
         task, profile = state.task, context.profile
         shown = [metric for name, metric in metrics.by_name.items() if name in ranked[: self.settings.top_n]]
@@ -92,7 +100,7 @@ class SearchMetrics(Node):
             "dimensions": await in_thread(metrics.dimensions, [metric.name for metric in shown]),
             "definitions": await in_thread(metrics.definitions, match.metrics[:MAX_DEFINITIONS], task.today),
             "match": match,
-            "ranges": context.view.read_dates(task.question, task.today).ranges,
+            "ranges": ranges,
             "undated_question": match.without_dates(task.question),
         }
         history: list[Message] = []
@@ -114,9 +122,12 @@ class SearchMetrics(Node):
         # Only the prompt that states rules shows the real tables.
         if profile.follows_rules and binds(attempt.sql, context.view.known_catalog):
             context.report("the model wrote SQL on the tables")
-            return attempt.sql, ()
+            return Compiled(attempt.sql)
         return None
 
-    def _prepare(self, state: State, sql: str, metrics: tuple[str, ...], ranges: list[DateRange]) -> State:
-        attempt = Attempt(sql=sql, origin=self.name, metrics=metrics, is_trusted=bool(metrics))
-        return state.replace(prepared=attempt, dates=tuple(ranges))
+    async def _prepare(self, state: State, metrics: Metrics, compiled: Compiled, ranges: list[DateRange]) -> State:
+        attempt = Attempt(
+            sql=compiled.sql, origin=self.name, metrics=compiled.metrics, is_trusted=bool(compiled.metrics)
+        )
+        caveats = await in_thread(metrics.caveats, compiled.queries)
+        return state.replace(prepared=attempt, dates=tuple(ranges)).with_warning(*caveats)

@@ -11,6 +11,7 @@ from text2sql.db.compare import same_rows
 from text2sql.db.connect import open_database
 from text2sql.metrics.files import read_definitions
 from text2sql.metrics.manifest import build_manifest
+from text2sql.metrics.project import Project
 from text2sql.testing import ScriptedModel
 
 DBT, DATUS = (ROOT / "tests" / "cases" / name for name in ("dbt.yml", "datus.yml"))
@@ -61,7 +62,8 @@ def test_each_kind_of_datus_metric(sales):
 
 
 def test_a_semantic_manifest(sales):
-    manifest = json.loads(build_manifest(read_definitions(DBT), open_database(sales).catalog).content.json())
+    built = build_manifest(read_definitions(DBT), open_database(sales).catalog, Project(DBT))
+    manifest = json.loads(built.content.json())
     manifest["semantic_models"][0]["node_relation"] = {"alias": "sales", "schema_name": "warehouse"}
     write("project/target/semantic_manifest.json", json.dumps(manifest))
     assert rows(ask(sales, "revenue", metrics="project")[0]) == [[76]]

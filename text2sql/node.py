@@ -7,7 +7,7 @@ from text2sql.errors import ConfigError, ModelError, QueryError, ReplyCutOff
 from text2sql.knowledge.coverage import Coverage, absent_names, coverage
 from text2sql.llm.model import Message, Reply
 from text2sql.metrics.metrics import Metrics
-from text2sql.metrics.terms import Match, MetricError
+from text2sql.metrics.terms import Compiled, Match, MetricError
 from text2sql.run.attempt import EXAMPLE, Attempt
 from text2sql.run.context import RunContext
 from text2sql.run.data import StateData
@@ -24,6 +24,7 @@ __all__ = [
     "EXAMPLE",
     "Attempt",
     "Calendar",
+    "Compiled",
     "ConfigError",
     "Coverage",
     "DateRange",

@@ -6,16 +6,16 @@ from typing import Any
 from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 
-from text2sql.metrics.files import Definition, Definitions
-
-Json = dict[str, Any]
+from text2sql.knowledge.dbt.project import listed
+from text2sql.metrics.definitions import HIDDEN, Definition, Definitions, Json
 
 UNUSED = ("owners", "tier", "mutability", "dbt_model", "locked_metadata", "display_name", "create_metric_display_name")
-HIDDEN = "_input"
-"""Ends the name of a metric or dimension that only serves another."""
 
 
 def modernize(found: Definitions, dialect: str) -> None:
+    for metric in found.metrics:
+        if metric.owner and metric.data.get("filter"):
+            _restate_plain_filters(metric, metric.owner.data, dialect)
     if not found.data_sources:
         return
     for definition in [*found.data_sources, *found.metrics]:
@@ -27,6 +27,15 @@ def modernize(found: Definitions, dialect: str) -> None:
         except (LookupError, TypeError, AttributeError, SqlglotError) as error:
             problem = f"it lacks {error}" if isinstance(error, KeyError) else f"a part has the wrong form ({error})"
             raise definition.entry.error(f"cannot read '{definition.name}': {problem}.") from error
+
+
+def _restate_plain_filters(metric: Definition, model: Json, dialect: str) -> None:
+    """A metric that is written under its model may filter on that model's columns, as a constraint does."""
+    given = metric.data["filter"]
+    try:
+        metric.data["filter"] = [_filter(str(one), model, dialect) for one in listed(given)]
+    except SqlglotError as error:
+        raise metric.entry.error(f"the filter of '{metric.name}' is not an SQL condition.") from error
 
 
 def _plain(item: Json) -> Json:

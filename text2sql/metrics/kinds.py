@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from text2sql.metrics.terms import Metric
+from text2sql.metrics.terms import Metric, TimeColumn
 
 ADDITIVE = ("sum", "count", "sum_boolean")
 
@@ -15,12 +15,13 @@ def phrases_of(element: Any) -> tuple[str, ...]:
 
 def describe_metrics(manifest: Any) -> dict[str, Metric]:
     defined = {metric.name: metric for metric in manifest.metrics}
+    models = {model.name: model for model in manifest.semantic_models}
     described: dict[str, Metric] = {}
 
     def describe(name: str) -> Metric:
         if name not in described:
             metric = defined[name]
-            described[name] = _metric(metric, [describe(one.name) for one in _inputs(metric)])
+            described[name] = _metric(metric, [describe(one.name) for one in _inputs(metric)], models)
         return described[name]
 
     return {name: describe(name) for name, metric in defined.items() if not metric.type_params.is_private}
@@ -34,12 +35,14 @@ def _inputs(metric: Any) -> list[Any]:
     return [one for one in inputs if one]
 
 
-def _metric(metric: Any, inputs: list[Metric]) -> Metric:
+def _metric(metric: Any, inputs: list[Metric], semantic_models: dict[str, Any]) -> Metric:
     kind, given = metric.type.value, metric.type_params
     models = frozenset(model for one in inputs for model in one.models)
+    times = tuple(dict.fromkeys(time for one in inputs for time in one.times))
     if kind == "simple":
         aggregation = given.metric_aggregation_params
         models = frozenset([aggregation.semantic_model])
+        times = _times(aggregation, semantic_models[aggregation.semantic_model])
         is_total = aggregation.agg.value in (*ADDITIVE, "count_distinct")
         is_additive = aggregation.agg.value in ADDITIVE and not aggregation.non_additive_dimension
     else:
@@ -55,4 +58,11 @@ def _metric(metric: Any, inputs: list[Metric]) -> Metric:
         is_total=is_total,
         is_cumulative=kind == "cumulative" or any(one.is_cumulative for one in inputs),
         models=models,
+        times=times,
     )
+
+
+def _times(aggregation: Any, model: Any) -> tuple[TimeColumn, ...]:
+    name = aggregation.agg_time_dimension or (model.defaults and model.defaults.agg_time_dimension)
+    times = [one for one in model.dimensions if one.type.value == "time"]
+    return tuple(TimeColumn(model.name, name, one.expr or name, len(times) > 1) for one in times if one.name == name)

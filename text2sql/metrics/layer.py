@@ -4,26 +4,33 @@ import datetime as dt
 import logging
 import re
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import Any, cast
 
-from metricflow.engine.metricflow_engine import MetricFlowEngine, MetricFlowQueryRequest
+from metricflow.engine.metricflow_engine import ENTITY_WITH_ANY_PROPERTIES, MetricFlowEngine, MetricFlowQueryRequest
+from metricflow_semantic_interfaces.references import MetricReference
 from metricflow_semantics.model.semantic_manifest_lookup import SemanticManifestLookup
+from metricflow_semantics.model.semantics.element_filter import GroupByItemSetFilter
 from sqlglot import exp
 
+from text2sql.base.files import stamp
 from text2sql.dates.calendar import DAY, DateRange
 from text2sql.db.reader import DataReader
 from text2sql.errors import ConfigError, QueryError, suggest
 from text2sql.metrics import dialects
-from text2sql.metrics.datus import HIDDEN, modernize
+from text2sql.metrics.coverage import Coverage
+from text2sql.metrics.datus import modernize
+from text2sql.metrics.dimensions import name_dimensions
 from text2sql.metrics.files import definition_files, read_definitions
-from text2sql.metrics.kinds import describe_metrics, phrases_of
+from text2sql.metrics.gaps import Gaps
+from text2sql.metrics.kinds import describe_metrics
 from text2sql.metrics.manifest import GENERATED_SPINE, SCHEMA, build_manifest
 from text2sql.metrics.mysql import without_full_joins
+from text2sql.metrics.project import Project
 from text2sql.metrics.terms import GRAINS, Dimension, MetricError, MetricQuery
+from text2sql.metrics.times import UnreadableTime, local_time
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.describe import quote
 
@@ -38,46 +45,56 @@ _compiling = threading.RLock()
 
 
 class MetricLayer:
-    def __init__(self, path: Path, db: DataReader) -> None:
+    def __init__(self, path: Path, db: DataReader, timezone: str | None = None) -> None:
         """Raises ConfigError, with file and line, for a broken definition."""
         self.db = db
-        found = read_definitions(path)
+        self._gaps = Gaps()
+        found, project = read_definitions(path), Project(path)
+        project.apply(found, self._gaps)
         modernize(found, db.dialect)
-        manifest = build_manifest(found, db.catalog)
+        manifest = build_manifest(found, db.catalog, project)
         self._sources = manifest.sources
+        self._labels = manifest.labels
         self._models = {model.name: model for model in manifest.content.semantic_models}
+        for model in self._models.values():
+            self._make_times_local(model, timezone)
         self.metrics = describe_metrics(manifest.content)
+        self.coverage = Coverage(db, self._sources)
         try:
             with _compiling:
                 client = cast(Any, dialects.client_for(db.dialect))
-                self._engine = MetricFlowEngine(SemanticManifestLookup(manifest.content), client)
+                self._lookup = SemanticManifestLookup(manifest.content)
+                self._engine = MetricFlowEngine(self._lookup, client)
         except Exception as error:
             raise ConfigError(f"{path}: MetricFlow cannot use these definitions: {_reason(error)}") from error
         self._dimensions: dict[frozenset[str], dict[str, Dimension]] = {}
         self._values: dict[tuple[str, str], tuple[str, ...]] = {}
 
+    def _make_times_local(self, model: Any, timezone: str | None) -> None:
+        source = self._sources[model.name]
+        for time in model.dimensions:
+            written = time.expr or time.name
+            if time.type.value != "time" or source.problem or self._gaps.problem_in(f"{written} {source.query}"):
+                continue
+            try:
+                local = local_time(written, source, self.db, timezone)
+            except UnreadableTime as error:
+                advice = "Give the dimension an `expr` that makes a date of it."
+                local = self._gaps.mark(f"The times in {model.name}.{time.name} are {error}. {advice}")
+            if local != written:
+                time.expr = local
+
     def dimensions(self, metrics: Sequence[str]) -> dict[str, Dimension]:
-        """Those that all of `metrics` have, each by its shortest path. Two equally short ones keep their long names."""
+        """Those that all of `metrics` have."""
         if (key := frozenset(metrics)) not in self._dimensions:
-            by_name = defaultdict(list)
             with _compiling:
-                for one in self._engine.simple_dimensions_for_metrics(list(metrics)):
-                    if one.entity_links and one.semantic_model_reference and not one.name.endswith(HIDDEN):
-                        by_name[one.name].append(one)
-                entities = self._engine.entities_for_metrics(list(metrics))
-            found = {one.name: Dimension(one.name, one.name, "entity", (one.name,)) for one in entities}
-            for name, options in by_name.items():
-                fewest = min(len(one.entity_links) for one in options)
-                paths = {"__".join([*(e.element_name for e in one.entity_links), name]): one for one in options}
-                paths = {path: one for path, one in paths.items() if len(one.entity_links) == fewest}
-                for path, one in paths.items():
-                    shown = name if len(paths) == 1 and name not in (*GRAINS, *self.metrics) else path
-                    model = one.semantic_model_reference.semantic_model_name  # type: ignore[union-attr]
-                    phrases = (*phrases_of(one), path.replace("__", " "))
-                    found[shown] = Dimension(
-                        shown, path, one.type.value, phrases, one.description or "", model, one.expr or name
-                    )
-            self._dimensions[key] = found
+                dimensions = self._engine.simple_dimensions_for_metrics(list(metrics))
+                entities = self._lookup.metric_lookup.get_common_group_by_items(
+                    metric_references=tuple(map(MetricReference, metrics)),
+                    set_filter=GroupByItemSetFilter.create(any_properties_allowlist=ENTITY_WITH_ANY_PROPERTIES),
+                ).annotated_specs
+            entities = tuple(one for one in entities if one.element_type.name == "ENTITY")
+            self._dimensions[key] = name_dimensions(dimensions, entities, self._labels, {*GRAINS, *self.metrics})
         return self._dimensions[key]
 
     def values(self, dimension: Dimension) -> tuple[str, ...]:
@@ -86,11 +103,11 @@ class MetricLayer:
             return ()
         if (key := (dimension.model, dimension.expression)) not in self._values:
             source = self._sources[dimension.model]
-            table = f"({source.query}\n) AS source" if source.query else source.name
             try:
-                sql = f"SELECT DISTINCT {dimension.expression} FROM {table}"
+                sql = f"SELECT DISTINCT {dimension.expression} FROM {source.sql}"
+                self._gaps.check(sql)
                 rows = self.db.query(sql, MAX_VALUES, SECONDS_A_DIMENSION).rows
-            except QueryError:
+            except (QueryError, MetricError):
                 rows = ()  # A word that names such a value is then left over, and goes to the model.
             self._values[key] = tuple(sorted(value for (value,) in rows if isinstance(value, str)))
         return self._values[key]
@@ -106,8 +123,11 @@ class MetricLayer:
         if any(self.metrics[name].is_cumulative for name in query.metrics) and not groups.keys() & set(GRAINS):
             if dates and not all(self.metrics[name].is_cumulative for name in query.metrics):
                 raise MetricError("A running total and another metric cannot share a range of dates without a grain.")
+            if any(column.name in GRAINS for one in query.filters for column in one.find_all(exp.Column)):
+                raise MetricError("A running total needs a grain, or plain bounds such as day <= '2025-03-31'.")
             day = min(dates.end - DAY, today) if dates and dates.end else today  # A running total stands at one day.
             dates, unshown = DateRange(text="", start=day, end=day + DAY), ["metric_time__day"]
+        unshown += [self._path(name, query) for name in query.keys]
         texts: list[str] = []
         conditions = [self._condition(one, query, texts) for one in query.filters]
         conditions += [dates.condition("{{ TimeDimension('metric_time', 'day') }}")] if dates else []
@@ -117,6 +137,7 @@ class MetricLayer:
         ctes, body = self._with_sources(
             without_full_joins(body) if dialect == "mysql" else body, query.metrics, grain, days
         )
+        self._gaps.check(f"{ctes} {body}")
         body = re.sub(r"'text_(\d+)_'", lambda found: exp.Literal.string(texts[int(found[1])]).sql(dialect), body)
 
         def shown(name: str, path: str) -> str:
@@ -149,7 +170,7 @@ class MetricLayer:
                 path = self._path(node.name, query)
                 kind = self.dimensions(query.metrics)[node.name].kind if node.name not in GRAINS else "time"
                 call = {"time": "TimeDimension", "entity": "Entity"}.get(kind, "Dimension")
-                references.append(f"{{{{ {call}('{path}') }}}}")
+                references.append(_reference(call, path))
                 return exp.var(f"reference_{len(references) - 1}_")
             if node.is_string:
                 texts.append(node.this)
@@ -192,6 +213,14 @@ class MetricLayer:
         return f"{keyword} {', '.join(ctes.values())}" if ctes else "", body
 
 
+def _reference(call: str, path: str) -> str:
+    """In a filter, MetricFlow takes one entity in the name, and those before it as `entity_path`."""
+    parts = path.split("__")
+    own = {"Entity": 1, "Dimension": 2, "TimeDimension": 3}[call]
+    entity_path = f", entity_path={parts[:-own]}" if parts[:-own] else ""
+    return f"{{{{ {call}('{'__'.join(parts[-own:])}'{entity_path}) }}}}"
+
+
 def _times_of(model: Any) -> list[str]:
     used = {measure.agg_time_dimension or model.defaults.agg_time_dimension for measure in model.measures}
     times = [one for one in model.dimensions if one.type.value == "time" and (one.name in used or not used)]
@@ -204,19 +233,24 @@ def _reason(error: BaseException) -> str:
         cause = cause.__cause__
     text = str(cause or error)
     message = re.search(r"Message:\s*(.*?)(?:\n\s*(?:Suggestions|Query Input|Issue Location):|\Z)", text, re.DOTALL)
-    return " ".join((message[1] if message else text).split())[:400]
+    text = message[1] if message else text
+    if "Traceback" in text:  # MetricFlow quotes it whole. The last line that names an error has the cause.
+        causes = re.findall(r"^\s*[\w.]+(?:Error|Exception): (.+)", text, re.MULTILINE)
+        text = causes[-1] if causes else text.partition("Traceback")[0]
+    return " ".join(text.split())[:400]
 
 
-def _layers(catalog: Catalog) -> dict[Path, tuple[object, MetricLayer]]:
-    """By the path of the definitions, each with the version of its files."""
+def _layers(catalog: Catalog) -> dict[tuple[Path, str | None], tuple[object, MetricLayer]]:
+    """By the path of the definitions and the time zone, each with the version of its files."""
     return {}
 
 
-def metric_layer(path: Path, db: DataReader) -> MetricLayer:
+def metric_layer(path: Path, db: DataReader, timezone: str | None) -> MetricLayer:
     """Made again once the definitions or the database have changed."""
-    version = [(file, file.stat().st_mtime_ns) for file in definition_files(path)]
+    version = [(file, stamp(file)) for file in definition_files(path)], Project(path).version()
+    key = path, timezone
     with _compiling:
         known = db.cached(db.catalog, _layers)
-        if path not in known or known[path][0] != version:
-            known[path] = version, MetricLayer(path, db)
-        return known[path][1]
+        if key not in known or known[key][0] != version:
+            known[key] = version, MetricLayer(path, db, timezone)
+        return known[key][1]

@@ -14,12 +14,13 @@ from metricflow_semantic_interfaces.validations.semantic_manifest_validator impo
 
 from text2sql.base.entries import Entry
 from text2sql.errors import ConfigError, suggest
-from text2sql.metrics.files import Definition, Definitions
+from text2sql.metrics.definitions import Definition, Definitions, Json
+from text2sql.metrics.labels import find_labels
+from text2sql.metrics.project import Project
+from text2sql.metrics.sources import ModelSource, Sources, find_table
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.describe import quote_table
 from text2sql.sql.division import drops_remainders, exact_division
-
-Json = dict[str, Any]
 
 SCHEMA = "placeholder"
 """Each source gets a name in this schema, which the compiled SQL then has replaced."""
@@ -28,22 +29,18 @@ FREE_KEYS = ("meta", "synonyms", "tags", "group", "enabled")
 
 
 @dataclass(frozen=True)
-class ModelSource:
-    name: str
-    """A table as the database knows it, or a name for `query`. Empty if the table is missing."""
-    query: str = ""
-    problem: str = ""
-
-
-@dataclass(frozen=True)
 class Manifest:
     content: PydanticSemanticManifest
     sources: dict[str, ModelSource]
     """By semantic model. A time spine that the database has is among them."""
+    labels: dict[str, str]
+    """For an entity, the dimension that holds its name."""
 
 
-def build_manifest(found: Definitions, catalog: Catalog) -> Manifest:
-    sources = {model.name: _source(model, catalog) for model in found.models}
+def build_manifest(found: Definitions, catalog: Catalog, project: Project) -> Manifest:
+    finder = Sources(catalog, project)
+    sources = {model.name: finder.take_from(model) for model in found.models}
+    labels = find_labels(found.models, sources, catalog.dialect)
     for model in found.models:
         model.data["node_relation"] = {"alias": model.name, "schema_name": SCHEMA}
     models = [_parsed(PydanticSemanticModel, model) for model in found.models]
@@ -65,7 +62,7 @@ def build_manifest(found: Definitions, catalog: Catalog) -> Manifest:
         raise _placed(str(error), "", found) from error
     for issue in SemanticManifestValidator[PydanticSemanticManifest]().validate_semantic_manifest(content).errors:
         raise _placed(issue.message, issue.context.context_str() if issue.context else "", found)
-    return Manifest(content, sources)
+    return Manifest(content, sources, labels)
 
 
 def _parsed(kind: Any, definition: Definition) -> Any:
@@ -111,39 +108,13 @@ def _entry_at(entry: Entry, path: tuple[Any, ...]) -> Entry:
     return entry
 
 
-def _source(model: Definition, catalog: Catalog) -> ModelSource:
-    data = model.data
-    query, named = data.pop("sql_query", None), data.pop("sql_table", None) or data.pop("model", None)
-    if query:
-        return ModelSource(f"{model.name}_source", str(query).strip().rstrip(";"))
-    relation = data.get("node_relation")
-    if isinstance(relation, dict):
-        named = f"{relation.get('schema_name')}.{relation.get('alias')}"
-    if not named:
-        raise model.entry.error(f"'{model.name}' needs a `model`, a `sql_table` or a `sql_query`.")
-    reference = re.search(r"""ref\(.*?['"]([^'"]+)['"]\s*(?:\)|,\s*v)""", str(named))
-    name = reference[1] if reference else str(named)
-    if table := _table(name, catalog):
-        return ModelSource(table)
-    hint = suggest(name.rpartition(".")[2], (table.full_name for table in catalog))
-    return ModelSource("", problem=model.entry.at(f"the table {name} of '{model.name}' is not in the database. {hint}"))
-
-
-def _table(name: str, catalog: Catalog) -> str | None:
-    """A definition may come from a warehouse with other schemas, so a table's own name will do if it is unique."""
-    *_, schema, own = ["", *re.sub(r'["`]', "", name).split(".")]
-    alike = [table for table in catalog if table.name.lower() == own.lower()]
-    table = catalog.table(own, schema) or (alike[0] if len(alike) == 1 else None)
-    return quote_table(table, catalog.dialect) if table else None
-
-
 def _spines(found: Definitions, catalog: Catalog, sources: dict[str, ModelSource]) -> list[Json]:
     """The declared ones that the database has, and a generated one for days if none is left."""
     spines: list[Any] = []
     for spine in found.time_spines:
         relation = spine.get("node_relation") or {}
-        if table := _table(f"{relation.get('schema_name')}.{relation.get('alias')}", catalog):
-            sources[alias := f"declared_spine_{len(spines)}"] = ModelSource(table)
+        if table := find_table(f"{relation.get('schema_name')}.{relation.get('alias')}", catalog):
+            sources[alias := f"declared_spine_{len(spines)}"] = ModelSource(quote_table(table, catalog.dialect))
             spines.append(spine | {"node_relation": {"alias": alias, "schema_name": SCHEMA}})
     if not any(str(spine["primary_column"]["time_granularity"]).lower() == "day" for spine in spines):
         relation = {"alias": GENERATED_SPINE, "schema_name": SCHEMA}

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from text2sql.dates.calendar import DateRange
+from text2sql.dates.reader import FoundDates
 from text2sql.language import chinese
 from text2sql.language.english import metrics as english
 from text2sql.language.english.common import STOPWORDS, stem
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 PUNCTUATION = re.compile(r"""[\s.,;:?!'"’“”()，。？、：]|(?<=\w)[-_](?=\w)""")
 DATE = "\0"
+BLANK = "x"
 
 Key = tuple[str, ...]
 
@@ -35,14 +37,49 @@ class Token:
     name: str = ""
     value: str = ""
     is_plural: bool = False
+    key: str = ""
+    """The entity that was said, where `name` is the dimension that holds its name."""
 
 
-def match_question(question: str, ranges: Sequence[DateRange], layer: MetricLayer, likely: Sequence[str] = ()) -> Match:
-    """`likely` are the metrics whose dimensions to look for, if the question names none."""
+def without_stored_names(question: str, dates: FoundDates, layer: MetricLayer, metrics: Sequence[str]) -> str:
+    """The question with each stored value blanked out that only looks as if it held a date, such as "Office 2021".
+
+    A value that is no more than a range of dates, as "May" is, stays.
+    """
+    text = " ".join(question.split())
+    ranges = _spans([one.text for one in dates.ranges], text)
+    unread = _spans(dates.unread, text)
+    said = set(words(text))
+    dimensions = {one for metric in metrics for one in layer.dimensions([metric]).values()}
+    for value in sorted({value for one in dimensions for value in layer.values(one)}):
+        if len(own := words(value)) < 2 or not said.issuperset(own):
+            continue
+        pattern = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]+", value)))
+        for found in re.finditer(rf"(?<![A-Za-z\d]){pattern}(?![A-Za-z\d])", text, re.IGNORECASE):
+            start, end = found.span()
+            touches_a_date = any(first < end and start < last for first, last in [*ranges, *unread])
+            if touches_a_date and not any(first <= start and end <= last for first, last in ranges):
+                text = text[:start] + BLANK * (end - start) + text[end:]
+    return text
+
+
+def _spans(phrases: Sequence[str], text: str) -> list[tuple[int, int]]:
+    return [found.span() for phrase in phrases for found in re.finditer(re.escape(phrase), text)]
+
+
+def match_question(
+    question: str, ranges: Sequence[DateRange], layer: MetricLayer, likely: Sequence[str] = (), blanked: str = ""
+) -> Match:
+    """`likely` are the metrics whose dimensions to look for, if the question names none.
+
+    `blanked` is the text from `without_stored_names` in which the ranges were found.
+    """
     text, match = " ".join(question.split()), Match()
-    if len(ranges) == 1 and not english.NEGATION.search(text.partition(ranges[0].text)[0]):
-        match.dates = ranges[0]
-        text = text.replace(ranges[0].text, f" {DATE} ", 1)
+    if len(ranges) == 1:
+        before, phrase, _ = (blanked or text).partition(ranges[0].text)
+        if not english.NEGATION.search(before):
+            match.dates = ranges[0]
+            text = f"{text[: len(before)]} {DATE} {text[len(before) + len(phrase) :]}"
     pieces = _pieces(text)
     lexicon = _lexicon()
     for metric in layer.metrics.values():
@@ -50,24 +87,49 @@ def match_question(question: str, ranges: Sequence[DateRange], layer: MetricLaye
     named = [token.name for token in _tokens(pieces, lexicon) if token.kind == "metric"]
     dimensions = {name: one for metric in named or likely for name, one in layer.dimensions([metric]).items()}
     for one in dimensions.values():
-        _teach(lexicon, one.phrases, Token("entity" if one.kind == "entity" else "dimension", one.name))
+        if one.kind == "entity":
+            _teach(lexicon, one.phrases, Token("entity", one.label or one.name, key=one.name if one.label else ""))
+        else:
+            _teach(lexicon, one.phrases, Token("dimension", one.name))
         for value in layer.values(one):
             is_common_word = all(word in STOPWORDS for word in words(value)) or len(value) < 3
             if not is_common_word or (not value.islower() and re.search(rf"(?<=\W){re.escape(value)}\b", text)):
                 _teach(lexicon, [value], Token("value", one.name, value))
+    if match.dates and _may_be_a_value(match.dates.text, question, lexicon):
+        undated = match_question(question, [], layer, likely)
+        return replace(undated, query=None, partial_dates=match.dates)
     tokens = _without_labels(_tokens(pieces, lexicon))
     match.metrics = _names(tokens, "metric")
     match.groups = _names(tokens, "dimension", "every")
     match.split_by = [
         token.name for before, token in pairwise(tokens) if before.kind == "by" and token.kind == "dimension"
     ]
+    match.keys = {token.name: token.key for token in tokens if token.key}
     match.named = [name for name in match.metrics if "_" in name and name.replace("_", " ") in text.lower()]
     for token in tokens:
         if token.kind == "value":
             match.values.setdefault(token.name, []).append(token.value)
     if match.dates or not ranges:
         match.query = _query([token for token in tokens if token.kind != "filler"], match, layer)
+    if match.dates and not match.query and english.ALL_TIME.search(_without_names(text, match, layer)):
+        match.dates, match.partial_dates = None, match.dates
     return match
+
+
+def _may_be_a_value(phrase: str, question: str, lexicon: dict[Key, list[Token]]) -> bool:
+    """With a customer called April, "revenue for April" has two meanings, and "revenue in April" one."""
+    pieces = [piece for piece in _pieces(phrase) if piece not in english.BEFORE_A_NAME]
+    is_stored = any(token.kind == "value" for token in lexicon.get(tuple(map(stem, pieces)), []))
+    return is_stored and not any(
+        f" {word} {' '.join(pieces)} " in f" {' '.join(_pieces(question))} " for word in english.BEFORE_A_DATE
+    )
+
+
+def _without_names(text: str, match: Match, layer: MetricLayer) -> str:
+    """A metric may itself be called "lifetime spend"."""
+    for phrase in (phrase for name in match.metrics for phrase in layer.metrics[name].phrases):
+        text = re.sub(re.escape(phrase.replace("_", " ")), "_", text, flags=re.IGNORECASE)
+    return text
 
 
 def _pieces(text: str) -> list[str]:
@@ -104,7 +166,8 @@ def _tokens(pieces: list[str], lexicon: dict[Key, list[Token]]) -> list[Token]:
         piece = pieces[position]
         if size:
             options = lexicon[stems[position : position + size]]
-            options = [one for one in options if one.kind != "entity"] or [Token("dimension", options[0].name)]
+            others = [one for one in options if one.kind != "entity"]
+            options = others or [replace(one, kind="dimension") for one in options]
             said = "_".join(pieces[position : position + size])
             options = [one for one in options if one.kind == "metric" and one.name == said] or options
             is_plural = piece != stems[position] or pieces[position + size - 1] != stems[position + size - 1]
@@ -162,4 +225,5 @@ def _query(tokens: list[Token], match: Match, layer: MetricLayer) -> MetricQuery
         dates=match.dates,
         descending=any(token.kind == "high" for token in tokens) if is_ranked else None,
         limit=count,
+        keys=tuple(match.keys.values()),
     )

@@ -7,14 +7,14 @@ from typing import Any
 
 from sqlglot import exp
 
-from text2sql.dates.calendar import Calendar, DateRange
-from text2sql.dates.reader import read_dates
+from text2sql.dates.calendar import Calendar
+from text2sql.dates.reader import FoundDates, read_dates
 from text2sql.db.reader import DataReader
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.metrics import virtual
-from text2sql.metrics.matching import match_question
+from text2sql.metrics.matching import match_question, without_stored_names
 from text2sql.metrics.search import rank_metrics
-from text2sql.metrics.terms import DimensionValues, Match, Metric, MetricError, MetricQuery
+from text2sql.metrics.terms import Compiled, DimensionValues, Match, Metric, MetricError, MetricQuery
 from text2sql.sql.clauses import filters
 from text2sql.sql.parse import parse_query
 
@@ -22,18 +22,29 @@ FEW_VALUES = 8
 
 
 class Metrics:
-    def __init__(self, path: Path, db: DataReader) -> None:
+    def __init__(self, path: Path, db: DataReader, calendar: Calendar) -> None:
         # MetricFlow takes a second to import, which a plan without metrics should not pay.
         from text2sql.metrics.layer import metric_layer
 
-        self._layer = metric_layer(path, db)
+        self._layer = metric_layer(path, db, calendar.timezone)
+        self._calendar = calendar
         self.by_name: Mapping[str, Metric] = self._layer.metrics
         self.table = virtual.table_name(self._layer)
         """The virtual table on which a model writes its query."""
 
-    def match(self, question: str, ranges: Sequence[DateRange], likely: Sequence[str] = ()) -> Match:
-        """`likely` are the metrics whose dimensions to look for, if the question names none."""
-        return match_question(question, ranges, self._layer, likely)
+    def match(self, question: str, today: dt.date, likely: Sequence[str] = ()) -> tuple[Match, FoundDates]:
+        """What the question names, and its dates. A year in a stored value, as in "Office 2021", is no date.
+
+        `likely` are the metrics whose dimensions to look for, if the question names none.
+        """
+        dates = read_dates(question, today, self._calendar)
+        match = match_question(question, dates.ranges, self._layer, likely)
+        if dates.ranges or dates.unread:
+            blanked = without_stored_names(question, dates, self._layer, match.metrics or likely)
+            if blanked != " ".join(question.split()):
+                dates = read_dates(blanked, today, self._calendar)
+                match = match_question(question, dates.ranges, self._layer, likely, blanked)
+        return match, dates
 
     def rank(self, question: str, named: Sequence[str], embedder: Embedder | None) -> tuple[list[str], list[str]]:
         """All metrics, best first, and those that are likely meant."""
@@ -53,6 +64,11 @@ class Metrics:
         """Raises MetricError."""
         return self._layer.compile(query, today)
 
+    def caveats(self, queries: Sequence[MetricQuery]) -> list[str]:
+        """Which date a metric goes by, where that is not plain, and that a range lies outside the data."""
+        pairs = [(query, self.by_name[name]) for query in queries for name in query.metrics]
+        return list(dict.fromkeys(one for pair in pairs for one in self._layer.coverage.caveats(*pair)))
+
     def definitions(self, metrics: Sequence[str], today: dt.date) -> dict[str, str]:
         """The query for each metric by day. One that cannot be compiled is left out."""
         found = {}
@@ -63,7 +79,7 @@ class Metrics:
                 continue
         return found
 
-    def expand(self, sql: str, match: Match, today: dt.date, is_undated: bool) -> tuple[str, tuple[str, ...]] | None:
+    def expand(self, sql: str, match: Match, today: dt.date, is_undated: bool) -> Compiled | None:
         """From a query on `table` to real SQL and the metrics in it. None if it reads other tables alone."""
         return virtual.expand(sql, self._layer, match, today, is_undated)
 

@@ -18,6 +18,17 @@ class MetricError(Text2SQLError):
 
 
 @dataclass(frozen=True)
+class TimeColumn:
+    """The time dimension by which a metric is filtered and grouped."""
+
+    model: str
+    name: str
+    expression: str
+    has_rivals: bool
+    """The semantic model has other time dimensions."""
+
+
+@dataclass(frozen=True)
 class Metric:
     name: str
     description: str
@@ -29,6 +40,7 @@ class Metric:
     """A sum or a count, so that "total" or "how many" adds nothing to its name."""
     is_cumulative: bool
     models: frozenset[str]
+    times: tuple[TimeColumn, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,8 @@ class Dimension:
     description: str = ""
     model: str = ""
     expression: str = ""
+    label: str = ""
+    """Of an entity: the dimension that holds its name, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +70,18 @@ class MetricQuery:
     descending: bool | None = None
     """Ranks by the first metric. Otherwise the rows are in the order of their groups."""
     limit: int | None = None
+    keys: tuple[str, ...] = ()
+    """Entities to group by without showing them, so that two shops of one name stay two rows."""
+
+
+class Compiled(NamedTuple):
+    sql: str
+    queries: tuple[MetricQuery, ...] = ()
+    """Empty for a model's own SQL on the real tables."""
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(name for query in self.queries for name in query.metrics))
 
 
 class DimensionValues(NamedTuple):
@@ -80,6 +106,10 @@ class Match:
     values: dict[str, list[str]] = field(default_factory=dict)
     dates: DateRange | None = None
     """The one range that holds for the whole question, if there is one."""
+    partial_dates: DateRange | None = None
+    """The one range, if it may be a name or hold for only a part, as in "last month's share of all-time revenue"."""
+    keys: dict[str, str] = field(default_factory=dict)
+    """For a group that stands for an entity, such as `shop_name` for "by shop", that entity."""
     query: MetricQuery | None = None
     """Set if no word of meaning is left over."""
 

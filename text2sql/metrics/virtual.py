@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from text2sql.metrics.terms import GRAINS, Match, MetricError, MetricQuery
+from text2sql.dates.calendar import DateRange
+from text2sql.metrics.ranges import check_dates, places_dates, take_range
+from text2sql.metrics.terms import GRAINS, Compiled, Match, MetricError, MetricQuery
 from text2sql.sql.clauses import filters, own, set_filters
 from text2sql.sql.division import exact_division
 from text2sql.sql.parse import parse_query
@@ -22,12 +24,11 @@ def table_name(layer: MetricLayer) -> str:
     return "all_metrics" if layer.db.catalog.table("metrics") else "metrics"
 
 
-def expand(
-    sql: str, layer: MetricLayer, match: Match, today: dt.date, is_undated: bool = False
-) -> tuple[str, tuple[str, ...]] | None:
-    """Real SQL and the metrics in it, or None if `sql` does not read the table. Raises MetricError.
+def expand(sql: str, layer: MetricLayer, match: Match, today: dt.date, is_undated: bool = False) -> Compiled | None:
+    """Real SQL, or None if `sql` does not read the table. Raises MetricError.
 
     `is_undated` says that the model was not shown the question's dates, so its own filters on them are made up.
+    The question's range is given to every SELECT only if the query does not say itself where it applies.
     """
     dialect = layer.db.dialect
     tree = parse_query(exact_division(sql, dialect) if parse_query(sql, dialect) else "", dialect)
@@ -44,20 +45,35 @@ def expand(
         raise MetricError(
             "The query divides a metric by itself. For a share, use CASE WHEN in the first SUM, and no WHERE."
         )
+    dates = _dates_for_all(tree, layer, match, is_undated)
     queries = []
     for number, table in enumerate(tables):
         select = table.parent_select
         if select is None or select.args.get("joins"):
             raise MetricError(f"{table.name} cannot be joined.")
-        if is_undated and match.dates:
+        if is_undated and dates:
             set_filters(
                 select, (one for one in filters(select) if not any(c.name in GRAINS for c in one.find_all(exp.Column)))
             )
-        queries.append(_take_query(select, layer, match))
+        queries.append(_take_query(select, layer, match, dates))
         table.replace(exp.alias_(exp.to_table(f"compiled_{number}_"), table.alias_or_name, table=True))
     compiled = [layer.compile(query, today) for query in queries]
     text = re.sub(r"\bcompiled_(\d+)_", lambda found: f"(\n{compiled[int(found[1])]}\n)", tree.sql(dialect))
-    return text, tuple(dict.fromkeys(name for query in queries for name in query.metrics))
+    return Compiled(text, tuple(queries))
+
+
+def _dates_for_all(tree: exp.Expr, layer: MetricLayer, match: Match, is_undated: bool) -> DateRange | None:
+    asked = match.dates or match.partial_dates
+    if asked is None or (is_undated and match.dates):
+        return match.dates
+    named = {column.name for column in tree.find_all(exp.Column)} & layer.metrics.keys()
+    times = [one.name for name in named for one in layer.dimensions([name]).values() if one.kind == "time"]
+    if places_dates(tree, asked, [*GRAINS, *times]):
+        return None
+    is_one_number = len(list(tree.find_all(exp.Select))) == 1 and not tree.find(exp.Div)
+    if match.partial_dates and not is_one_number:
+        raise MetricError(f'Put {asked.condition("day")} on each part of the query that is about "{asked.text}".')
+    return asked
 
 
 def _use_definitions(select: exp.Select | None, layer: MetricLayer) -> None:
@@ -76,17 +92,17 @@ def _use_definitions(select: exp.Select | None, layer: MetricLayer) -> None:
                 same.replace(exp.Sum(this=exp.column(item.alias)))
 
 
-def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQuery:
+def _take_query(select: exp.Select, layer: MetricLayer, match: Match, dates: DateRange | None) -> MetricQuery:
     """Takes out of `select` what the metric query does: its filters, and its grouping where that is all there is."""
     if any(item.is_star for item in select.expressions):
         raise MetricError("SELECT * names no metric.")
+    check_dates(select)
     taken: list[exp.Expr] = []
     kept: list[exp.Expr] = []
     for part in (one.unnest() for one in filters(select)):
         has_metric = any(one.name in layer.metrics for one in part.find_all(exp.Column))
         (kept if has_metric or part.find(exp.Select) else taken).append(part.copy())
     set_filters(select, kept)
-    _check_dates(taken)
 
     aliases = {item.alias: item.this for item in select.expressions if isinstance(item, exp.Alias)}
     columns = [one for one in select.find_all(exp.Column) if one.parent_select is select]
@@ -131,16 +147,10 @@ def _take_query(select: exp.Select, layer: MetricLayer, match: Match) -> MetricQ
         groups += unstated  # As in "average monthly revenue".
     else:
         raise MetricError("The query aggregates a metric again, and does not say over which groups.")
-    return MetricQuery(tuple(metrics), tuple(groups), tuple(taken), match.dates)
-
-
-def _check_dates(conditions: list[exp.Expr]) -> None:
-    """`year = 2024` would run, and match nothing."""
-    for column in (column for part in conditions for column in part.find_all(exp.Column) if column.name in GRAINS):
-        if isinstance(column.parent, exp.Predicate) and not isinstance(column.parent, exp.Like):
-            for value in column.parent.iter_expressions():
-                if isinstance(value, exp.Literal) and not re.fullmatch(r"\d{4}-\d\d-\d\d", value.name):
-                    raise MetricError(f"{column.name} is a date, and cannot be compared with {value.sql()}.")
+    if dates is None:
+        taken, dates = take_range(taken)
+    entities = tuple(match.keys[name] for name in groups if name in match.keys)
+    return MetricQuery(tuple(metrics), tuple(groups), tuple(taken), dates, keys=entities)
 
 
 def _is_selected(column: exp.Expr, select: exp.Select) -> bool:

@@ -194,7 +194,7 @@ class View:
     def metrics(self) -> Metrics:
         if not (path := self.source.settings.metrics):
             raise ConfigError("This database has no metric definitions. Name them with --metrics or in the namespace.")
-        return Metrics(path, self)
+        return Metrics(path, self, self.calendar)
 
     def _access(self) -> Access | None:
         return self._visible.current().access if self._visible.hides_anything else None

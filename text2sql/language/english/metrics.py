@@ -32,3 +32,18 @@ NEGATION = re.compile(
     r"\b(?:not|except|excluding|outside|without|other than|apart from|but)\b(?: \w+)? $", re.IGNORECASE
 )
 """Before a phrase about time, these turn it into its opposite."""
+ALL_TIME = re.compile(
+    r"\b(?:all[- ]time|life[- ]?time|ever|so far|all (?:years|months|history)|grand total|of (?:the |our )?"
+    r"(?:total|overall|all)|since (?:we|the) (?:start|began|begin|open)\w*)\b",
+    re.IGNORECASE,
+)
+"""Beside a range of dates, these show that the range may hold for only a part of the question."""
+BEFORE_A_DATE = ("in", "during")
+BEFORE_A_NAME = ("for", "from", "of")
+"""After these, "April" may be a month or a customer."""
+MILESTONE = re.compile(
+    r"(?:^|_)(?:first|last|latest|earliest|recent|cohort|sign(?:ed)?_?up|joined|registered|since|birth|updated)(?:_|$)"
+)
+"""In the name of a date: it is a moment in the life of a customer or the like, not when an amount arose."""
+ARRIVALS = re.compile(r"(?:^|_)(?:new|sign_?ups|registrations)(?:_|$)")
+"""In the name of a metric: it counts such moments, so that its date is no surprise."""
