@@ -83,7 +83,8 @@ class Postgres(Server):
         return [program("initdb"), "-D", "data", "-U", "admin", "-E", "UTF8", "--locale=C", "--no-sync", *auth]
 
     def command(self):
-        return [program("postgres"), "-D", "data", "-F", "-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder]
+        where = ["-h", "127.0.0.1", "-p", str(self.port), "-k", self.folder]
+        return [program("postgres"), "-D", "data", "-F", *where, "-c", "shared_preload_libraries=pg_stat_statements"]
 
     def connect(self, database):
         return psycopg.connect(
@@ -120,6 +121,8 @@ class MariaDB(Server):
             f"--datadir={self.folder}/data",
             "--innodb-log-file-size=8M",
             "--innodb-flush-log-at-trx-commit=0",
+            "--performance-schema",
+            "--performance-schema-instrument=statement/%=ON",
         ]
 
 
