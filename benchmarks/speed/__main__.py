@@ -12,7 +12,7 @@ from typer import Option, Typer
 from text2sql.cli.main import run
 from text2sql.errors import ConfigError
 
-from . import commands, graphs, serving
+from . import commands, graphs, learning, serving
 
 app = Typer(add_completion=False, no_args_is_help=True)
 
@@ -51,6 +51,24 @@ def cold(repeats: int = 5) -> None:
 def warm(questions: int = 200) -> None:
     """A question through `reflection`, saved, with a scripted model."""
     _show(commands.warm(questions))
+
+
+@app.command()
+def learn(url: str, tables: int = 200, rows: int = 100_000) -> None:
+    """`learn` on a PostgreSQL database of your own, in which it first makes the tables."""
+    _show(learning.on_postgres(url, tables, rows))
+
+
+@app.command()
+def log(queries: int = 100_000) -> None:
+    """Reading a query log about 400 tables."""
+    _show(learning.on_log(queries, Path(os.environ["TEXT2SQL_HOME"])))
+
+
+@app.command()
+def probes() -> None:
+    """The queries that a question sends after `learn`."""
+    _show(learning.queries_a_question())
 
 
 @app.command()

@@ -27,7 +27,7 @@ class ModelProfile(Frozen):
     )
     reads_profile: bool = Field(True, description="Its schema has the facts of the data's profile, and past queries.")
     reads_long_queries: bool = Field(True, description="It sees the compiled SQL of metrics.")
-    keeps_given_dates: bool = Field(True, description="Told that metrics are filtered by date, it adds no such filter.")
+    keeps_given_dates: bool = Field(True, description="It puts a given range of dates where the question needs it.")
     declines: bool = Field(True, description="It says when the data cannot answer. Otherwise a rule decides that.")
     chooses_strategies: bool = Field(True, description="After a failed query, it is offered the built-in strategies.")
     explores: bool = Field(True, description="When a query repeats, `reflect` tries `reasoning` with it.")
