@@ -60,7 +60,13 @@ def test_one_odd_query_is_no_convention_however_often_it_ran(bikes):
 
 
 def test_writes_and_junk_are_skipped_and_counted(bikes):
-    others = ["DELETE FROM rides", "WITH a AS (SELECT 1) DELETE FROM rides", "SELECT (((", "it's junk", "SELECT 1 FROM x"]
+    others = [
+        "DELETE FROM rides",
+        "WITH a AS (SELECT 1) DELETE FROM rides",
+        "SELECT (((",
+        "it's junk",
+        "SELECT 1 FROM x",
+    ]
     counts = counts_of(bikes, log_of([*PAST, PAST[0], *others[:3], f"{others[3]}\n", others[4]]))
     assert counts == {"used": 5, "repeats": 1, "writes": 2, "junk": 2, "other tables": 1}
 

@@ -20,6 +20,8 @@ from text2sql.sql.catalog import Catalog, Column, Table
 
 T = TypeVar("T")
 
+QUIET_SECONDS = 1.0
+"""Shorter work shows no progress."""
 CELLS_SAMPLED = 2_000_000
 """In all tables together. It sets the size of each table's sample."""
 SAMPLE_ROWS = range(1000, 20_000)
@@ -78,12 +80,13 @@ class Profile:
         todo = [table for table in tables if not self.has(table)]
         if not todo or (db.is_billed and not self.was_learnt):
             return 0
-        effort, deadline, count = self._effort(seconds_a_query), time.monotonic() + seconds, 0
+        effort, started, count = self._effort(seconds_a_query), time.monotonic(), 0
         with self._lock, db.kept_open():
             for table in todo:
-                if time.monotonic() > deadline:
+                if (spent := time.monotonic() - started) > seconds:
                     break
-                listener(Event("progress", "Profiling the tables", count, len(todo)))
+                if spent > QUIET_SECONDS:
+                    listener(Event("progress", "Profiling the tables", count, len(todo)))
                 if not self.has(table):
                     try:
                         self._read_table(db, table, effort)
