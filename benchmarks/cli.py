@@ -137,6 +137,7 @@ def score(
     ids: Ids = None,
     database: Only = None,
     repair: Annotated[bool, Option("--repair", help="Mend each query first, and count what that changes.")] = False,
+    guess: Annotated[bool, Option(help="With --repair, apply the rules' guesses too, as for a small model.")] = True,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write the report as a page.")] = None,
     min_accuracy: Gate = None,
     output: AsFormat = Format.text,
@@ -166,7 +167,7 @@ def score(
         outcomes = list(score_predictions(chosen, queries))
     else:
         raise ConfigError("Name either a saved run, or a file with --predictions.")
-    outcomes, mending = mend_outcomes(chosen, outcomes) if repair else (outcomes, {})
+    outcomes, mending = mend_outcomes(chosen, outcomes, is_small=guess) if repair else (outcomes, {})
     report = (
         summarize(outcomes) | {"title": f"{whole.name}: {predictions.name}"}
         if predictions

@@ -15,7 +15,7 @@ from .reports.statistics import percentile
 from .reports.summary import Json
 
 
-def mend_outcomes(benchmark: Benchmark, outcomes: Sequence[Outcome]) -> tuple[list[Outcome], Json]:
+def mend_outcomes(benchmark: Benchmark, outcomes: Sequence[Outcome], is_small: bool) -> tuple[list[Outcome], Json]:
     """The outcomes after repair, and the figures that a report gains."""
     databases = benchmark.open_databases()
     questions = {question.id: question for question in benchmark.dataset.questions}
@@ -28,8 +28,8 @@ def mend_outcomes(benchmark: Benchmark, outcomes: Sequence[Outcome]) -> tuple[li
             continue
         started = time.perf_counter()
         probe = DatabaseProbe(databases[old.db])
-        mended = mend(old.sql, probe)
-        found = check(mended, probe.rows(mended.sql))
+        mended = mend(old.sql, probe, may_guess=is_small)
+        found = check(mended, probe.rows(mended.sql), can_judge=not is_small)
         seconds.append(time.perf_counter() - started)
         new = old
         if mended.repairs and not isinstance(

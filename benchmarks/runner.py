@@ -147,11 +147,14 @@ class Runner:
         scorer = await in_thread(scorer_for, question, self.benchmark.rules.scorer, self._databases)
         if isinstance(scorer, Outcome):
             return scorer, False
-        task = Task(question=question.text, evidence=question.evidence, today=question.today or today, is_a_test=True)
-        answer = await self._agents[question.db].arun(RunRequest(task=task), listener)
+        answer = await self.answer(question, today, listener)
         calls = [call for step in answer.trace for call in step.calls]
         is_outage = answer.status == "failed" and not answer.attempts and not any(call.reply for call in calls)
         return await in_thread(_outcome, answer, scorer), is_outage
+
+    async def answer(self, question: Question, today: dt.date, listener: Listener = ignore) -> Answer:
+        task = Task(question=question.text, evidence=question.evidence, today=question.today or today, is_a_test=True)
+        return await self._agents[question.db].arun(RunRequest(task=task), listener)
 
 
 def _outcome(answer: Answer, scorer: Scorer) -> Outcome:

@@ -1,8 +1,9 @@
 from pydantic import Field
 
-from text2sql.node import Attempt, ModelError, Node, NodeSettings, ParsedReply, RunContext, State
+from text2sql.node import REVIEW_SCHEMA, Attempt, ModelError, Node, NodeSettings, ParsedReply, RunContext, State
 
-BUILT_IN = ("simple_regenerate", "schema_linking", "doc_search", "reasoning")
+PROBING = "probing"
+BUILT_IN = ("simple_regenerate", "schema_linking", "doc_search", "reasoning", PROBING)
 SUCCESS = "success"
 UNKNOWN_NAMES = ("unknown_table", "unknown_column")
 
@@ -17,7 +18,7 @@ class Reflect(Node):
     requires = ("query",)
     provides = ("schema",)
     template = "reflect.j2"
-    template_variables = ("is_clean", "strategies")
+    template_variables = ("is_clean", "strategies", "doubts", "may_probe")
     splices = BUILT_IN
     offers_strategies = True
 
@@ -31,16 +32,52 @@ class Reflect(Node):
         if len(state.strategies) >= self.settings.max_rounds:
             return _stop(state, context, f"stopped after {self.settings.max_rounds} rounds")
         state = await context.with_schema(state)
-        if state.strategies and last.repeats(state.attempts[:-1], context.view.dialect):
+        can_weigh = context.profile.weighs_doubts and last.result is not None and not last.is_clean
+        if can_weigh and not context.view.for_prompt(last).doubts:
+            return _stop(state, context, "stopped, because the doubts quote values that the model may not see")
+        if state.strategies and last.repeats(state.attempts[:-1], context.view.dialect) and not can_weigh:
             return _escalate(state, context)
         if _may_widen(state) and any(finding.rule in UNKNOWN_NAMES for finding in last.findings):
             return _follow(state, context, "schema_linking", "a name is unknown, and part of the schema was not shown")
         try:
-            return await _consult_model(state, context, last)
+            return await (_weigh_doubts if can_weigh else _consult_model)(state, context, last)
         except ModelError as error:
             if last.result is None:
                 raise
             return _stop(state.with_warning(f"The answer was not reviewed. {error}"), context, "the model failed")
+
+
+async def _weigh_doubts(state: State, context: RunContext, last: Attempt) -> State:
+    """For a query that ran. The model dismisses each doubt with a reason, corrects the query, or looks further."""
+    doubts, offered = context.view.for_prompt(last).doubts, _offers(state, context, last)
+    may_probe = offered.pop(PROBING, None) is not None
+    others = tuple(finding for finding in last.findings if finding not in last.doubts)
+    shown = state.with_last(last.replace(findings=others))  # The prompt numbers the doubts, after the attempts.
+    reply = await context.call_model(
+        shown, reply_schema=REVIEW_SCHEMA, is_clean=False, strategies=offered, doubts=doubts, may_probe=may_probe
+    )
+    parsed, dialect = ParsedReply(reply), context.view.dialect
+    corrected = context.attempt_from(reply)
+    is_new = corrected is not None and not corrected.repeats(state.attempts, dialect)
+    choice = parsed.strategy([*offered, PROBING] if may_probe else offered)
+
+    reasons = {doubts[number - 1].message: reason for number, reason in parsed.dismissals(len(doubts)).items()}
+    if may_probe and parsed.asks_for_probes and not is_new:
+        probes = tuple(Attempt(sql=sql) for sql in parsed.probes())
+        state = state.with_last(last.dismissing(reasons)).replace(probes=(*state.probes, *probes))
+        return _follow(state, context, PROBING, "the model's choice")
+    if choice and not is_new:
+        return _follow(state.replace(keywords=parsed.keywords()), context, choice, "the model's choice")
+    if corrected and is_new:
+        state = state.with_last(last.dismissing(reasons).replace(rejected=True))
+        return _follow(state.with_attempt(corrected), context, "simple_regenerate", "the model corrected the query")
+    if not corrected and (declined := context.apply_reply(state, reply)):
+        return declined
+    if corrected and not corrected.repeats([last], dialect):
+        return _stop(state, context, "stopped, because the model went back to an earlier query")
+    kept = last.dismissing(reasons or dict.fromkeys((doubt.message for doubt in doubts), parsed.remark()))
+    outcome = "success: the model dismissed the doubts" if kept.is_clean else "the model stands by the query"
+    return _stop(state.with_last(kept), context, outcome)
 
 
 async def _consult_model(state: State, context: RunContext, last: Attempt) -> State:
@@ -48,7 +85,9 @@ async def _consult_model(state: State, context: RunContext, last: Attempt) -> St
     offered = _offers(state, context, last)
     # A small model's reply starts inside an sql fence, where it could not take up an offer.
     wants_sql = not last.is_clean and (context.profile.chooses_strategies or not offered)
-    reply = await context.call_model(state, wants_sql=wants_sql, is_clean=last.is_clean, strategies=offered)
+    reply = await context.call_model(
+        state, wants_sql=wants_sql, is_clean=last.is_clean, strategies=offered, doubts=(), may_probe=False
+    )
     parsed, corrected, dialect = ParsedReply(reply), context.attempt_from(reply), context.view.dialect
     choice = parsed.strategy([SUCCESS, *BUILT_IN, *offered], unlabelled=[SUCCESS, *BUILT_IN])
 
@@ -75,6 +114,7 @@ def _offers(state: State, context: RunContext, last: Attempt) -> dict[str, str]:
         "schema_linking": can_choose and _may_widen(state),
         "doc_search": can_choose and _may_read(state, context),
         "reasoning": can_choose,
+        PROBING: context.profile.weighs_doubts and context.view.shares_values and PROBING not in state.strategies,
     }
     return {
         name: strategy.description

@@ -3,6 +3,7 @@ import asyncio
 from pydantic import Field
 
 from text2sql.node import (
+    CHOICE_SCHEMA,
     Attempt,
     Group,
     ModelError,
@@ -11,6 +12,7 @@ from text2sql.node import (
     ParsedReply,
     RunContext,
     State,
+    contrast,
     drop_extra_columns,
     tally,
 )
@@ -31,7 +33,7 @@ class Selection(Node):
 
     requires = ("query",)
     template = "selection.j2"
-    template_variables = ("candidates",)
+    template_variables = ("candidates", "contrasts")
 
     @classmethod
     def splices_with(cls, settings: Settings) -> tuple[str, ...]:
@@ -68,7 +70,7 @@ class Selection(Node):
         repair = drop_extra_columns(whole.sql, state.task.question, context.view.dialect)
         if repair is None:
             return whole
-        trimmed = Attempt(sql=repair.after, id=whole.id, origin=whole.origin, repairs=(*whole.repairs, repair))
+        trimmed = whole.replace(sql=repair.after, repairs=(*whole.repairs, repair), result=None, findings=())
         trimmed = await context.execute(trimmed)
         return trimmed if trimmed.result else whole
 
@@ -96,7 +98,12 @@ async def _choose(state: State, context: RunContext, candidates: list[Attempt], 
 
 async def _judge(state: State, context: RunContext, candidates: list[Attempt]) -> int:
     """The position of the model's choice."""
-    reply = await context.call_model(await context.with_schema(state), candidates=candidates)
+    state, view = await context.with_schema(state), context.view
+    if context.profile.weighs_doubts:
+        contrasts = contrast(view.for_prompt(candidates), view.known_catalog)
+        reply = await context.call_model(state, reply_schema=CHOICE_SCHEMA, candidates=candidates, contrasts=contrasts)
+    else:
+        reply = await context.call_model(state, candidates=candidates, contrasts=())
     number = ParsedReply(reply).number("candidate")
     if number is None or not 1 <= number <= len(candidates):
         raise ModelError("The model named no candidate.")

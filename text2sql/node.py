@@ -10,9 +10,10 @@ from text2sql.metrics.metrics import Metrics
 from text2sql.metrics.terms import Compiled, Match, MetricError
 from text2sql.run.attempt import EXAMPLE, Attempt
 from text2sql.run.context import RunContext
+from text2sql.run.contrast import contrast
 from text2sql.run.data import StateData
 from text2sql.run.node import Node, NodeSettings
-from text2sql.run.replies import ParsedReply
+from text2sql.run.replies import CHOICE_SCHEMA, PROBES_SCHEMA, REVIEW_SCHEMA, ParsedReply
 from text2sql.run.state import Part, State
 from text2sql.run.voting import Group, tally
 from text2sql.source.settings import DocumentSettings, ExampleSettings, MetricSettings, QuerySettings
@@ -21,7 +22,10 @@ from text2sql.sql.bind import binds
 from text2sql.sql.extra_columns import drop_extra_columns
 
 __all__ = [
+    "CHOICE_SCHEMA",
     "EXAMPLE",
+    "PROBES_SCHEMA",
+    "REVIEW_SCHEMA",
     "Attempt",
     "Calendar",
     "Compiled",
@@ -51,6 +55,7 @@ __all__ = [
     "View",
     "absent_names",
     "binds",
+    "contrast",
     "coverage",
     "drop_extra_columns",
     "in_thread",

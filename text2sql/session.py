@@ -128,7 +128,7 @@ class Session:
             return state
         recorder = Recorder(self.run, node, state)
         if not recorder.is_replayed:
-            context = RunContext(node.placement, view, self.run, recorder.step, node.splice)
+            context = RunContext(node.placement, view, self.run, recorder.step, node.splice, state)
             with recorder.working():
                 if iscoroutinefunction(node.run):
                     recorder.after = await node.run(state, context)

@@ -15,5 +15,8 @@ reflection_nodes:
   reasoning:
     description: explore the data with tools first
     steps: [reasoning, execute_sql, reflect]
+  probing:
+    description: look at the data with a few small queries first
+    steps: [probe_data, reflect]
   simple_regenerate: [execute_sql, reflect]
   part: [schema_linking, generate_sql, execute_sql, reflect]

@@ -8,6 +8,7 @@ from text2sql.language.words import terms
 from text2sql.run.attempt import Attempt
 from text2sql.run.context import RunContext
 from text2sql.sql.describe import literal
+from text2sql.sql.rules import NEED_JUDGEMENT
 
 MAX_TABLES = 200
 MAX_VALUES = 15
@@ -42,7 +43,10 @@ def database_tools(context: RunContext, origin: str) -> list[Tool]:
 
     async def run_query(sql: str) -> str:
         """Runs a SELECT and shows its first rows."""
-        attempt = await context.execute(Attempt(sql=sql.strip().rstrip(";"), origin=origin))
+        takes_guesses = not context.profile.weighs_doubts
+        attempt = await context.execute(
+            Attempt(sql=sql.strip().rstrip(";"), origin=origin, takes_guesses=takes_guesses)
+        )
         return observation(view.for_prompt(attempt))
 
     tools = map(Tool, (list_tables, describe_table, search_values, run_query))
@@ -52,4 +56,6 @@ def database_tools(context: RunContext, origin: str) -> list[Tool]:
 def observation(attempt: Attempt) -> str:
     outcome = attempt.result.preview() if attempt.result else f"Error: {attempt.error}"
     mended = [f"The query was mended, and run as: {attempt.sql}"] if attempt.repairs else []
-    return "\n".join([*mended, outcome, *(f"Problem: {finding.message}" for finding in attempt.findings)])
+    # A look at the data need not use all of the question, nor the team's filters.
+    found = [one for one in attempt.findings if one.rule == "empty_result" or one.rule not in NEED_JUDGEMENT]
+    return "\n".join([*mended, outcome, *(f"Problem: {finding.message}" for finding in found)])

@@ -23,6 +23,7 @@ from text2sql.run.state import State
 from text2sql.run.step import StepRecord
 from text2sql.source.view import View
 from text2sql.sql.mend import Repair
+from text2sql.sql.query import Finding
 
 FORMAT_VERSION = 1
 
@@ -62,6 +63,8 @@ class Answer:
     """The earlier questions of its conversation that the model was shown."""
     drew_on: list[DrawnOn] = field(default_factory=list)
     """What the profile, dbt and the log told the model about the tables and columns that the query reads."""
+    dismissed: list[Finding] = field(default_factory=list)
+    """The doubts about the query that the model turned down, each with its reason."""
     data: dict[str, Any] = field(default_factory=dict)
     """What nodes kept in the state, as JSON data. `get` gives it its type."""
 
@@ -88,6 +91,7 @@ class Answer:
             "dates": [one.model_dump(mode="json") for one in self.dates],
             "citations": [one.model_dump() for one in self.citations],
             "drew_on": [one.model_dump() for one in self.drew_on],
+            "dismissed": [one.model_dump() for one in self.dismissed],
             "usage": self.usage.model_dump(),
             "trace": [step.to_dict(prompts) for step in self.trace],
             "history": [turn.model_dump(mode="json") for turn in self.history],
@@ -172,11 +176,15 @@ def answer_from(state: State, run: Run, view: View) -> Answer:
 
     result = (status == "answered" and best and best.result) or Result(columns=(), rows=())
     if best:
-        warnings += [finding.message for finding in best.findings]
+        warnings += [f"A rule guessed at what was meant. {one.message}" for one in best.repairs if one.is_guess]
+        warnings += [finding.message for finding in best.findings if not finding.dismissal]
     if status == "answered" and best and not best.has_run:
         warnings.append("The query was not run: the plan has no execute_sql after it.")
     if status == "answered" and best and best.rejected:
         warnings.append("A review doubted this answer, and no better one was found.")
+    confidence = None
+    if status == "answered" and best:
+        confidence = confidence_in(best, state, run.budget.usage.calls, view.known_catalog)
     return Answer(
         status=status,
         question=state.task.question,
@@ -192,7 +200,7 @@ def answer_from(state: State, run: Run, view: View) -> Answer:
         citations=list(state.passages),
         from_example=bool(best and best.origin == EXAMPLE),
         repairs=list(best.repairs) if best else [],
-        confidence=confidence_in(best, state, run.budget.usage.calls) if status == "answered" and best else None,
+        confidence=confidence,
         rivals=rivals_of(best, state) if status == "answered" and best else [],
         attempts=[*state.attempts, *state.candidates],
         usage=run.budget.usage,
@@ -202,6 +210,7 @@ def answer_from(state: State, run: Run, view: View) -> Answer:
         plan=run.plan,
         history=list(state.task.history),
         drew_on=_drew_on(best, state, view),
+        dismissed=[one for one in best.findings if one.dismissal] if best else [],
         data=state.data,
     )
 

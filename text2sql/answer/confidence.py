@@ -1,11 +1,13 @@
-"""How sure an answer is, from the vote and the findings. No model is asked for its opinion."""
+"""How sure an answer is, from the findings, the vote and the query's own signals. No model is asked for its opinion."""
 
 from typing import Any, Literal
 
+from text2sql.answer.signals import HIGH, chance_of_right
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result, to_json
 from text2sql.run.attempt import Attempt
 from text2sql.run.state import State
+from text2sql.sql.catalog import Catalog
 
 Confidence = Literal["high", "medium", "low"]
 
@@ -24,30 +26,35 @@ class Rival(Frozen):
         return {"sql": self.sql, "votes": self.votes, "columns": list(self.result.columns), "rows": rows}
 
 
-def confidence_in(best: Attempt, state: State, calls: int) -> Confidence | None:
+def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> Confidence | None:
     if best.result is None or not best.origin:
         return None
     if not best.is_clean or best.rejected:
         return "low"
     if best.is_trusted and not calls:
         return "high"
+    is_spotless = best.is_checked and all(finding.dismissal for finding in best.findings)
     if not state.votes:
-        return "medium"
+        is_likely = is_spotless and not best.takes_guesses and chance_of_right(best, catalog) >= HIGH
+        return "high" if is_likely else "medium"
     agreeing = next((len(group) for group in state.votes if _holds(group, best)), 0)
     total = sum(map(len, state.votes))
     # A model that needed mending on every try was unsure of the schema. Dropping an extra column is no such mending.
-    is_sound = not best.findings and any(set(rules) <= {"unasked_column"} for rules in _repairs(state))
+    is_sound = is_spotless and any(set(rules) <= {"unasked_column"} for rules in _repairs(state))
     if agreeing == total and total > 1 and is_sound:
         return "high"
     return "medium" if 2 * agreeing > total else "low"
 
 
 def rivals_of(best: Attempt, state: State) -> list[Rival]:
+    """The other results of a vote, and the query as it was before a rule's guess."""
+    before = next((repair.before for repair in best.repairs if repair.is_guess), "")
+    as_written = [Rival(sql=before, votes=0, result=best.as_written)] if best.as_written else []
     return [
         Rival(sql=group[0].sql, votes=len(group), result=group[0].result)
         for group in state.votes
         if group[0].result is not None and not _holds(group, best)
-    ]
+    ] + as_written
 
 
 def _repairs(state: State) -> list[list[str]]:

@@ -46,6 +46,7 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
         queries = sum(not one.about for one in others)
         counts = [(len(others) - queries, "profile fact"), (queries, "past query")]
         basis.append(f"Drew on {' and '.join(counted(*one) for one in counts if one[0])}. --format json lists them.")
+    basis += [f"A check doubted: {one.message} The model kept it: {one.dismissal}" for one in answer.dismissed]
     if answer.from_example:
         basis.append("From a verified example.")
     for line in basis:
@@ -53,7 +54,8 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
     if answer.repairs:
         _show_repairs(answer.repairs)
     for number, rival in enumerate(answer.rivals, 1):
-        say(f"Another reading, {number} ({counted(rival.votes, 'vote')}, {rival.result.size}):", "cyan")
+        support = counted(rival.votes, "vote") if rival.votes else "as the model wrote it"
+        say(f"Another reading, {number} ({support}, {rival.result.size}):", "cyan")
         say(indent(rival.sql, "  "), "dim")
     for warning in answer.warnings:
         say(f"Warning: {warning}", "yellow")

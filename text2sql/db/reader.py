@@ -27,6 +27,8 @@ class DataReader(Protocol):
     def identity(self) -> object:
         """The same in every process for readers that see the same. It names what is stored about them."""
 
+    def cached_until_data_changes(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T: ...
+
     @property
     def is_billed(self) -> bool: ...
 

@@ -40,7 +40,9 @@ class Wishes:
 def link_schema(db: DataReader, log: QueryLog | None, text: str, wishes: Wishes, listener: Listener) -> LinkedSchema:
     """A schema that fits the budget is kept whole."""
     catalog = db.catalog
-    is_whole = wishes in db.cached(catalog, _whole_schemas) or _fits(catalog, catalog, wishes.raw, wishes.max_tokens)
+    is_whole = wishes in db.cached_until_data_changes(catalog, _whole_schemas) or _fits(
+        catalog, catalog, wishes.raw, wishes.max_tokens
+    )
     linked = (_link_whole if is_whole else _link_part)(db, log, text, wishes, listener)
     if not (log and wishes.profiled):
         return linked
@@ -61,7 +63,7 @@ def _link_whole(db: DataReader, log: QueryLog | None, text: str, wishes: Wishes,
         profile.read_tables(db, likely_first, SECONDS_FOR_PROFILE, SECONDS_A_QUERY, listener)
         progress = profile.progress
     index = value_index(db, likely_first) if wishes.max_values or wishes.samples else None
-    known, read = db.cached(catalog, _whole_schemas), (progress, index and index.columns_read)
+    known, read = db.cached_until_data_changes(catalog, _whole_schemas), (progress, index and index.columns_read)
     if wishes not in known or known[wishes][0] != read:
         known[wishes] = read, _whole(db, index, wishes)
     linked = known[wishes][1]

@@ -3,19 +3,25 @@
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 
 from text2sql.db.reader import DataReader
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout
+from text2sql.knowledge.profile.copies import fresher_twin, twins
 from text2sql.knowledge.profile.profile import Profile
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
 from text2sql.sql.keys import Keys
 from text2sql.sql.probe import Rows, loosely
+from text2sql.sql.profile import JoinProfile, TableProfile
+from text2sql.sql.rules import report_failure
 
 SECONDS_A_QUERY = 1.0
-SECONDS_IN_ALL = 3.0
+SECONDS_IN_ALL = 5.0
+SECONDS_PAUSED = 3600
+"""A rule that was too slow on some tables does not read those again for so long."""
+TOO_SLOW = "it takes too long on this data"
 MAX_VALUES = 20_000
 MAX_LENGTH = 200
 MAX_COLUMNS_KEPT = 200
@@ -24,6 +30,11 @@ Values = Mapping[str, Sequence[str]] | None
 
 
 def _values_by_column(catalog: Catalog) -> dict[tuple[str, str], Values]:
+    return {}
+
+
+def _pauses(catalog: Catalog) -> dict[object, float]:
+    """When each rule may read certain tables again."""
     return {}
 
 
@@ -45,7 +56,23 @@ class DatabaseProbe:
         self._profile = Profile.of(db)
         self._seconds = min(seconds, SECONDS_IN_ALL)
         self._rejections: dict[str, str | None] = {}
-        self._rows: dict[tuple[str, int], Rows | None] = {}
+        self._rows: dict[tuple[str, int], Rows] = {}
+        self._failures: dict[str, str] = {}
+        self._rule: tuple[str, frozenset[str]] | None = None
+        self.unchecked: dict[str, str] = {}
+
+    @contextmanager
+    def for_rule(self, rule: str, tables: Iterable[str]) -> Iterator[None]:
+        outer, self._rule = self._rule, (rule, frozenset(tables))
+        try:
+            yield
+        except (QueryRefused, DatabaseUnavailable):
+            raise
+        except Exception as error:  # A query that defeats one rule must not cost the answer.
+            report_failure(rule, error)
+            self.unchecked[rule] = "it failed on this query"
+        finally:
+            self._rule = outer
 
     @property
     def keys(self) -> Keys:
@@ -63,22 +90,27 @@ class DatabaseProbe:
         return self._rejections[sql]
 
     def rows(self, sql: str, limit: int = 1) -> Rows | None:
-        is_wanted = not (self._cancelled and self._cancelled.is_set())
-        if (sql, limit) not in self._rows and self._seconds > 0 and is_wanted:
-            started, seconds = time.monotonic(), min(self._seconds, SECONDS_A_QUERY)
-            try:
-                self._rows[sql, limit] = self._db.query(sql, limit, seconds, self._cancelled).rows
-            except QueryError:
-                self._rows[sql, limit] = None
-            self._seconds -= time.monotonic() - started
+        if (sql, limit) not in self._rows:
+            reason = self._failures.get(sql) or self._reason_to_skip() or self._read(sql, limit)
+            if reason and self._rule:
+                self.unchecked.setdefault(self._rule[0], reason)
         return self._rows.get((sql, limit))
 
-    def is_known(self, table: Table, column: Column, text: str) -> bool:
+    def profile(self, table: Table) -> TableProfile | None:
+        return self._profile.table(table)
+
+    def join_profile(self, child: Table, own: str, parent: Table, other: str) -> JoinProfile | None:
+        return self._profile.join(self._db, child, own, parent, other, seconds=0)
+
+    def fresher_twin(self, table: Table) -> Table | None:
+        return fresher_twin(table, self._db.cached(self.catalog, twins).get(table.full_name, []), self._profile)
+
+    def profiled_texts(self, table: Table, column: Column) -> Mapping[str, int]:
         texts = self._profile.texts(table, column)
-        return bool(texts and text in texts.counts)
+        return texts.counts if texts else {}
 
     def values(self, table: Table, column: Column) -> Values:
-        kept, key = self._db.cached(self.catalog, _values_by_column), (table.full_name, column.name)
+        kept, key = self._db.cached_until_data_changes(self.catalog, _values_by_column), (table.full_name, column.name)
         with suppress(KeyError):
             return kept[key]
         if (texts := self._profile.texts(table, column)) and texts.is_complete:
@@ -90,6 +122,26 @@ class DatabaseProbe:
         if rows is None:
             return None
         return _keep(kept, key, _by_loose_spelling(value for (value,) in rows) if len(rows) < MAX_VALUES else None)
+
+    def _reason_to_skip(self) -> str | None:
+        if self._db.cached(self.catalog, _pauses).get(self._rule, 0) > time.monotonic():
+            return TOO_SLOW
+        is_cancelled = self._cancelled and self._cancelled.is_set()
+        return "the time for checks was used up" if self._seconds <= 0 or is_cancelled else None
+
+    def _read(self, sql: str, limit: int) -> str | None:
+        """Gives the reason if it fails."""
+        started, seconds = time.monotonic(), min(self._seconds, SECONDS_A_QUERY)
+        try:
+            self._rows[sql, limit] = self._db.query(sql, limit, seconds, self._cancelled).rows
+        except QueryTimeout:
+            self._failures[sql] = TOO_SLOW
+            if self._rule and seconds == SECONDS_A_QUERY:
+                self._db.cached(self.catalog, _pauses)[self._rule] = time.monotonic() + SECONDS_PAUSED
+        except QueryError:
+            self._failures[sql] = "the database could not run its test"
+        self._seconds -= time.monotonic() - started
+        return self._failures.get(sql)
 
 
 def _keep(kept: dict[tuple[str, str], Values], key: tuple[str, str], values: Values) -> Values:

@@ -161,7 +161,7 @@ class ValueIndex:
 def value_index(db: DataReader, tables: Iterable[Table] | None = None) -> ValueIndex:
     """The index for the database as it is now, filled for `tables` first to last. It may stay empty."""
     catalog = db.catalog
-    index = db.cached(catalog, ValueIndex)
+    index = db.cached_until_data_changes(catalog, ValueIndex)
     if db.shares_values:
         index.fill(db, catalog if tables is None else tables)
     return index

@@ -37,6 +37,8 @@ class Request(Frozen):
     """Function definitions in OpenAI's format."""
     wants_sql: bool = False
     """The reply should be one query. A small model is then started inside an `sql` fence."""
+    reply_schema: dict[str, Any] | None = None
+    """The JSON Schema of the reply. A service that has structured output is held to it; the prompt must ask too."""
     variant: str = ""
     """Tells apart the branches that sample from one prompt, so that each gets its own reply."""
 

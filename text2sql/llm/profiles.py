@@ -30,6 +30,9 @@ class ModelProfile(Frozen):
     keeps_given_dates: bool = Field(True, description="It puts a given range of dates where the question needs it.")
     declines: bool = Field(True, description="It says when the data cannot answer. Otherwise a rule decides that.")
     chooses_strategies: bool = Field(True, description="After a failed query, it is offered the built-in strategies.")
+    weighs_doubts: bool = Field(
+        True, description="It corrects or dismisses a doubt. Otherwise a rule's guess is applied, with a warning."
+    )
     explores: bool = Field(True, description="When a query repeats, `reflect` tries `reasoning` with it.")
     omits_extra_columns: bool = Field(True, description="Otherwise the `trim` setting of `selection` applies.")
     formats_replies: bool = Field(True, description="Otherwise a local model's reply is begun for it, in an sql fence.")
@@ -46,6 +49,7 @@ SMALL = ModelProfile(
     keeps_given_dates=False,
     declines=False,
     chooses_strategies=False,
+    weighs_doubts=False,
     explores=False,
     omits_extra_columns=False,
     formats_replies=False,

@@ -89,11 +89,19 @@ class ServiceModel(Model):
             body["max_completion_tokens" if "max_tokens" in self._rejected else "max_tokens"] = limit
         if request.tools:
             body["tools"] = list(request.tools)
+        if request.reply_schema and "response_format" not in self._rejected:
+            schema = {"name": "reply", "strict": True, "schema": request.reply_schema}
+            body["response_format"] = {"type": "json_schema", "json_schema": schema}
         return body | self.settings.parameters
 
     def _learn_from(self, failure: ServiceFailure, body: dict[str, Any]) -> bool:
         """Notes a parameter that the service does not take. True if the request is now different."""
         message = failure.message.lower()
+        is_ours = "response_format" in body and "response_format" not in self.settings.parameters
+        # Servers that lack structured output say so in many ways, and the prompt does without it.
+        if is_ours and (failure.status in (400, 404, 422, 501) or re.search("response_format|json.schema", message)):
+            self._rejected.add("response_format")
+            return True
         if (
             failure.status in (400, 404, 422, 500, 501)
             and "tools" in body

@@ -1,7 +1,7 @@
 """A query, with what became of it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result
@@ -10,9 +10,12 @@ from text2sql.sql.parse import fingerprint
 from text2sql.sql.query import Finding
 
 # The findings that quote no cell. Any other, a user's own too, is withheld with the values.
-FREE_OF_VALUES = (
-    "unknown_table unknown_column fan_out unused_join not_in_null bare_column integer_division last_day".split()
-)
+FREE_OF_VALUES = """
+    unknown_table unknown_column fan_out unused_join not_in_null bare_column integer_division last_day
+    table_kind lossy_join repeated_count repeated_rows opposite_comparison
+    ignored_definition join_key missing_on count_of_one several_rows
+    table_name column_name misspelt_column missing_join
+    """.split()
 SAFE_ERROR = re.compile(
     r"(?i)\A(no such |ambiguous|misuse of|near \"|syntax error|the query (does not parse|was stopped)|unknown column"
     r"|(binder|parser|catalog) error|(column|relation|function|operator|missing from-clause|aggregate functions?) )"
@@ -31,12 +34,18 @@ class Attempt(Frozen):
     """Those whose compiled definitions it holds."""
     is_trusted: bool = False
     """It is compiled or verified, so it is run as it stands."""
+    takes_guesses: bool = False
+    """Its author cannot weigh a doubt, so what the rules guess is applied."""
     result: Result | None = None
     error: str | None = None
     refused: bool = False
     repairs: tuple[Repair, ...] = ()
     """The steps from what was written to `sql`."""
     findings: tuple[Finding, ...] = ()
+    is_checked: bool = False
+    """The checks were run on it. Those that could not finish are among its findings."""
+    as_written: Result | None = None
+    """What the query gave before a guess was applied, if it ran."""
     rejected: bool = False
     """It ran, but a review or a vote went against it."""
 
@@ -46,7 +55,17 @@ class Attempt(Frozen):
 
     @property
     def is_clean(self) -> bool:
-        return self.result is not None and not any(finding.is_serious for finding in self.findings)
+        return self.result is not None and not self.doubts
+
+    @property
+    def doubts(self) -> list[Finding]:
+        """The serious findings that have not been dismissed."""
+        return [finding for finding in self.findings if finding.is_serious and not finding.dismissal]
+
+    def dismissing(self, reasons: Mapping[str, str]) -> "Attempt":
+        """`reasons` are by the message of a finding."""
+        dismissed = (one.replace(dismissal=reasons.get(one.message, one.dismissal)) for one in self.findings)
+        return self.replace(findings=tuple(dismissed))
 
     @property
     def written(self) -> str:
@@ -69,8 +88,9 @@ class Attempt(Frozen):
             sql=self.written,
             repairs=(),
             result=self.result and self.result.without_values(),
+            as_written=None,
             error=error,
-            findings=tuple(one for one in self.findings if one.rule in FREE_OF_VALUES),
+            findings=tuple(one.replace(fix="") for one in self.findings if one.rule in FREE_OF_VALUES),
         )
 
     def repeats(self, earlier: Iterable["Attempt"], dialect: str) -> bool:

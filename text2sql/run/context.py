@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from text2sql.awel import DAG
-from text2sql.awel.threads import in_thread
+from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.base.events import Listener
 from text2sql.base.tokens import estimate_tokens
-from text2sql.errors import ConfigError, ModelError, PromptTooLong, suggest
+from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError, suggest
 from text2sql.knowledge.embeddings import Embedder, load_embedder
 from text2sql.llm.model import Message, Model, Reply, Request
 from text2sql.llm.profiles import CAPABLE, ModelProfile
@@ -24,6 +24,9 @@ from text2sql.run.variables import prompt_variables
 from text2sql.source.settings import SourceSettings
 from text2sql.source.view import View
 from text2sql.sql.extract import extract_sql, unanswerable_reason
+
+PROBE_ROWS = 20
+PROBE_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Placement:
 
 class RunContext:
     def __init__(
-        self, placement: Placement, view: View, run: Run, step: StepRecord, splice: Callable[[DAG], None]
+        self, placement: Placement, view: View, run: Run, step: StepRecord, splice: Callable[[DAG], None], start: State
     ) -> None:
         self.view = view.with_settings(placement.source_settings)
         """The data source, as the caller may see it."""
@@ -58,6 +61,7 @@ class RunContext:
         """Those that the node may `follow`."""
         self.run = run
         self._placement, self._step, self._splice = placement, step, splice
+        self._start = start
 
     @property
     def listener(self) -> Listener:
@@ -94,6 +98,7 @@ class RunContext:
         wants_sql: bool = False,
         history: Sequence[Message] = (),
         tools: Sequence[dict[str, Any]] = (),
+        reply_schema: dict[str, Any] | None = None,
         **variables: Any,
     ) -> Reply:
         """Sends the node's prompt, then `history`. A prompt that is too long is shrunk, never sent again."""
@@ -102,6 +107,7 @@ class RunContext:
             temperature=self._placement.temperature,
             tools=tuple(tools),
             wants_sql=wants_sql,
+            reply_schema=reply_schema,
             variant=state.branch,
         )
         while True:
@@ -117,7 +123,7 @@ class RunContext:
     def attempt_from(self, reply: Reply) -> Attempt | None:
         """The query in a reply, if it has one."""
         sql = extract_sql(reply.text, self.view.known_catalog)
-        return Attempt(sql=sql, origin=self._step.node) if sql else None
+        return Attempt(sql=sql, origin=self._step.node, takes_guesses=not self.profile.weighs_doubts) if sql else None
 
     def apply_reply(self, state: State, reply: Reply) -> State | None:
         """The state with the reply's query, or ended because the data cannot answer. None if it says neither."""
@@ -151,7 +157,7 @@ class RunContext:
         """The attempt, mended, with its result or error and its findings."""
         if not isinstance(attempt, Attempt):
             raise ConfigError(f"`execute` takes an Attempt(sql=...), not {type(attempt).__name__}.")
-        return await run_attempt(attempt, self.view, self.run.budget)
+        return await run_attempt(attempt, self._start, self.view, self.run.budget)
 
     async def execute_latest(self, state: State) -> State:
         """Runs the latest query if it has not run. Of several candidates, the first that works goes on."""
@@ -165,6 +171,16 @@ class RunContext:
         best = max(tried, key=lambda attempt: attempt.standing)
         tried.remove(best)
         return state.replace(attempts=(*state.attempts, *tried, best), candidates=())
+
+    async def probe(self, sql: str) -> Attempt:
+        """Runs a small query that only looks at the data: guarded, but neither mended nor checked."""
+        seconds = min(PROBE_SECONDS, self.view.limits.timeout, self.run.budget.seconds_left)
+        probe = Attempt(sql=sql, origin=self._step.node)
+        try:
+            result = await in_thread_until_cancelled(lambda stop: self.view.query(sql, PROBE_ROWS, seconds, stop))
+        except QueryError as error:
+            return probe.replace(error=str(error))
+        return probe.replace(result=result)
 
     async def guard(self, attempt: Attempt, *, mend: bool = True) -> Attempt:
         """For a query that is given to the user without being run. It has an error if it would not be allowed to."""

@@ -4,15 +4,17 @@ import threading
 
 from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout, SeveralStatements
-from text2sql.knowledge.probe import DatabaseProbe
+from text2sql.knowledge.probe import SECONDS_A_QUERY, DatabaseProbe
 from text2sql.llm.budget import Budget
 from text2sql.run.attempt import Attempt
+from text2sql.run.state import State
 from text2sql.source.view import View
+from text2sql.sql.asked import Asked, NamedPeriod, NamedValue
 from text2sql.sql.check import check
 from text2sql.sql.mend import Mended, mend, unmended
 
 
-async def run_attempt(attempt: Attempt, view: View, budget: Budget) -> Attempt:
+async def run_attempt(attempt: Attempt, state: State, view: View, budget: Budget) -> Attempt:
     if attempt.has_run:
         return attempt
     if budget.seconds_left <= 0:
@@ -20,7 +22,7 @@ async def run_attempt(attempt: Attempt, view: View, budget: Budget) -> Attempt:
 
     def work(cancelled: threading.Event) -> Attempt:
         with view.kept_open():
-            return _run(attempt, view, budget, cancelled)
+            return _run(attempt, state, view, budget, cancelled)
 
     return await in_thread_until_cancelled(work)
 
@@ -40,11 +42,13 @@ async def guard_attempt(attempt: Attempt, view: View, may_mend: bool) -> Attempt
     return attempt if attempt.has_run else await in_thread_until_cancelled(work)
 
 
-def _run(attempt: Attempt, view: View, budget: Budget, cancelled: threading.Event) -> Attempt:
+def _run(attempt: Attempt, state: State, view: View, budget: Budget, cancelled: threading.Event) -> Attempt:
     attempt, mended = _mended(attempt, view, cancelled)
     if cancelled.is_set():
         return attempt
     try:
+        if mended and mended.query and mended.query.misread_name and attempt.origin and not attempt.is_trusted:
+            raise QueryError(mended.query.misread_name)
         result = view.query(attempt.sql, view.limits.max_rows, min(view.limits.timeout, budget.seconds_left), cancelled)
     except DatabaseUnavailable as error:  # No model can mend that, so the run ends, and can be resumed.
         raise DatabaseUnavailable(f"The database {view.name} is not available: {error}") from error
@@ -56,7 +60,34 @@ def _run(attempt: Attempt, view: View, budget: Budget, cancelled: threading.Even
         attempt = attempt.replace(result=result)
     if mended is None or attempt.refused or (attempt.is_trusted and attempt.result):
         return attempt
-    return attempt.replace(findings=check(mended, attempt.result.rows if attempt.result else None, view.limits.rules))
+    rules = view.limits.rules.without_judgement() if attempt.metrics else view.limits.rules
+    rows, asked = attempt.result.rows if attempt.result else None, _asked(state, view) if attempt.origin else None
+    findings = check(mended, rows, rules, asked, can_judge=not attempt.takes_guesses)
+    attempt = attempt.replace(findings=findings, is_checked=True)
+    dismissed = {one.message: one.dismissal for earlier in state.attempts for one in earlier.findings if one.dismissal}
+    return _with_result_as_written(attempt.dismissing(dismissed), view, cancelled)
+
+
+def _asked(state: State, view: View) -> Asked:
+    task, values = state.task, state.linked.values if state.linked else ()
+    ranges = state.dates or view.read_dates(task.question, task.today).ranges
+    return Asked(
+        question=task.question,
+        evidence=task.evidence,
+        today=task.today,
+        values=tuple(NamedValue(one.table, one.column, one.value) for one in values),
+        periods=tuple(NamedPeriod(one.text, one.start, one.end) for one in ranges),
+    )
+
+
+def _with_result_as_written(attempt: Attempt, view: View, cancelled: threading.Event) -> Attempt:
+    guess = next((repair for repair in attempt.repairs if repair.is_guess), None)
+    if guess is None or attempt.result is None:
+        return attempt
+    try:
+        return attempt.replace(as_written=view.query(guess.before, view.limits.max_rows, SECONDS_A_QUERY, cancelled))
+    except QueryError:
+        return attempt
 
 
 def _mended(attempt: Attempt, view: View, cancelled: threading.Event) -> tuple[Attempt, Mended | None]:
@@ -65,7 +96,8 @@ def _mended(attempt: Attempt, view: View, cancelled: threading.Event) -> tuple[A
         return attempt, None
     may_change = view.limits.repair and attempt.origin and not attempt.is_trusted
     probe = DatabaseProbe(view, view.limits.timeout, cancelled)
-    mended = mend(attempt.sql, probe, view.limits.rules) if may_change else unmended(attempt.sql, probe)
+    rules = view.limits.rules
+    mended = mend(attempt.sql, probe, rules, attempt.takes_guesses) if may_change else unmended(attempt.sql, probe)
     return attempt.replace(sql=mended.sql, repairs=(*attempt.repairs, *mended.repairs)), mended
 
 

@@ -38,6 +38,7 @@ def _with_knowledge(start: State, branches: Sequence[State]) -> State:
             state = state.replace(linked=state.linked.union(branch.linked) if state.linked else branch.linked)
         for part in GATHERED:
             state = state.replace(**{part: tuple(dict.fromkeys(getattr(state, part) + getattr(branch, part)))})
+        state = state.replace(probes=(*state.probes, *branch.probes[len(start.probes) :]))
         state = state.replace(prepared=state.prepared or branch.prepared, parts=state.parts or branch.parts)
     return state
 

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from text2sql.dates.calendar import DAY, DateRange
 from text2sql.llm.model import Reply
@@ -11,17 +12,61 @@ from text2sql.sql.extract import json_objects, without_thoughts
 LISTED = re.compile(r"(?m)^\s*(?:[-*•]|\d+[.)])\s+(.*\S)")
 KEYWORDS = re.compile(r"""(?i)keywords[\s*"]*:[\s*]*(\[[^\]]*\]|.*)""")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+FENCED = re.compile(r"(?is)```(?:sql)?\s(.*?)```")
+NOT_PROSE = re.compile(r"(?s)```.*?(```|\Z)|(?i:strategy\W+\w+|\A\W*success\b)|\b(SELECT|WITH)\b.*|\A(select|with)\b.*")
+MAX_REASON = 400
 MARKS = r"""[\s*`"':=]*"""
 
 
+def _object(**fields: dict[str, Any]) -> dict[str, Any]:
+    """A JSON Schema as strict servers want it: every field is required, and no other is allowed."""
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+
+
+TEXT = {"type": "string"}
+TEXTS = {"type": "array", "items": TEXT}
+DISMISSALS = {"type": "array", "items": _object(doubt={"type": "integer"}, reason=TEXT)}
+REVIEW_SCHEMA = _object(dismissed=DISMISSALS, sql=TEXT, probes=TEXTS, strategy=TEXT, keywords=TEXT)
+PROBES_SCHEMA = _object(probes=TEXTS)
+CHOICE_SCHEMA = _object(reason=TEXT, candidate={"type": "integer"})
+
+
 class ParsedReply:
+    """It reads the fields of a JSON object, and else the same things from plain text."""
+
     def __init__(self, reply: Reply) -> None:
         self.text = without_thoughts(reply.text)
+        self._fields: dict[str, Any] = {}
+        for found in json_objects(self.text):
+            self._fields |= found
+
+    def dismissals(self, count: int) -> dict[int, str]:
+        """The reasons for dismissing doubts, by their numbers from 1 to `count`."""
+        listed = self._fields.get("dismissed")
+        pairs = [(one.get("doubt"), one.get("reason")) for one in _as_list(listed) if isinstance(one, dict)]
+        reasons = {str(number): _one_line(reason) for number, reason in pairs if isinstance(reason, str)}
+        return {number: reasons[str(number)] for number in range(1, count + 1) if reasons.get(str(number))}
+
+    def remark(self) -> str:
+        """What the model says besides a query and a strategy."""
+        if self._fields:
+            return _one_line(str(self._fields.get("reason") or ""))
+        prose = NOT_PROSE.sub(" ", self.text)
+        return _one_line(prose).lstrip(":.-– ") if len(prose.split()) > 2 else ""
+
+    def probes(self) -> list[str]:
+        """The queries under `probes`, or else those of all fences."""
+        listed = _as_list(self._fields.get("probes")) if self._fields else FENCED.findall(self.text)
+        return [sql.strip() for sql in listed if isinstance(sql, str) and sql.strip()]
+
+    @property
+    def asks_for_probes(self) -> bool:
+        return bool(self._fields.get("probes"))
 
     def strategy(self, names: Iterable[str], unlabelled: Iterable[str] = ()) -> str | None:
         """The one of `names` in `STRATEGY: name`, or in JSON. One of `unlabelled` may also just begin the reply."""
-        in_json = [found.get("strategy") or found.get("classification") for found in json_objects(self.text)]
-        text = f"strategy: {in_json[-1]}" if in_json else self.text
+        named = self._fields.get("strategy") or self._fields.get("classification")
+        text = f"strategy: {named}" if self._fields else self.text
         for lead, allowed in ((r"\A", unlabelled), ("(?:strategy|classification)", names)):
             options = "|".join(map(re.escape, allowed))
             if options and (found := re.search(rf"(?i){lead}{MARKS}({options})\b", text)):
@@ -30,11 +75,13 @@ class ParsedReply:
 
     def keywords(self) -> str:
         """The words after `KEYWORDS:`."""
-        found = KEYWORDS.search(self.text)
+        found = KEYWORDS.search(f"keywords: {self._fields['keywords']}" if "keywords" in self._fields else self.text)
         return " ".join(re.findall(r"[\w'-]+", found[1])) if found else ""
 
     def number(self, label: str) -> int | None:
         """The number after `label`, as in "Candidate 2", or else the first one before any query."""
+        if isinstance(given := self._fields.get(label), int):
+            return given
         labelled = re.search(rf"(?i){re.escape(label)}\W{{0,4}}(\d+)", self.text)
         found = labelled or re.search(r"\b(\d+)\b", self.text.partition("```sql")[0])
         return int(found[1]) if found else None
@@ -57,3 +104,11 @@ class ParsedReply:
             except (ValueError, OverflowError):
                 continue
         return ranges
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())[:MAX_REASON]

@@ -47,6 +47,8 @@ class State(Frozen):
     """One attempt from each parallel branch, until one of them is chosen."""
     votes: tuple[tuple[Attempt, ...], ...] = ()
     """The candidates that `selection` has run, grouped by result, the strongest group first."""
+    probes: tuple[Attempt, ...] = ()
+    """Small queries with which the model looks at the data. None of them is an answer."""
     strategies: tuple[str, ...] = ()
     """What has been spliced in so far, one a round."""
     warnings: tuple[str, ...] = ()

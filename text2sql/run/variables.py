@@ -11,7 +11,8 @@ from text2sql.sql.describe import dialect_name
 OF_THE_TASK = ("question", "evidence", "today", "history")
 OF_THE_STATE = ("notes", "dates", "passages", "examples")
 OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values", "past_queries", "has_conventions")
-PROMPT_VARIABLES = (*OF_THE_TASK, *OF_THE_STATE, *OF_THE_DATABASE, "attempts", "parts", "model_profile", "is_small")
+OTHERS = ("attempts", "probes", "parts", "model_profile", "is_small")
+PROMPT_VARIABLES = (*OF_THE_TASK, *OF_THE_STATE, *OF_THE_DATABASE, *OTHERS)
 
 
 def prompt_variables(state: State, view: View, profile: ModelProfile, own: Mapping[str, Any]) -> dict[str, Any]:
@@ -29,6 +30,7 @@ def prompt_variables(state: State, view: View, profile: ModelProfile, own: Mappi
         "past_queries": linked.past_queries if linked else (),
         "has_conventions": bool(linked and linked.has_conventions),
         "attempts": [attempt for attempt in state.attempts if attempt.has_run],
+        "probes": [probe for probe in state.probes if probe.has_run],
         "parts": list(state.parts),
         "model_profile": profile,
         "is_small": not profile.follows_rules,

@@ -19,7 +19,7 @@ from text2sql.sql.describe import dialect_name
 Json = dict[str, Any]
 
 MAX_ROWS = 200
-SHOWN = ("status", "sql", "columns", "error", "warnings", "repairs", "confidence", "run_id")
+SHOWN = ("status", "sql", "columns", "error", "warnings", "dismissed", "repairs", "confidence", "run_id")
 
 
 def mcp_server(service: Service) -> MCPServer:

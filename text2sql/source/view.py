@@ -2,7 +2,7 @@
 
 import datetime as dt
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 from copy import copy
 from typing import Self, TypeVar, cast
@@ -10,9 +10,9 @@ from typing import Self, TypeVar, cast
 from text2sql.base.events import Listener, ignore
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, read_dates
-from text2sql.db.database import BILLED, DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, Database, RowStream, TableStats
+from text2sql.db.database import BILLED, DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream, TableStats
 from text2sql.db.result import Result
-from text2sql.errors import ConfigError, QueryError
+from text2sql.errors import ConfigError
 from text2sql.knowledge.documents import search_documents
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.examples import Examples, read_examples
@@ -70,8 +70,10 @@ class View:
         return self._visible.current().catalog
 
     def read_catalog(self, listener: Listener) -> Catalog:
-        """`catalog`, with progress shown, since a long query log takes a while the first time."""
-        return self._visible.current(listener).catalog
+        """For the start of a run. It shows progress, and also finds out whether rows have changed."""
+        snapshot = self._visible.current(listener)
+        snapshot.data.refresh()
+        return snapshot.catalog
 
     @property
     def known_catalog(self) -> Catalog:
@@ -94,15 +96,16 @@ class View:
         """What `make` gives for the catalog. It is made once, and again when the catalog has changed."""
         return self._visible.cached(catalog, make)
 
+    def cached_until_data_changes(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T:
+        """As `cached`, for what is read from the rows."""
+        return self._visible.cached(catalog, make, follows_data=True)
+
     @property
     def is_billed(self) -> bool:
         return self.dialect in BILLED
 
-    def table_stats(self) -> dict[str, TableStats]:
-        try:
-            return self.source.database.table_stats()
-        except QueryError:  # The account may not read them.
-            return Database.table_stats(self.source.database)
+    def table_stats(self) -> Mapping[str, TableStats]:
+        return self._visible.last_read().data.stats
 
     # Queries. Each passes the guard, is kept to what may be seen, and raises QueryError.
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from text2sql.base.events import Listener, ignore
 from text2sql.errors import QueryError
 from text2sql.knowledge.log.log import QueryLog
+from text2sql.source.changes import DataCaches
 from text2sql.source.settings import Policy
 from text2sql.source.source import DataSource
 from text2sql.sql.access import Access
@@ -23,6 +24,7 @@ class Snapshot:
     log: QueryLog | None
     access: Access | None
     """None if nothing is hidden."""
+    data: DataCaches
     caches: dict[object, Any] = field(default_factory=dict)
 
 
@@ -49,19 +51,22 @@ class Visible:
     def last_read(self) -> Snapshot:
         return self._snapshot or self.current()
 
-    def cached(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T:
+    def cached(self, catalog: Catalog, make: Callable[[Catalog], T], follows_data: bool = False) -> T:
         snapshot = self.last_read()
         if catalog is not snapshot.catalog:  # It changed under a run that still works with the earlier one.
             return make(catalog)
-        if make not in snapshot.caches:
-            snapshot.caches.setdefault(make, make(catalog))
-        kept: T = snapshot.caches[make]
+        caches = snapshot.data.caches if follows_data else snapshot.caches
+        if make not in caches:
+            caches.setdefault(make, make(catalog))
+        kept: T = caches[make]
         return kept
 
     def _read(self, version: object, listener: Listener) -> Snapshot:
         database = self._source.database
         if not self.hides_anything:
-            return Snapshot(version, *self._source.with_knowledge(database.catalog, listener), None)
+            return Snapshot(
+                version, *self._source.with_knowledge(database.catalog, listener), None, DataCaches(database)
+            )
         try:
             functions = database.own_functions()
         except QueryError as error:
@@ -69,4 +74,4 @@ class Visible:
         access = Access(database.catalog, self._policy.allow, self._policy.hide, functions)
         catalog, log = self._source.with_knowledge(access.catalog, listener)
         # A warning about the notes may name what is hidden.
-        return Snapshot(version, catalog.with_tables(catalog, only=True), log, access)
+        return Snapshot(version, catalog.with_tables(catalog, only=True), log, access, DataCaches(database))

@@ -17,6 +17,10 @@ class Fact(Frozen):
     """A short phrase for a prompt, such as "unix seconds" or "deprecated; use fct_orders"."""
     quotes_values: bool = False
     """It holds a cell, or a literal that may be one, so it is withheld with the values."""
+    sql: str = ""
+    """Of the log's usual filter or formula, with each column's table before it."""
+    name: str = ""
+    """Of such a formula."""
 
 
 class Column(Frozen):

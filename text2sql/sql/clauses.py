@@ -19,9 +19,8 @@ def own(inside: exp.Expr | None, *kinds: type[E]) -> list[E]:
 
 def is_aggregate(node: exp.Expr) -> bool:
     """A window is none, and neither is SQLite's max(a, b)."""
-    if isinstance(node, exp.Anonymous):
-        return node.name.lower() == "total"
-    if not isinstance(node, exp.AggFunc) or (isinstance(node, exp.Min | exp.Max) and node.expressions):
+    is_total = isinstance(node, exp.Anonymous) and node.name.lower() == "total"
+    if not (is_total or isinstance(node, exp.AggFunc)) or (isinstance(node, exp.Min | exp.Max) and node.expressions):
         return False
     while isinstance(node.parent, exp.Filter | exp.IgnoreNulls | exp.WithinGroup):
         node = node.parent

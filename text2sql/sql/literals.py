@@ -46,6 +46,10 @@ class TextFilter:
 
 def unmatched(query: Query) -> Iterator[TextFilter]:
     """The filters whose text is provably not in their column."""
+    return (one for one in text_filters(query) if holds(query, one.table, one.column, one.text) is False)
+
+
+def text_filters(query: Query) -> Iterator[TextFilter]:
     for test in query.tree.find_all(exp.EQ, exp.NEQ, exp.In):
         left, others = test.this, test.expressions if isinstance(test, exp.In) else [test.expression]
         if not isinstance(test, exp.In) and query.text(left) is not None:
@@ -55,13 +59,13 @@ def unmatched(query: Query) -> Iterator[TextFilter]:
             continue
         for node in others:
             text = query.text(node)
-            if text and text.strip() and holds(query, found.table, found.column, text) is False:
+            if text and text.strip():
                 yield TextFilter(test, found, found.source, found.table, found.column, node, text)
 
 
 def holds(query: Query, table: Table, column: Column, text: str) -> bool | None:
     """The engine compares, so a collation or a number written as text counts."""
-    if query.probe.is_known(table, column, text):
+    if text in query.probe.profiled_texts(table, column):
         return True
     name, source = exact(column), exact(table)
     # A strict engine would fail to convert the text.

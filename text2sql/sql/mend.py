@@ -1,4 +1,7 @@
-"""Applies the repair rules until none has anything left to do."""
+"""Applies the repair rules until none has anything left to do.
+
+A reading that may change what the author meant is a guess. It becomes a doubt, unless guesses are allowed.
+"""
 
 from dataclasses import dataclass, field, replace
 
@@ -8,7 +11,7 @@ from text2sql.sql.bind import bind
 from text2sql.sql.probe import Probe
 from text2sql.sql.query import Finding, Query, Reading
 from text2sql.sql.render import render
-from text2sql.sql.rules import TREE_REPAIRS, Rules, load_rules, report_failure
+from text2sql.sql.rules import FOR_QUERIES_THAT_RUN, TREE_REPAIRS, Rules, load_rules
 
 MAX_STEPS = 60
 """For a query and all its readings together."""
@@ -22,6 +25,7 @@ class Repair(Frozen):
     message: str
     before: str
     after: str
+    is_guess: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,25 +34,39 @@ class Mended:
     repairs: tuple[Repair, ...] = ()
     readings: tuple["Mended", ...] = ()
     """Where a fault can be mended in several ways that give different results."""
-    doubt: Finding | None = None
+    doubts: tuple[Finding, ...] = ()
     query: Query | None = field(default=None, compare=False)
     """`sql` as read, if it parses."""
 
-    def then(self, rule: str, message: str, sql: str) -> "Mended":
-        return Mended(sql, (*self.repairs, Repair(rule=rule, message=message, before=self.sql, after=sql)))
+    def then(self, rule: str, message: str, sql: str, is_guess: bool = False) -> "Mended":
+        repair = Repair(rule=rule, message=message, before=self.sql, after=sql, is_guess=is_guess)
+        return Mended(sql, (*self.repairs, repair))
 
 
-def mend(sql: str, probe: Probe, rules: Rules | None = None) -> Mended:
+def mend(sql: str, probe: Probe, rules: Rules | None = None, may_guess: bool = False) -> Mended:
     """A statement that the guard refuses is left alone, and a query that compiles never ends as one that does not."""
     if len(sql) > MAX_LENGTH:
         return Mended(sql)
-    mender = _Mender(probe, rules or load_rules())
     try:
         rejected = probe.rejection(sql)
-        mended = mender.finish(Mended(sql))
-        return mended if not probe.rejection(mended.sql) or rejected else unmended(sql, probe)
-    except Exception:  # A query that defeats a rule must still be run, or refused, as it is.
+        mended = _Mender(probe, rules or load_rules()).finish(Mended(sql))
+        if probe.rejection(mended.sql) and not rejected:
+            return unmended(sql, probe)
+        return mended if may_guess else _without_guesses(mended, probe)
+    except QueryError:
         return Mended(sql)
+
+
+def _without_guesses(mended: Mended, probe: Probe) -> Mended:
+    """The query as it stood before the first guess. The guesses become doubts, and their outcome a reading."""
+    guesses = [repair for repair in mended.repairs if repair.is_guess]
+    if not guesses:
+        return mended
+    kept = mended.repairs[: mended.repairs.index(guesses[0])]
+    readings = mended.readings or (() if probe.rejection(mended.sql) else (mended,))
+    fix = readings[0].sql if len(readings) == 1 else ""
+    doubts = tuple(Finding(rule=one.rule, message=one.message, fix=fix) for one in guesses)
+    return Mended(guesses[0].before, kept, readings, doubts, _read(guesses[0].before, probe))
 
 
 def unmended(sql: str, probe: Probe) -> Mended:
@@ -82,36 +100,44 @@ class _Mender:
         if not (error := self._probe.rejection(mended.sql)):
             return None
         for rule, repair in self._rules.text_repairs.items():
-            for message, sql in repair(mended.sql, error, self._probe):
-                if sql != mended.sql:
-                    return mended.then(rule, message, sql)
+            with self._probe.for_rule(rule, ()):
+                for message, sql in repair(mended.sql, error, self._probe):
+                    if sql != mended.sql:
+                        return mended.then(rule, message, sql)
         return None
 
     def _mend_tree(self, mended: Mended, query: Query) -> Mended | None:
-        """A fault with one reading comes first, since mending it may settle the others."""
-        undecided = []
+        """A sure fault with one reading comes first, since mending it may settle the others."""
+        guesses, undecided = [], []
         for rule, repair in self._rules.repairs.items():
-            for position, readings in enumerate(() if rule in self._broken else repair(query)):
-                if len(readings) == 1:
-                    return self._apply(mended, query, rule, readings[0])
-                if 1 < len(readings) <= MAX_READINGS:
-                    undecided.append((rule, position, len(readings)))
-        return self._choose(mended, *undecided[0]) if undecided else None
+            with self._probe.for_rule(rule, query.tables):
+                for position, readings in enumerate(() if rule in self._broken else repair(query)):
+                    if len(readings) == 1 and not _is_guess(query, rule, readings[0]):
+                        return self._apply(mended, query, rule, readings[0])
+                    if len(readings) == 1:
+                        guesses.append((rule, readings[0]))
+                    elif 1 < len(readings) <= MAX_READINGS:
+                        undecided.append((rule, position, len(readings)))
+            if guesses and query.rejection:  # A later rule would make a wilder guess at the same fault.
+                break
+        if guesses:
+            return self._apply(mended, query, *guesses[0])
+        if undecided:
+            with self._probe.for_rule(undecided[0][0], query.tables):
+                return self._choose(mended, *undecided[0])
+        return None
 
     def _apply(self, mended: Mended, query: Query, rule: str, reading: Reading) -> Mended:
-        """If a user's rule fails or changes nothing, the query stays as it was and the other rules go on."""
-        try:
-            before = None if rule in TREE_REPAIRS else query.tree.copy()
+        """If that fails, the query stays as it was, and the other rules go on."""
+        before = query.tree.copy()
+        with self._probe.for_rule(rule, query.tables):
             reading.apply()
-            if query.tree == before:
+            if query.tree == before and rule not in TREE_REPAIRS:
                 raise ValueError("its reading did not change the query")
-        except Exception as error:
-            if rule in TREE_REPAIRS:
-                raise
-            report_failure(rule, error)
-            self._broken.add(rule)
-            return mended
-        return mended.then(rule, reading.message, render(query.tree, query.dialect, pretty="\n" in query.sql.strip()))
+            sql = render(query.tree, query.dialect, pretty="\n" in query.sql.strip())
+            return mended.then(rule, reading.message, sql, _is_guess(query, rule, reading))
+        self._broken.add(rule)
+        return mended
 
     def _choose(self, mended: Mended, rule: str, position: int, count: int) -> Mended | None:
         ends: list[Mended] = []
@@ -130,7 +156,12 @@ class _Mender:
             return None
         ways = dict.fromkeys(end.repairs[len(mended.repairs)].message for end in ends)
         message = f"The query can be read in several ways, so none was chosen. {' Or: '.join(ways)}"
-        return replace(mended, readings=tuple(ends[:MAX_READINGS]), doubt=Finding(rule=rule, message=message))
+        return replace(mended, readings=tuple(ends[:MAX_READINGS]), doubts=(Finding(rule=rule, message=message),))
+
+
+def _is_guess(query: Query, rule: str, reading: Reading) -> bool:
+    """A user's rule grades its own readings."""
+    return reading.is_guess or (not query.rejection and rule in TREE_REPAIRS and rule not in FOR_QUERIES_THAT_RUN)
 
 
 def _read(sql: str, probe: Probe) -> Query | None:

@@ -7,17 +7,28 @@ from functools import cached_property
 from sqlglot import exp
 
 from text2sql.base.frozen import Frozen
+from text2sql.sql.asked import Asked
 from text2sql.sql.bind import Binding, Reference, Source, is_quoted_text
 from text2sql.sql.describe import standard
 from text2sql.sql.probe import Probe, Rows
 from text2sql.sql.render import render
 
+COMPUTING = (exp.AggFunc, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.Group, exp.Ordered)
+NOT_CHECKED = "not_checked"
+"""The rule of the finding that says which checks could not finish."""
+
 
 class Finding(Frozen):
+    """A doubt about a query, with its evidence."""
+
     rule: str
     message: str
     is_serious: bool = True
     """It is worth a model call. The others are only shown."""
+    fix: str = ""
+    """The query as the rule would write it, if it has a guess."""
+    dismissal: str = ""
+    """The model's reason for keeping the query as it is."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +38,8 @@ class Reading:
     message: str
     apply: Callable[[], object]
     """Changes the tree in place."""
+    is_guess: bool = False
+    """The author may have meant something else, so it is only proposed."""
 
 
 Faults = Iterator[Sequence[Reading]]
@@ -43,9 +56,13 @@ class Query:
         self.catalog = probe.catalog
         self.dialect = self.catalog.dialect
         self.keys = probe.keys
-        self.rejection = probe.rejection(sql)
+        self.misread_name = _misread_name(binding)
+        self.rejection = probe.rejection(sql) or self.misread_name
         self.result: Rows | None = None
         """Its first rows, once it has run."""
+        self.asked = Asked()
+        """The question that it is to answer, if there is one. Repairs do not see it."""
+        self.tables = {source.table.full_name: source.table for source in binding.sources if source.table}
         self._references = {id(reference.node): reference for reference in binding.references}
 
     @cached_property
@@ -60,6 +77,16 @@ class Query:
             ),
             *(one for one in self.binding.references if one.is_stray),
         ]
+
+    @cached_property
+    def names(self) -> set[str]:
+        """Those of all the columns that it mentions, in lower case."""
+        return {column.name.lower() for column in self.tree.find_all(exp.Column)}
+
+    @cached_property
+    def literals(self) -> list[str]:
+        texts = (self.text(node) for node in self.tree.find_all(exp.Column))
+        return [*(one.name for one in self.tree.find_all(exp.Literal)), *filter(None, texts)]
 
     def reference(self, node: object) -> Reference | None:
         return self._references.get(id(node))
@@ -95,3 +122,22 @@ class Query:
             select = select.copy()
             select.set("with_", ctes.copy())
         return self.probe.rows(self.show(select), limit)
+
+
+def _misread_name(binding: Binding) -> str | None:
+    """SQLite reads an unknown "name" as text, so `sum("amount")` runs, and gives 0. We take that for an error."""
+    for one in binding.unknown_columns if binding.catalog.dialect == "sqlite" else ():
+        if one.node.this.args.get("quoted") and not one.node.table and _needs_a_column(one.node):
+            return f"no such column: {one.node.name}"
+    return None
+
+
+def _needs_a_column(node: exp.Column) -> bool:
+    """Elsewhere it may be a label, as in `SELECT "total" AS kind`."""
+    outer = node.parent
+    while isinstance(outer, exp.Paren | exp.Distinct | exp.Cast):
+        outer = outer.parent
+    is_tested = isinstance(outer, exp.Predicate) and not isinstance(outer, exp.Like) and node.arg_key == "this"
+    is_bare_item = isinstance(outer, exp.Select) and not isinstance(outer.parent, exp.SetOperation)
+    is_tested = is_tested and not any(one is not node for one in outer.find_all(exp.Column))  # type: ignore[union-attr]
+    return is_tested or is_bare_item or isinstance(outer, COMPUTING)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -25,10 +25,19 @@ TREE_REPAIRS = """
     ambiguous_column missing_on aggregate_in_where nested_aggregate missing_group count_of_one value_spelling
     coded_value label_for_key neighbour_column date_part_type several_rows
     """.split()
-FINDINGS = """
-    unknown_name fan_out unused_join not_in_null bare_column integer_division contradiction numbers_as_text last_day
-    unknown_value empty_result
+FOR_QUERIES_THAT_RUN = ("value_spelling", "date_part_type", "name_case")
+"""They only make a literal or a name match. What another built-in rule would change in a query that runs is a guess."""
+NEED_JUDGEMENT = """
+    empty_result absent_value usual_filter ignored_definition unused_value table_kind lossy_join repeated_count
+    opposite_comparison repeated_rows
+    odd_extreme cut_tie near_twin odd_result idle_filter partial_period
     """.split()
+"""Findings that a sound query often draws. They are worth a call only to a model that can dismiss them."""
+FINDINGS = [
+    *"unknown_name fan_out unused_join not_in_null bare_column integer_division contradiction".split(),
+    *"numbers_as_text last_day unknown_value".split(),
+    *NEED_JUDGEMENT,
+]
 
 log = logging.getLogger("text2sql.rules")
 
@@ -40,6 +49,12 @@ class Rules:
     text_repairs: Mapping[str, TextRepair]
     repairs: Mapping[str, TreeRepair]
     findings: Mapping[str, FindingRule]
+
+    def without_judgement(self) -> "Rules":
+        """For a query that is made of the team's own definitions."""
+        return replace(
+            self, findings={name: rule for name, rule in self.findings.items() if name not in NEED_JUDGEMENT}
+        )
 
 
 @cache
@@ -63,22 +78,19 @@ def _load(
     for name in [*sorted(installed(group).keys() - rules.keys()), *paths]:
         if not callable(rule := load(name, "rule", group)):
             raise ConfigError(f"the rule '{name}' is not a function.")
-        rules[name] = _isolated(name, rule, is_valid, expected)
+        rules[name] = _validated(rule, is_valid, expected)
     return rules
 
 
-def _isolated(name: str, rule: Callable[..., Any], is_valid: Callable[[Any], bool], expected: str) -> Any:
-    """A mistake in a user's rule is logged, and costs neither the answer nor the other rules."""
+def _validated(rule: Callable[..., Any], is_valid: Callable[[Any], bool], expected: str) -> Any:
+    """A user's rule, which raises if it gives the wrong kind of thing."""
 
     def run(*arguments: Any) -> Iterator[Any]:
-        try:
-            found = rule(*arguments)
-            for item in [found] if isinstance(found, Finding) else found or ():
-                if not is_valid(item):
-                    raise TypeError(f"it must yield {expected}, not {type(item).__name__}")
-                yield item
-        except Exception as error:
-            report_failure(name, error)
+        found = rule(*arguments)
+        for item in [found] if isinstance(found, Finding) else found or ():
+            if not is_valid(item):
+                raise TypeError(f"it must yield {expected}, not {type(item).__name__}")
+            yield item
 
     return run
 

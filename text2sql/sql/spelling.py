@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from rapidfuzz.distance import OSA
 
+from text2sql.language.english.dictionary import is_word
 from text2sql.language.english.names import FILLER, LABELS, NEUTRAL
 from text2sql.language.words import terms
 from text2sql.sql.catalog import Table
@@ -36,6 +37,11 @@ def similar(written: str, names: Iterable[str]) -> list[str]:
         lambda name: _word_by_word(own, terms(name)),
         lambda name: _is_part(own, terms(name)),
     )
+
+
+def may_mean_another_thing(written: str, real: str) -> bool:
+    """`county` may, where the real name is `country`. `contry` cannot."""
+    return squashed(written) != squashed(real) and any(map(is_word, set(terms(written)) - set(terms(real))))
 
 
 def label_of(table: Table) -> str | None:

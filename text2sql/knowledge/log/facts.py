@@ -53,7 +53,13 @@ def _facts(table: Table, conventions: Sequence[Convention]) -> Iterator[Fact]:
                 continue
             else:
                 text = f"past queries join on {sql}"
-            yield Fact(source="log", text=text, quotes_values=one.has_literals)
+            yield Fact(
+                source="log",
+                text=text,
+                quotes_values=one.has_literals,
+                sql="" if kind == "join" else one.sql,
+                name=one.name,
+            )
 
 
 def _keys(table: Table, conventions: Sequence[Convention], catalog: Catalog) -> Iterator[ForeignKey]:

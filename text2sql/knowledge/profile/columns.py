@@ -10,11 +10,11 @@ from typing import Any
 from text2sql.db.result import to_text
 from text2sql.knowledge.profile.formats import format_of
 from text2sql.knowledge.profile.nested import inner_of
-from text2sql.knowledge.profile.records import ColumnProfile, Texts
 from text2sql.language.english.tables import NO_VALUE
 from text2sql.sql.catalog import Column
 from text2sql.sql.describe import literal
 from text2sql.sql.probe import loosely
+from text2sql.sql.profile import ColumnProfile, Texts
 
 FEW_TEXTS = 30
 FEW_NUMBERS = 10

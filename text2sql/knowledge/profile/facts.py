@@ -3,12 +3,11 @@
 import datetime as dt
 from collections.abc import Iterator, Sequence
 
-from text2sql.knowledge.profile.records import ColumnProfile, Inner, JoinProfile, TableProfile
 from text2sql.language.english.common import counted
-from text2sql.language.english.tables import ENDS_VALIDITY, IS_DELETED, IS_KEY
+from text2sql.language.english.tables import IS_KEY
 from text2sql.sql.catalog import Column, Fact, Table
+from text2sql.sql.profile import ColumnProfile, Inner, JoinProfile, TableProfile
 
-MOSTLY_DISTINCT = 0.8
 WELL_MATCHED = 0.98
 DAYS_BEHIND = 45
 
@@ -41,29 +40,23 @@ def _table_facts(profile: TableProfile, latest_day: dt.date | None) -> Iterator[
         yield _fact(counted(rows, "row") if profile.is_exact else f"about {counted(rows, 'row')}")
     if not profile.is_exact:
         yield _fact("its columns were profiled on its first rows only")
-    validity = [name for name in profile.columns if ENDS_VALIDITY.search(name)]
     repeats = bool(rows and keys and keys < rows)
-    if validity and rows:
+    if validity := profile.validity_columns:
         yield _fact(f"a history: a row for each version of a thing, and {' or '.join(validity)} tells the current one")
     elif profile.is_snapshot:
         yield _fact(f"a snapshot: one row per {' and '.join(profile.grain)}; a level in it does not add up over time")
-    elif rows and keys and repeats and keys >= MOSTLY_DISTINCT * rows:
+    elif profile.has_duplicates:
         yield _fact(f"{key} has duplicates: {rows:,} rows for {keys:,} distinct values")
     elif profile.grain and rows and rows > 1:
         yield _fact(f"one row per {' and '.join(profile.grain)}")
     elif repeats:
         yield _fact(f"several rows per {key}")
-    for name, column in profile.columns.items():
-        if IS_DELETED.search(name) and _marks_some_rows(column):
-            yield _fact(f"soft-deleted rows are still here, marked by {name}")
+    for name in profile.deletion_marks:
+        yield _fact(f"soft-deleted rows are still here, marked by {name}")
     last = last_day_of(profile)
     allowed = DAYS_BEHIND + 31 if last and last.day == 1 else DAYS_BEHIND  # The first of a month may stand for it.
     if last and latest_day and (latest_day - last).days > allowed:
         yield _fact(f"its dates end on {last}, while other tables go on to {latest_day}", quotes_values=True)
-
-
-def _marks_some_rows(column: ColumnProfile) -> bool:
-    return 0 < column.null_share < 1 or len(column.values) > 1
 
 
 def _column_facts(column: Column, own: ColumnProfile, table: TableProfile) -> Iterator[Fact]:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from text2sql.db.result import to_text
-from text2sql.knowledge.profile.records import Inner
 from text2sql.sql.describe import literal
+from text2sql.sql.profile import Inner
 
 MAX_CELLS = 2000
 MAX_DEPTH = 4

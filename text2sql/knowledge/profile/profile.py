@@ -14,9 +14,9 @@ from text2sql.db.database import TableStats
 from text2sql.db.reader import DataReader
 from text2sql.errors import DatabaseUnavailable, QueryError
 from text2sql.knowledge.profile.reading import Effort, TableReader, read_join
-from text2sql.knowledge.profile.records import JoinProfile, TableProfile, Texts
 from text2sql.knowledge.profile.store import ProfileStore
 from text2sql.sql.catalog import Catalog, Column, Table
+from text2sql.sql.profile import JoinProfile, TableProfile, Texts
 
 T = TypeVar("T")
 
@@ -46,7 +46,7 @@ class Profile:
 
     @classmethod
     def of(cls, db: DataReader) -> "Profile":
-        profile = db.cached(db.catalog, cls)
+        profile = db.cached_until_data_changes(db.catalog, cls)
         profile.open(db)
         return profile
 

@@ -11,10 +11,10 @@ from text2sql.db.reader import DataReader
 from text2sql.db.result import Row
 from text2sql.errors import DatabaseUnavailable, QueryError
 from text2sql.knowledge.profile.columns import FEW_NUMBERS, MAX_TEXTS, ColumnReading, as_literal
-from text2sql.knowledge.profile.records import JoinProfile, TableProfile, Texts
 from text2sql.language.english.tables import IS_KEY
 from text2sql.sql.catalog import Column, Table
 from text2sql.sql.describe import exact, standard
+from text2sql.sql.profile import JoinProfile, TableProfile, Texts
 
 MOST_ROWS_SCANNED = 2_000_000
 """Of a larger table, only the first rows are read."""

@@ -12,7 +12,7 @@ const ENDINGS = {
   failed: ["bad", "No answer"],
 };
 const CONFIDENCE = {
-  high: "It rests on a verified query or a definition, or separate attempts agreed.",
+  high: "It rests on a verified query or a definition, or passed every check, or separate attempts agreed.",
   medium: "The checks found no serious fault, but nothing confirms that it means what you asked.",
   low: "The checks or other attempts cast doubt on it. Read the query before you rely on it.",
 };
@@ -82,6 +82,7 @@ function basisView(run) {
     run.metrics.length > 0 && ["Metrics", `Computed by your team's definition of ${run.metrics.join(", ")}.`],
     ...run.dates.map((range) => ["Dates", `“${range.text}” is ${rangeText(range)}.`]),
     ...run.repairs.map((repair) => ["Mended", repair.message]),
+    ...run.dismissed.map((doubt) => ["Doubt dismissed", `${doubt.message} The model kept the query: ${doubt.dismissal}`]),
     ...run.citations.map((passage) => ["Read", `${passage.title} (${passage.file}, line ${passage.line})`]),
   ].filter(Boolean);
   return lines.length > 0 && el("dl", { class: "basis" }, lines.map(([name, text]) => [el("dt", {}, name), el("dd", {}, text)]));
@@ -99,7 +100,7 @@ function rivalsView(run, choose) {
       "li",
       {},
       el("pre", {}, sql),
-      el("p", { class: "soft" }, `${count(votes, "vote")}. ${rows.length ? `It begins: ${rows[0].map(cellText).join(", ")}` : "It has no rows."}`),
+      el("p", { class: "soft" }, `${votes ? count(votes, "vote") : "As the model wrote it"}. ${rows.length ? `It begins: ${rows[0].map(cellText).join(", ")}` : "It has no rows."}`),
       button("Use this reading", choose(sql)),
     );
   const title = el("summary", {}, `The question has ${count(run.rivals.length, "other reading")}`);

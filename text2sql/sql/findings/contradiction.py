@@ -53,7 +53,9 @@ def _cure(query: Query, select: exp.Select, test: exp.Expr) -> str:
 
 
 def _bounds(query: Query, test: exp.Expr) -> list[Bound]:
-    pairs = [(exp.GTE, test.args["low"]), (exp.LTE, test.args["high"])] if isinstance(test, exp.Between) else []
+    pairs = []
+    if isinstance(test, exp.Between) and not test.args.get("symmetric"):
+        pairs = [(exp.GTE, test.args["low"]), (exp.LTE, test.args["high"])]
     found = []
     tested = query.stored(test.this)
     is_number = bool(tested and tested.column and tested.column.is_number)

@@ -1,4 +1,4 @@
-"""No rows, with the filter that removed the last of them. That is often the true answer, so it is only shown.
+"""No rows, with the filter that removed the last of them. That is often the true answer.
 
 Before: SELECT id FROM orders WHERE city = 'Lyon' AND total > 99
 After:  SELECT id FROM orders WHERE city = 'Lyon' AND total > 9
@@ -23,7 +23,7 @@ def empty_result(query: Query) -> Iterator[Finding]:
         return
     cause = _cause(query, select) if isinstance(select, exp.Select) else None
     if cause or not rows:
-        yield Finding(rule="empty_result", message=cause or "The result is empty.", is_serious=False)
+        yield Finding(rule="empty_result", message=cause or "The result is empty.")
 
 
 def _cause(query: Query, select: exp.Select) -> str | None:

@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
+from text2sql.language.english.names import PER_UNIT
 from text2sql.sql.bind import Source
+from text2sql.sql.catalog import Table
 from text2sql.sql.clauses import aggregates, equalities, groups, joins, rows_of
 from text2sql.sql.keys import is_unique
 from text2sql.sql.query import Finding, Query
@@ -31,18 +33,41 @@ def fan_out(query: Query) -> Iterator[Finding]:
             # Counting a customer's id by customer is a common way to count the joined rows.
             is_idiom = (isinstance(total, exp.Count) and by >= set(measured)) or _is_conditional_count(total)
             is_idiom = is_idiom or (isinstance(total, exp.Avg) and _is_by_row(query, select, measured))
-            if measured and len(measured) < len(sources) and not is_idiom and repeats(query, select, measured):
+            if (
+                not measured
+                or len(measured) == len(sources)
+                or is_idiom
+                or _is_per_unit(query, select, total, measured)
+            ):
+                continue
+            is_repeated = repeats(query, select, measured)
+            if is_repeated or (is_repeated is None and _keys_say_it_repeats(query, select, measured)):
                 names = [source.table.name if source.table else source.alias for source in sources]
                 own = " and ".join(name for name, source in zip(names, sources, strict=True) if source in measured)
                 others = " and ".join(
                     name for name, source in zip(names, sources, strict=True) if source not in measured
                 )
                 cure = "Count DISTINCT values" if isinstance(total, exp.Count) else "Aggregate before joining"
+                claim = "is inflated: the join with {} repeats" if is_repeated else "may be inflated: {} can repeat"
                 yield Finding(
                     rule="fan_out",
-                    message=f"{query.show(total)} is inflated: the join with {others} repeats rows of {own}. "
+                    message=f"{query.show(total)} {claim.format(others)} rows of {own}. "
                     f"{cure}, or filter with IN in place of the join.",
                 )
+
+
+def _is_per_unit(query: Query, select: exp.Select, total: exp.Func, measured: Sequence[Source]) -> bool:
+    """As in `sum(p.price) FROM items JOIN products p`, which starts from the sales and looks up the price of each."""
+    first = [source for one, sources in query.selects if one is select for source in sources[:1]]
+    is_looked_up = first[0] not in measured and _joins_only_keys(query, select, first)
+    return is_looked_up and all(PER_UNIT.search(column.name) for column in total.find_all(exp.Column))
+
+
+def _keys_say_it_repeats(query: Query, select: exp.Select, measured: Sequence[Source]) -> bool:
+    """For data that is too large to look at: a key leads from a measured table to many rows of another."""
+    others = [source.table for one, sources in query.selects if one is select for source in sources]
+    links = (link for source in measured if source.table for link in query.keys.links(source.table))
+    return any(link.multiplies and link.end in others for link in links)
 
 
 def _is_conditional_count(total: exp.Func) -> bool:
@@ -59,8 +84,8 @@ def _is_by_row(query: Query, select: exp.Select, sources: Sequence[Source]) -> b
     )
 
 
-def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:
-    """Whether the data has a row of `sources` that one group holds more than once."""
+def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool | None:
+    """Whether the data has a row of `sources` that one group holds more than once. None if that is not known."""
     if _joins_only_keys(query, select, sources):
         return False
     probe = rows_of(select)
@@ -72,10 +97,11 @@ def repeats(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool
         elif source.names and source.alias and _number_rows(probe, source):
             rows.append(source.column(ROW_NUMBER))
         else:
-            return False
+            return None
     probe = probe.where(exp.not_(rows[0].is_(exp.null())))
     probe = probe.group_by(*rows, *(key.copy() for key in groups(select))).having("count(*) > 1")
-    return bool(query.rows(probe.limit(1)))
+    found = query.rows(probe.limit(1))
+    return None if found is None else bool(found)
 
 
 def _number_rows(select: exp.Select, source: Source) -> bool:
@@ -88,6 +114,11 @@ def _number_rows(select: exp.Select, source: Source) -> bool:
     return False
 
 
+def identifies_rows(query: Query, table: Table, column: str) -> bool:
+    profile = query.probe.profile(table)
+    return (column,) in (table.primary_key, profile and profile.grain)
+
+
 def _joins_only_keys(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:
     """Each other table is reached by its primary key, so that no row can repeat, and the data need not be read."""
     pairs = [(query.stored(test.left), query.stored(test.right)) for test in equalities(select)]
@@ -95,5 +126,5 @@ def _joins_only_keys(query: Query, select: exp.Select, sources: Sequence[Source]
     for _ in pairs:
         for near, far in (*pairs, *(pair[::-1] for pair in pairs)):
             if near and far and far.source and far.table and far.column and near.source in reached:
-                reached |= {far.source} if far.table.primary_key == (far.column.name,) else set()
+                reached |= {far.source} if identifies_rows(query, far.table, far.column.name) else set()
     return all(reached.issuperset(own) for one, own in query.selects if one is select)

@@ -25,12 +25,17 @@ def integer_division(query: Query) -> Iterator[Finding]:
 
 
 def _is_meant(division: exp.Div) -> bool:
-    """As in `year / 10 * 10`, or the quarter `(month + 2) / 3`."""
+    """As in `year / 10 * 10`, or the quarter `(month + 2) / 3`; beside its remainder; or as a position."""
+    operands = (division.this.unnest(), division.expression)
+    if any((one.this.unnest(), one.expression) == operands for one in division.root().find_all(exp.Mod)):
+        return True
     outer = division.parent
     while isinstance(outer, exp.Paren):
         outer = outer.parent
     if isinstance(outer, exp.Mul) and division.expression in (outer.this, outer.expression):
         return True
+    if isinstance(outer, exp.In | exp.EQ | exp.Between | exp.Substring | exp.Mod) and division.expression.is_int:
+        return True  # As in `position IN ((n + 1) / 2, (n + 2) / 2)`, which finds a median.
     is_cut = isinstance(outer, exp.Floor) or (
         isinstance(outer, exp.Cast) and outer.to.is_type(*exp.DataType.INTEGER_TYPES)
     )

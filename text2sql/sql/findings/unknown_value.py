@@ -23,7 +23,7 @@ def unknown_value(query: Query) -> Iterator[Finding]:
         if not any(map(str.isalpha, one.text)):
             continue
         message = f"{one.name} does not hold {literal(one.text)}."
-        close = _close(query, one)
+        close = close_values(query, one)
         if set(close) & {query.text(node) for node in one.texts}:
             continue  # The list tries several spellings.
         if close:
@@ -37,12 +37,19 @@ def unknown_value(query: Query) -> Iterator[Finding]:
         yield Finding(rule="unknown_value", message=f"{message} {hint}", is_serious=bool(close) or not is_harmless)
 
 
-def _close(query: Query, one: TextFilter) -> list[str]:
+def close_values(query: Query, one: TextFilter) -> list[str]:
     values = [value for same in (query.probe.values(one.table, one.column) or {}).values() for value in same]
-    spelt = process.extract(one.text, values, scorer=fuzz.ratio, processor=str.lower, score_cutoff=80, limit=3)
+    # `unpaid` is no way to spell `paid`.
+    alike = [value for value in values if not _differ_by_prefix(value.lower(), one.text.lower())]
+    spelt = process.extract(one.text, alike, scorer=fuzz.ratio, processor=str.lower, score_cutoff=80, limit=3)
     own = set(terms(one.text))
-    longer = (value for value in values if one.text[:3].lower() in value.lower() and own <= set(terms(value)))
+    longer = (value for value in alike if one.text[:3].lower() in value.lower() and own <= set(terms(value)))
     return [value for value, _, _ in spelt] or sorted(longer, key=len)[:3]
+
+
+def _differ_by_prefix(first: str, second: str) -> bool:
+    shorter, longer = sorted((first, second), key=len)
+    return longer != shorter and longer.endswith(shorter) and longer[-len(shorter) - 1].isalpha()
 
 
 def _elsewhere(query: Query, one: TextFilter) -> list[str]:

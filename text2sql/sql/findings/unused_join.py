@@ -20,15 +20,15 @@ def unused_join(query: Query) -> Iterator[Finding]:
             continue
         is_counted = any(isinstance(one.this, exp.Star) for one in aggregates(select))
         for source in sources:
-            if not source.table or not _is_unused(query, select, source):
+            if not source.table or not is_unused(query, select, source):
                 continue
             others = [one for one in sources if one is not source]
             parents = {link.end.full_name for link in query.keys.links(source.table) if link.to_parent}
             if is_counted and any(one.table and one.table.full_name in parents for one in others):
                 continue  # Its rows are what count(*) counts.
             multiplies = repeats(query, select, others)
-            if is_counted and multiplies:
-                continue
+            if multiplies is None or (multiplies and aggregates(select)):
+                continue  # What repeated rows do to a total is for `fan_out` to say.
             effect = "repeats rows, and drops those without a match" if multiplies else "can only drop rows"
             yield Finding(
                 rule="unused_join",
@@ -37,7 +37,7 @@ def unused_join(query: Query) -> Iterator[Finding]:
             )
 
 
-def _is_unused(query: Query, select: exp.Select, source: Source) -> bool:
+def is_unused(query: Query, select: exp.Select, source: Source) -> bool:
     """A table that links two others is used."""
     ties = [test for test in equalities(select) if len(found := query.sources_in(test)) == 2 and source in found]
     uses = [one for one in query.binding.references if one.source is source]

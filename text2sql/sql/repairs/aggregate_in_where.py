@@ -4,6 +4,7 @@ Before: SELECT id FROM orders WHERE total > avg(total)
 After:  SELECT id FROM orders WHERE total > (SELECT AVG(total) FROM orders)
 """
 
+from dataclasses import replace
 from functools import partial
 
 from sqlglot import exp
@@ -41,8 +42,10 @@ def aggregate_in_where(query: Query) -> Faults:
             is_extreme = all(isinstance(one, exp.Min | exp.Max) for one in aggregates(tests[0]))
             if not rest:
                 yield [whole]
+            elif is_extreme or select.args.get("joins"):
+                yield [replace(among, is_guess=True)]
             else:
-                yield [among] if is_extreme or select.args.get("joins") else [among, whole]
+                yield [among, whole]
         elif select.args.get("group") or any(map(bare_columns, select.expressions)):
             yield [Reading(f"{shown} tests a group, so it moved to HAVING.", partial(_to_having, select, tests, rest))]
 

@@ -21,12 +21,15 @@ def ambiguous_column(query: Query) -> Faults:
         owners = [source for source in found.sources if source.names and source.has(name)]
         if found.node.table or len(owners) < 2 or _is_settled(found):
             continue
+        likeliest = _likeliest(query, found, owners)
+        is_settled = are_equal(query, found.select, name, owners) or found.node.find_ancestor(exp.Join)
         yield [
             Reading(
                 f"Several tables have {name}: {query.show(owner.column(name))} is used.",
                 partial(found.node.replace, owner.column(name)),
+                is_guess=len(likeliest) < len(owners) and not is_settled,
             )
-            for owner in _likeliest(query, found, owners)
+            for owner in likeliest
         ]
 
 

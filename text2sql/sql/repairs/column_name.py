@@ -14,7 +14,7 @@ from text2sql.sql.clauses import other_side
 from text2sql.sql.describe import identifier
 from text2sql.sql.joining import are_equal, table_left_out, would_repeat
 from text2sql.sql.query import Faults, Query, Reading
-from text2sql.sql.spelling import label_of, same_column, squashed
+from text2sql.sql.spelling import label_of, may_mean_another_thing, same_column, similar, squashed
 
 
 def column_name(query: Query) -> Faults:
@@ -40,7 +40,8 @@ def renamings(query: Query, lost: Reference, names_in: Callable[[Source], list[s
         is_plain = len(lost.sources) == 1 and not lost.node.table
         column = exp.Column(this=identifier(name)) if is_plain else source.column(name)
         message = f"There is no column {query.show(lost.node)}: {query.show(column)} is used."
-        readings.append(Reading(message, partial(lost.node.replace, column)))
+        is_guess = name in similar(lost.node.name, [name]) and may_mean_another_thing(lost.node.name, name)
+        readings.append(Reading(message, partial(lost.node.replace, column), is_guess))
     return readings
 
 

@@ -4,6 +4,7 @@ Before: SELECT name, total FROM orders AS o JOIN customers AS c ON o.id = c.id
 After:  SELECT name, total FROM orders AS o JOIN customers AS c ON o.customer_id = c.id
 """
 
+import re
 from functools import partial
 
 from sqlglot import exp
@@ -40,6 +41,7 @@ def join_key(query: Query) -> Faults:
                 Reading(
                     f"{query.show(test)} is not how these tables join. They join on {along(path)}.",
                     partial(_rejoin, query, select, test, start, path, second),
+                    is_guess=all(source.has(name) for source, name in sides),
                 )
                 for start, path in _ways(query, first, starts, second, [name for _, name in sides])
             ]
@@ -75,10 +77,17 @@ def _is_wrong(query: Query, is_outer: bool, *sides: Side) -> bool:
     if is_outer:  # It may well look for the rows without a match.
         return False
     # A key beside a plain column may be an undeclared one. Not if they have no value in common.
+    columns = [source.table.column(name) for source, name in sides if source.table]
+    if not any(domains) or any(column and re.search("(?i)date|time", column.type) for column in columns):
+        return False
+    are_numbers = all(column and column.is_number for column in columns)  # As text, 2.0 would not be 2.
     names = [(exact(Column(name=name)), exact(s.table)) for s, name in sides if s.table]
-    lists = [f"SELECT CAST({name} AS TEXT) FROM {table} WHERE {name} IS NOT NULL" for name, table in names]
-    has_rows = all(query.look(f"{one} LIMIT 1") for one in lists)
-    return has_rows and query.look(f"{lists[0]} INTERSECT {lists[1]} LIMIT 1") == ()
+    lists = [
+        f"SELECT {name if are_numbers else f'CAST({name} AS TEXT)'} FROM {table} WHERE {name} IS NOT NULL"
+        for name, table in names
+    ]
+    is_disjoint = query.look(f"{lists[0]} INTERSECT {lists[1]} LIMIT 1") == ()
+    return is_disjoint and all(query.look(f"{one} LIMIT 1") for one in lists)
 
 
 def _may_share_a_key(query: Query, *sides: Side) -> bool:

@@ -28,6 +28,7 @@ def missing_join(query: Query) -> Faults:
             Reading(
                 f"{lost.node.name} is in {path[-1].end.full_name}, which was joined on {along(path)}.",
                 partial(_join, query, lost, path, name_in(path[-1].end)),
+                is_guess=_repeats_rows(query, lost, path),
             )
             for path in paths
         ]
@@ -84,9 +85,19 @@ def _likeliest(query: Query, lost: Reference, paths: list[Path], name_in: Callab
     return [path for path, score in zip(paths, scores, strict=True) if score == max(scores)]
 
 
+def _repeats_rows(query: Query, lost: Reference, path: Path) -> bool:
+    """Whether the join would repeat rows that the query lists or counts. To show the new column is to ask for that."""
+    if not any(link.multiplies for link in path) or _test_for_subquery(query, lost, path):
+        return False
+    if totals := aggregates(lost.select):
+        return not all(any(not one.known for one in query.references(total)) for total in totals)
+    return not any(not one.known for item in lost.select.expressions for one in query.references(item))
+
+
 def _join(query: Query, lost: Reference, path: Path, name: str) -> None:
     start = source_of(path[0].start, lost.sources)
-    if _filter_by_subquery(query, lost, start, path, name):
+    if test := _test_for_subquery(query, lost, path):
+        _filter_by_subquery(test, lost, start, path, name)
         return
     qualifier = lost.node.table
     is_free = all(source.alias.lower() != qualifier.lower() for source in query.binding.sources)
@@ -100,23 +111,30 @@ def _join(query: Query, lost: Reference, path: Path, name: str) -> None:
     lost.node.replace(end.column(name))
 
 
-def _filter_by_subquery(query: Query, lost: Reference, start: Source, path: Path, name: str) -> bool:
+def _test_for_subquery(query: Query, lost: Reference, path: Path) -> exp.Expr | None:
     """A join to many rows would inflate a total, and would turn "has no such row" into "has some other row"."""
     test = next((one for one in filters(lost.select) if any(node is lost.node for node in one.walk())), None)
+    while test is not None and isinstance(test.unnest(), exp.Or):  # Only its own side of an OR becomes a subquery.
+        test = next(side for side in test.unnest().flatten() if any(node is lost.node for node in side.walk()))
     others = [
         one
         for one in query.lost
         if one.select is lost.select and one is not lost and not _is_negative(one.node.find_ancestor(exp.Not, exp.NEQ))
     ]
     if test is None or len(path[0].pairs) > 1 or not any(link.multiplies for link in path):
-        return False
+        return None
     if len(query.references(test)) != 1 + sum(query.text(node) is not None for node in test.find_all(exp.Column)):
-        return False
+        return None
     if any(link.end.column(one.node.name) for one in others for link in path):
-        return False
+        return None
+    is_counted = any(isinstance(one, exp.Sum | exp.Avg | exp.Count) for one in aggregates(lost.select))
+    if not (is_counted or _is_negative(test) or test.find_ancestor(exp.Or)):
+        return None
+    return test
+
+
+def _filter_by_subquery(test: exp.Expr, lost: Reference, start: Source, path: Path, name: str) -> None:
     is_negative = _is_negative(test)
-    if not is_negative and not any(isinstance(one, exp.Sum | exp.Avg | exp.Count) for one in aggregates(lost.select)):
-        return False
     sources = [new_source(link.end) for link in path]
     own, other = path[0].pairs[0]
     inner = exp.select(sources[0].column(other)).from_(sources[0].node, copy=False)
@@ -131,7 +149,6 @@ def _filter_by_subquery(query: Query, lost: Reference, start: Source, path: Path
         inner = inner.where(exp.Not(this=sources[0].column(other).is_(exp.null())))
     member = start.column(own).isin(query=inner)
     test.replace(exp.Not(this=member) if is_negative else member)
-    return True
 
 
 def _is_negative(test: exp.Expr | None) -> bool:

@@ -25,6 +25,8 @@ def missing_on(query: Query) -> Faults:
     for select, sources in query.selects:
         if len(sources) != len(joins(select)) + 1 or len(sources) < 2:
             continue
+        if _is_a_grid(select):
+            continue
         if any(join.method or join.args.get("using") or join.side for join in joins(select)):
             continue
         tests = [*filters(select), *(one for join in joins(select) for one in conjuncts(join.args.get("on")))]
@@ -46,6 +48,12 @@ def missing_on(query: Query) -> Faults:
                 for path in paths
                 if len(path) == 1 or join.kind != "CROSS"
             ]
+
+
+def _is_a_grid(select: exp.Select) -> bool:
+    """A product with a comma, in a CTE or a subquery, is the usual way to list every pair."""
+    is_inner = select.find_ancestor(exp.CTE, exp.From, exp.Join) is not None
+    return is_inner and all(join.kind == "CROSS" or not join.args.get("on") for join in joins(select))
 
 
 def _tie(query: Query, select: exp.Select, join: exp.Join, start: Source, path: Path, end: Source) -> None:

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from text2sql.sql.probe import Probe
 
 QUOTED = r"""'(?:[^']|'')*'|"[^"]*"|--[^\n]*"""
+CLAUSE = re.compile(r"(?i)\b(?:where|having|by|on|limit)\b")
 SYNTAX = re.compile(r"(?i)syntax error|does not parse|incomplete input|unrecognized token|parser error")
 
 
@@ -26,11 +27,20 @@ def _guesses(sql: str) -> Iterator[tuple[str, str]]:
     yield "A second WHERE became AND.", _second_where(sql)
     code = re.sub(QUOTED, "", sql)
     surplus = code.count(")") - code.count("(")
-    if surplus == 1 and sql.endswith(")"):
+    last_clause = CLAUSE.split(code)[-1]
+    if surplus == 1 and sql.endswith(")") and not _has_precedence(last_clause):
         yield "A closing parenthesis too many was dropped.", sql[:-1]
     # Without a clause after the open subquery's last one, there is one place where it can end.
-    if surplus == -1 and not re.search(r"(?is)\b(group|order|limit|and|or)\b", code[code.rfind("(") :]):
+    if surplus == -1 and not re.search(r"(?is)\b(group|order|limit|and|or)\b|[-+].*[*/]", code[code.rfind("(") :]):
         yield "A closing parenthesis was added.", f"{sql})"
+
+
+def _has_precedence(clause: str) -> bool:
+    """In `a AND b OR c)` an opening parenthesis may be missing, and its place would matter."""
+    has_logic = re.search(r"(?i)\bor\b|\bnot\b(?!\s+(null|in|like|between)\b)", clause) and re.search(
+        r"(?i)\band\b", clause
+    )
+    return bool(has_logic or len(re.findall(r"[-+/]|(?<!\()\*", clause)) > 1)
 
 
 def _outside_text(sql: str, pattern: str, new: str) -> str:

@@ -11,7 +11,7 @@ from sqlglot import exp
 from text2sql.sql.catalog import Table
 from text2sql.sql.joining import new_source
 from text2sql.sql.query import Faults, Query, Reading
-from text2sql.sql.spelling import similar
+from text2sql.sql.spelling import may_mean_another_thing, similar
 
 
 def table_name(query: Query) -> Faults:
@@ -26,6 +26,7 @@ def table_name(query: Query) -> Faults:
             Reading(
                 f"There is no table {query.show(node)}: {table.full_name} is used.",
                 partial(_rename, query, node, table),
+                is_guess=may_mean_another_thing(node.name, table.name),
             )
             for table in tables
             if fits[table.full_name] == max(fits.values())

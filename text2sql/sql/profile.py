@@ -1,8 +1,11 @@
-"""What is stored of a profile."""
+"""The profile of the data, as plain records. `knowledge/profile` reads and stores them."""
 
 import datetime as dt
 
 from text2sql.base.frozen import Frozen
+from text2sql.language.english.tables import ENDS_VALIDITY, IS_DELETED
+
+MOSTLY_DISTINCT = 0.8
 
 
 class Inner(Frozen):
@@ -47,6 +50,26 @@ class TableProfile(Frozen):
     grain: tuple[str, ...] = ()
     """The columns that tell its rows apart."""
     is_snapshot: bool = False
+
+    @property
+    def validity_columns(self) -> list[str]:
+        """In a history, those that tell the current version of a thing."""
+        return [name for name in self.columns if ENDS_VALIDITY.search(name)] if self.rows else []
+
+    @property
+    def deletion_marks(self) -> list[str]:
+        """The columns that mark some rows, and not all, as deleted."""
+        return [
+            name
+            for name, column in self.columns.items()
+            if IS_DELETED.search(name) and (0 < column.null_share < 1 or len(column.values) > 1)
+        ]
+
+    @property
+    def has_duplicates(self) -> bool:
+        """Its key is nearly unique, but not quite."""
+        rows, keys = self.rows or 0, self.distinct_keys or 0
+        return MOSTLY_DISTINCT * rows <= keys < rows and not self.validity_columns
 
 
 class JoinProfile(Frozen):
