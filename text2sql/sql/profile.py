@@ -38,6 +38,12 @@ class ColumnProfile(Frozen):
     last_day: dt.date | None = None
     inner: tuple[Inner, ...] = ()
 
+    @property
+    def has_open_end(self) -> bool:
+        """It can mark some rows as current: by NULL, by a day in the far future, or as a flag."""
+        is_far = any(value.strip("'")[:1].isdigit() for value, _ in self.sentinels)
+        return 0 < self.null_share < 1 or is_far or (self.is_complete and len(self.values) == 2)
+
 
 class TableProfile(Frozen):
     rows: int | None = None
@@ -54,7 +60,7 @@ class TableProfile(Frozen):
     @property
     def validity_columns(self) -> list[str]:
         """In a history, those that tell the current version of a thing."""
-        return [name for name in self.columns if ENDS_VALIDITY.search(name)] if self.rows else []
+        return [name for name, column in self.columns.items() if ENDS_VALIDITY.search(name) and column.has_open_end]
 
     @property
     def deletion_marks(self) -> list[str]:

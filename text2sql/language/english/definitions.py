@@ -13,6 +13,8 @@ COMPARISON = re.compile(
     r"|(?P<below>under|below|before|at most|up to|(?:less|fewer|lower|smaller|shorter|lighter) than)"
     r")\s+(?:or equal to\s+)?[$€£]?(?P<number>\d+(?:,\d{3})*(?:\.\d+)?)\b"
 )
+MAY_BE_NO_DAY = re.compile(r"(?i)the \w+")
+"""As in "the 10th" and "the first"."""
 COUNTS = dict(zip("three four five six seven eight nine ten".split(), range(3, 11), strict=True))
 """One and two are too often no numbers to use."""
 OPERATIONS = {

@@ -20,10 +20,9 @@ def repeated_count(query: Query) -> Iterator[Finding]:
     asked = terms(query.asked.question)
     for select, sources in query.selects:
         counts = [one for one in aggregates(select) if isinstance(one, exp.Count) and isinstance(one.this, exp.Star)]
-        if not counts or len(sources) < 2:
+        if not counts or len(sources) < 2 or groups(select):
             continue
-        grouped = {source for key in groups(select) for source in query.sources_in(key)}
-        nouns = {source: terms(source.table.name)[-1:] for source in sources if source.table and source not in grouped}
+        nouns = {source: terms(source.table.name)[-1:] for source in sources if source.table}
         named = {source: asked.index(noun[0]) for source, noun in nouns.items() if noun and noun[0] in asked}
         first = min(named, key=named.__getitem__, default=None)
         if first and first.table and repeats(query, select, [first]):

@@ -1,4 +1,4 @@
-"""A list in which a join makes the same row appear several times.
+"""A list in which a join makes the same row appear several times. No number is wrong, so it is only shown.
 
 Before: SELECT name FROM customers AS c JOIN orders AS o ON o.customer_id = c.id WHERE total > 5
 After:  SELECT name FROM customers WHERE id IN (SELECT customer_id FROM orders WHERE total > 5)
@@ -23,4 +23,4 @@ def repeated_rows(query: Query) -> Iterator[Finding]:
     shown = list({source for item in select.expressions for source in query.sources_in(item)})
     if shown and len(rows) - different >= max(NOTABLE * len(rows), 1) and repeats(query, select, shown):
         message = f"The join repeats rows: of {len(rows):,} in the result, {different:,} are different."
-        yield Finding(rule="repeated_rows", message=message)
+        yield Finding(rule="repeated_rows", message=message, is_serious=False)

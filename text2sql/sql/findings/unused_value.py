@@ -12,14 +12,13 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from text2sql.language.english.definitions import COUNTS
+from text2sql.language.english.definitions import COUNTS, MAY_BE_NO_DAY
 from text2sql.language.words import search_terms, terms, words
 from text2sql.sql.asked import NamedPeriod
 from text2sql.sql.describe import literal
 from text2sql.sql.query import Finding, Query
 
 NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w-])")
-RANK = re.compile(r"\d(st|nd|rd|th)$")
 SCALES = (1, 100, 0.01, 1000, 10**6, 10**9, 60, 3600, 24, 7, 12)
 """Percent, cents, thousands and units of time."""
 READS_THE_CLOCK = re.compile(r"(?i)\b(current_date|current_timestamp|now|today|curdate|getdate|sysdate)\b|\b\d{10,}\b")
@@ -42,9 +41,11 @@ def _uses_period(query: Query, period: NamedPeriod) -> bool:
     days = [day for day in (period.start, period.end, period.end and period.end - dt.timedelta(days=1)) if day]
     marks = [*(str(day.year) for day in days), *re.findall(r"\d+", period.text)]
     is_explained = period.text.lower() in query.asked.evidence.lower()
-    is_a_rank = bool(RANK.search(period.text)) and query.tree.find(exp.Limit, exp.Window) is not None
     return (
-        is_explained or is_a_rank or any(mark in query.sql for mark in marks) or bool(READS_THE_CLOCK.search(query.sql))
+        is_explained
+        or bool(MAY_BE_NO_DAY.fullmatch(period.text))
+        or any(mark in query.sql for mark in marks)
+        or bool(READS_THE_CLOCK.search(query.sql))
     )
 
 
@@ -64,13 +65,18 @@ def _uses_count(query: Query, word: str) -> bool:
 
 def _unused_columns(query: Query) -> Iterator[str]:
     """Those of its own tables whose whole name the question has, in two words or more."""
-    asked, used = f" {' '.join(terms(query.asked.question))} ", set(terms(query.sql))
+    asked, used = f" {' '.join(terms(query.asked.question))} ", set(terms(" ".join([query.sql, *_real_names(query)])))
     for table in () if isinstance(query.tree, exp.Select) and query.tree.is_star else query.tables.values():
         for column in table.columns:
             own = terms(column.name)
             is_named = len(own) > 1 and f" {' '.join(own)} " in asked
             if is_named and not used.issuperset(own) and column.name.lower() not in query.asked.evidence.lower():
                 yield f"the column {table.name}.{column.name}"
+
+
+def _real_names(query: Query) -> list[str]:
+    """A query may write `SurfaceArea` as one word."""
+    return [one.column.name for one in query.binding.references if one.column]
 
 
 def _is_a_category(query: Query, table_name: str, column: str) -> bool:
@@ -82,7 +88,9 @@ def _is_a_category(query: Query, table_name: str, column: str) -> bool:
 def _unused_texts(query: Query) -> Iterator[str]:
     asked = f" {' '.join(words(query.asked.question))} "
     remarks = (one.column.comment for one in query.binding.references if one.column)
-    explained = set(terms(" ".join([query.sql, query.asked.evidence, *remarks])))
+    explained = set(
+        terms(" ".join([query.sql, query.sql.lower(), query.asked.evidence, *_real_names(query), *remarks]))
+    )
     for table, column, value in query.asked.values:
         own = search_terms(value.lower())
         if not own or f" {' '.join(words(value))} " not in asked or explained.intersection(own):
