@@ -48,7 +48,11 @@ class QueryRefused(QueryError):
     """A query was kept from running, because it is not one statement that only reads."""
 
 
-class SeveralStatements(QueryRefused):
+class QueryNotAllowed(QueryRefused):
+    """A query shows no wish to write or to reach outside the database, but cannot be proven safe."""
+
+
+class SeveralStatements(QueryNotAllowed):
     """Each statement only reads, but there is more than one."""
 
 

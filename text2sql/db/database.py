@@ -171,7 +171,7 @@ class Database(ABC):
         return name if schema == self.default_schema else f"{schema}.{name}"
 
     def own_functions(self) -> list[str]:
-        """Those that users of the database have defined."""
+        """Those that users of the database have defined, operators too."""
         return []
 
     def write_privileges(self) -> list[str]:
@@ -203,10 +203,10 @@ class Database(ABC):
             return tuple(row for batch in iter(lambda: cursor.fetchmany(10_000), []) for row in batch)
 
     def _vet(self, tree: exp.Expr) -> None:  # noqa: B027
-        """Raises QueryRefused for what only this database can tell to be harmful."""
+        """Raises QueryNotAllowed for what only this database can tell to be unsafe."""
 
     def _admit(self, connection: Any, sql: str) -> None:  # noqa: B027
-        """Raises QueryRefused if the query would cost too much."""
+        """Raises QueryNotAllowed if the query would cost too much."""
 
     def _explain(self, error: Exception) -> str:
         return str(error).strip() or type(error).__name__

@@ -11,6 +11,7 @@ from text2sql.db.database import Cursor, FileDatabase, TableStats
 from text2sql.db.memory import engine_megabytes
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused
 from text2sql.sql.catalog import Column, ForeignKey, Table
+from text2sql.sql.parse import split
 
 LOCKED: dict[str, str | bool | int | float | list[str]] = {
     "enable_external_access": False,
@@ -57,12 +58,20 @@ class DuckDBDatabase(FileDatabase):
         connection.sql(self._statement(connection, sql))  # A relation is bound at once, and run only when read.
 
     @staticmethod
-    def _statement(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Statement:
+    def _statement(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Statement | str:
         # A locked connection still allows temporary tables and stacked statements.
         statements = connection.extract_statements(sql)
-        if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
-            raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
-        return statements[0]
+        if [statement.type for statement in statements] == [duckdb.StatementType.SELECT]:
+            return statements[0]
+        # A PIVOT with no IN list is several statements to DuckDB, which first makes a temporary type of the values.
+        # So is a CREATE that holds one. Its parser tells them apart, since only a query can stand in EXISTS.
+        if len(pieces := split(sql, "duckdb")) == 1:
+            query = sql[pieces[0][0].start : pieces[0][-1].end + 1]
+            with suppress(duckdb.ParserException):
+                connection.extract_statements(query)  # Alone too, so it cannot close our parenthesis.
+                connection.extract_statements(f"SELECT EXISTS (\n{query}\n)")
+                return query
+        raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
 
     def table_stats(self) -> dict[str, TableStats]:
         stats = super().table_stats()

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from text2sql.db.result import Row
 from text2sql.errors import ConfigError, QueryError
-from text2sql.sql.guard import function_name, is_source
+from text2sql.sql.functions import function_name, is_source
 
 VARIABLE = "TEXT2SQL_QUERY_MEMORY"
 DEFAULT_MEGABYTES = 1024

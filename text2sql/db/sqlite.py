@@ -14,7 +14,9 @@ from text2sql.sql.catalog import Column, ForeignKey, Table
 from text2sql.sql.describe import literal
 
 READ_ACTIONS = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_RECURSIVE)
-READ_PRAGMAS = ("table_info", "table_xinfo", "table_list", "foreign_key_list", "index_list", "index_info")
+WRITE_ACTIONS = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+RTREE_SUFFIXES = ("_node", "_parent", "_rowid")
+READ_PRAGMAS = "table_info table_xinfo table_list foreign_key_list index_list index_info index_xinfo".split()
 MANY_TABLES = 100
 MAX_SPARES = 4
 # A view or a virtual table may be broken, and would fail a query on all, so those are read one by one.
@@ -136,7 +138,7 @@ def _keys(rows: list[Row], tables: dict[str, Table]) -> tuple[ForeignKey, ...]:
     return tuple(dict.fromkeys(keys))
 
 
-def _authorize(action: int, first: str | None, second: str | None, *_: str | None) -> int:
+def _authorize(action: int, first: str | None, second: str | None, schema: str | None, *_: str | None) -> int:
     if action in READ_ACTIONS:
         allowed = True
     elif action == sqlite3.SQLITE_FUNCTION:
@@ -145,6 +147,9 @@ def _authorize(action: int, first: str | None, second: str | None, *_: str | Non
         allowed = first in READ_PRAGMAS or (first in ("data_version", "page_size") and second is None)
     elif action == sqlite3.SQLITE_UPDATE and first == "sqlite_master":
         return sqlite3.SQLITE_IGNORE  # Asked, and never done, when a virtual table such as json_each starts.
+    elif action in WRITE_ACTIONS:
+        # An R*Tree prepares its writes when it is opened, even for a read. Read-only mode keeps them from running.
+        allowed = schema == "main" and (first or "").endswith(RTREE_SUFFIXES)
     else:
         allowed = False
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY

@@ -3,7 +3,7 @@
 import threading
 
 from text2sql.awel.threads import in_thread_until_cancelled
-from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout, SeveralStatements
+from text2sql.errors import DatabaseUnavailable, QueryError, QueryNotAllowed, QueryRefused, QueryTimeout
 from text2sql.knowledge.probe import SECONDS_A_QUERY, DatabaseProbe
 from text2sql.llm.budget import Budget
 from text2sql.run.attempt import Attempt
@@ -102,6 +102,6 @@ def _mended(attempt: Attempt, view: View, cancelled: threading.Event) -> tuple[A
 
 
 def _failed(attempt: Attempt, error: QueryError) -> Attempt:
-    # Two harmless statements from a model are a slip to correct, not a request to turn down.
-    is_slip = isinstance(error, SeveralStatements) and bool(attempt.origin)
+    # A harmless query from a model is a slip to correct, not a request to turn down.
+    is_slip = isinstance(error, QueryNotAllowed) and bool(attempt.origin)
     return attempt.replace(error=str(error), refused=isinstance(error, QueryRefused) and not is_slip)

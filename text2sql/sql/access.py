@@ -14,11 +14,8 @@ from text2sql.sql.bind import SYSTEM_TABLES
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.derived import computed_from, may_read
 from text2sql.sql.describe import quote, quote_table
-from text2sql.sql.guard import function_name, is_source
-
-ROW_MAKERS = frozenset(
-    "generate_series range unnest explode json_each json_tree jsonb_each jsonb_array_elements".split()
-)
+from text2sql.sql.functions import function_name, is_source, only_makes_rows
+from text2sql.sql.outline import CALLS_WITH_CLAUSES, operators_in
 
 
 class Access:
@@ -36,10 +33,12 @@ class Access:
 
     def confined(self, sql: str, tree: exp.Expr) -> str:
         """`sql` as it may run. Raises QueryError, in words that do not tell hidden from absent."""
+        if own := self._functions.intersection(operators_in(tree)):
+            raise QueryRefused(f"Refused: the operator {min(own)} might read what this namespace hides.")
         edits = []
         for node in tree.walk():
             self._inspect(node)
-            if isinstance(node, exp.Table) and not isinstance(node.this, exp.Func) and not _is_cte(node):
+            if isinstance(node, exp.Table) and not _is_call(node) and not _is_cte(node):
                 is_plain = isinstance(node.this, exp.Identifier) and not node.catalog
                 table = self.catalog.table(node.name, node.db) if is_plain else None
                 if table is None:
@@ -51,9 +50,13 @@ class Access:
         return sql
 
     def _inspect(self, node: exp.Expr) -> None:
+        # In PostgreSQL a table is also a type, and `NULL::payroll` has the names of all its columns.
+        kind = _type_name(node) if self._whole.dialect == "postgres" else None
+        if kind and any(table.name.lower() == kind.lower() and self._is_cut(table) for table in self._whole):
+            raise QueryError(f'type "{kind}" does not exist')
         if isinstance(node, exp.Func):
             name = function_name(node)
-            if name in self._functions or (is_source(node) and name not in ROW_MAKERS):
+            if name in self._functions or (is_source(node) and not only_makes_rows(node, self._whole.dialect)):
                 raise QueryRefused(f"Refused: {name}() might read what this namespace hides.")
         elif isinstance(node, exp.Column | exp.Dot) and len(node.parts) > 1 and node.name.lower() in self._functions:
             raise QueryRefused(f"Refused: {node.name}() might read what this namespace hides.")
@@ -131,6 +134,20 @@ def _with_keys_in(table: Table, tables: dict[str, Table]) -> Table:
         and all(map(tables[key.table].column, key.references))
     ]
     return table.replace(foreign_keys=tuple(keys))
+
+
+def _is_call(table: exp.Table) -> bool:
+    """The calls in `ROWS FROM (f(), g())` are tables of their own in the tree."""
+    return isinstance(table.this, exp.Func) or (table.this is None and bool(table.args.get("rows_from")))
+
+
+def _type_name(node: exp.Expr) -> str | None:
+    """In the outline of a call such as JSON_TABLE, any bare name may be a type's."""
+    if isinstance(node, exp.DataType) and (kind := node.args.get("kind")):
+        return str(kind.name if isinstance(kind, exp.Expr) else kind)
+    if isinstance(node, exp.Column) and isinstance(node.parent, exp.Anonymous):
+        return node.name if function_name(node.parent) in (*CALLS_WITH_CLAUSES, "columns") else None
+    return None
 
 
 def _is_cte(table: exp.Table) -> bool:

@@ -57,11 +57,14 @@ def parse_statement(tokens: list[Token], sql: str, dialect: str) -> exp.Expr:
 
 
 def parse_query(sql: str, dialect: str) -> exp.Expr | None:
-    """The tree of `sql` if it is a single query, else None."""
+    """The tree of `sql` if it is a single query that can be analysed, else None. See also `outline_query`."""
     try:
         statements = split(sql, dialect)
         tree = parse_statement(statements[0], sql, dialect) if len(statements) == 1 else None
     except QueryError:
+        return None
+    # sqlglot's scopes fail on DuckDB's PIVOT statement, whose columns depend on the data.
+    if tree is None or (dialect == "duckdb" and any(pivot.this for pivot in tree.find_all(exp.Pivot))):
         return None
     return tree if isinstance(tree, exp.Query | exp.Values) else None
 

@@ -8,9 +8,9 @@ from sqlglot import exp
 
 from text2sql.db.database import TableStats
 from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
-from text2sql.errors import QueryRefused
+from text2sql.errors import QueryNotAllowed
 from text2sql.sql.catalog import Table
-from text2sql.sql.guard import function_name
+from text2sql.sql.functions import function_name
 
 # In these modes the server would read quotes and backslashes otherwise than the guard does.
 MISREADING = {"ANSI", "ANSI_QUOTES", "NO_BACKSLASH_ESCAPES", "ORACLE", "MSSQL", "DB2", "POSTGRESQL", "MAXDB"}
@@ -77,7 +77,9 @@ class MySQLDatabase(ServerDatabase):
     def _vet(self, tree: exp.Expr) -> None:
         for call in tree.find_all(exp.Anonymous):
             if self.catalog is not None and function_name(call) in self._routines:
-                raise QueryRefused(f"Refused: the stored function {call.name}() may do more than read.")
+                raise QueryNotAllowed(
+                    f"Refused: the stored function {call.name}() may do more than read. Do without it."
+                )
 
     def table_stats(self) -> dict[str, TableStats]:
         """InnoDB forgets the time of the last change when it restarts. Such a table changes daily."""

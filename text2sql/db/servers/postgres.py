@@ -5,12 +5,18 @@ from sqlglot import exp
 
 from text2sql.db.database import TableStats
 from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
-from text2sql.errors import ConfigError, QueryRefused
+from text2sql.errors import ConfigError, QueryNotAllowed
 from text2sql.sql.catalog import Table
-from text2sql.sql.guard import function_name
+from text2sql.sql.functions import function_name
+from text2sql.sql.outline import operators_in
 
 HARMLESS = ("random", "random_normal", "clock_timestamp", "timeofday", "gen_random_uuid")
 FUNCTIONS = "SELECT DISTINCT lower(proname) FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace WHERE "
+# An operator calls a function, and is judged by it.
+OPERATORS = (
+    "SELECT DISTINCT oprname FROM pg_operator o JOIN pg_proc p ON p.oid = oprcode "
+    "JOIN pg_namespace n ON n.oid = oprnamespace WHERE "
+)
 NOT_SYSTEM = "nspname !~ '^pg_' AND nspname <> 'information_schema'"
 RELATIONS = f"pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE {NOT_SYSTEM}"
 # A row's xmin changes whenever the row does.
@@ -20,7 +26,7 @@ TABLE_STATS = (
 )
 STAMP = " UNION ALL ".join(
     f"SELECT count(*), sum(xmin::text::bigint) FROM {table}"
-    for table in ("pg_class", "pg_attribute", "pg_constraint", "pg_description", "pg_proc", "pg_rewrite")
+    for table in ("pg_class", "pg_attribute", "pg_constraint", "pg_description", "pg_proc", "pg_operator", "pg_rewrite")
 )
 
 
@@ -79,7 +85,7 @@ class PostgresDatabase(ServerDatabase):
     def _vet(self, tree: exp.Expr) -> None:
         names = list(_called(tree))
         if names and self.catalog is not None and (found := self._volatile.intersection(names)):
-            raise QueryRefused(f"Refused: the function {min(found)}() is VOLATILE, so it may do more than read.")
+            raise QueryNotAllowed(f"Refused: {min(found)} is VOLATILE, so it may do more than read. Do without it.")
 
     def table_stats(self) -> dict[str, TableStats]:
         """A replica counts no writes, and a partitioned or foreign table none of its own, so those change daily."""
@@ -98,7 +104,8 @@ class PostgresDatabase(ServerDatabase):
 
     def own_functions(self) -> list[str]:
         extension = "SELECT 1 FROM pg_depend WHERE objid = p.oid AND deptype = 'e'"
-        return [name for (name,) in self._rows(f"{FUNCTIONS} {NOT_SYSTEM} AND NOT EXISTS ({extension})")]
+        own = f"{NOT_SYSTEM} AND NOT EXISTS ({extension})"
+        return [name for (name,) in self._rows(f"{FUNCTIONS} {own} UNION {OPERATORS} {own}")]
 
     def _schemas(self, found: list[str]) -> list[str]:
         usable = {
@@ -111,6 +118,7 @@ class PostgresDatabase(ServerDatabase):
 
     def _read_tables(self, warnings: list[str]) -> list[Table]:
         volatile = self._rows(f"{FUNCTIONS} provolatile = 'v' AND prorettype::regtype::text !~ 'trigger|handler'")
+        volatile += self._rows(f"{OPERATORS} provolatile = 'v'")
         self._volatile = frozenset(name for (name,) in volatile if name not in HARMLESS)
         tables = super()._read_tables(warnings)
         unread = f"SELECT nspname, relname FROM {RELATIONS} AND relkind IN ('r', 'p', 'v', 'm', 'f')"
@@ -126,5 +134,6 @@ class PostgresDatabase(ServerDatabase):
 
 
 def _called(tree: exp.Expr) -> Iterator[str]:
+    yield from operators_in(tree)
     for node in tree.find_all(exp.Func, exp.Dot):
         yield function_name(node) if isinstance(node, exp.Func) else node.name.lower()

@@ -14,7 +14,7 @@ from text2sql.db.options import DatabaseOptions
 from text2sql.db.result import Row
 from text2sql.db.servers.reflection import read_tables
 from text2sql.db.servers.urls import DRIVERS, dialect_of, secrets_in, shown
-from text2sql.errors import ConfigError, QueryError, QueryRefused
+from text2sql.errors import ConfigError, QueryError, QueryNotAllowed
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Table
 from text2sql.sql.parse import split
@@ -148,7 +148,7 @@ class ServerDatabase(Database):
     def _admit(self, connection: DriverSession, sql: str) -> None:
         limit = self.options.max_estimate
         if limit and (cost := self._estimate(connection, sql)) > limit:
-            raise QueryRefused(
+            raise QueryNotAllowed(
                 f"Refused: the server estimates {cost:,.0f} {self.estimate_unit}, and max_estimate is {limit:,.0f}. "
                 "Narrow the query."
             )
