@@ -123,10 +123,15 @@ class ServiceModel(Model):
             text = message.get("content") or message.get("refusal") or ""
             if isinstance(text, list):
                 text = "".join(part.get("text") or "" for part in text if part.get("type") == "text")
+            cut_off = choice.get("finish_reason") in CUT_OFF
+            if not (text.strip() or cut_off or message.get("tool_calls")):
+                # A server that misses the end of the thoughts files the answer with them.
+                thoughts = (message.get(name) for name in ("reasoning_content", "reasoning"))
+                text = next((one for one in thoughts if isinstance(one, str) and one.strip()), text)
             reply = Reply(
                 text=text.encode(errors="replace").decode(),
                 tool_calls=tuple(map(_tool_call, message.get("tool_calls") or ())),
-                cut_off=choice.get("finish_reason") in CUT_OFF,
+                cut_off=cut_off,
                 input_tokens=usage.get("prompt_tokens") or estimate_tokens(request.text),
                 output_tokens=usage.get("completion_tokens") or estimate_tokens(text),
                 cost=completion.get("cost", usage.get("cost")),
