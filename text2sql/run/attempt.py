@@ -17,8 +17,9 @@ FREE_OF_VALUES = """
     table_name column_name misspelt_column missing_join
     """.split()
 SAFE_ERROR = re.compile(
-    r"(?i)\A(refused: |no such |ambiguous|misuse of|near \"|syntax error|the query (does not parse|was stopped)|unknown column"
-    r"|(binder|parser|catalog) error|(column|relation|function|operator|missing from-clause|aggregate functions?) )"
+    r"(?i)\A(refused: |no such |ambiguous|misuse of|near \"|syntax error|the query (does not parse|was stopped)"
+    r"|unknown column|(binder|parser|catalog) error"
+    r"|(column|relation|function|operator|missing from-clause|aggregate functions?) )"
 )
 EXAMPLE = "example"
 """The origin of an attempt that a verified example gave."""
