@@ -25,8 +25,8 @@ TREE_REPAIRS = """
     ambiguous_column missing_on aggregate_in_where nested_aggregate missing_group count_of_one value_spelling
     coded_value label_for_key neighbour_column date_part_type several_rows
     """.split()
-FOR_QUERIES_THAT_RUN = ("value_spelling", "date_part_type", "name_case")
-"""They only make a literal or a name match. What another built-in rule would change in a query that runs is a guess."""
+FOR_QUERIES_THAT_RUN = ("value_spelling", "date_part_type")
+"""They only make a literal match. What another built-in rule would change in a query that runs is a guess."""
 NEED_JUDGEMENT = """
     empty_result absent_value usual_filter ignored_definition unused_value table_kind lossy_join repeated_count
     opposite_comparison repeated_rows
