@@ -51,10 +51,8 @@ async def _weigh_doubts(state: State, context: RunContext, last: Attempt) -> Sta
     """For a query that ran. The model dismisses each doubt with a reason, corrects the query, or looks further."""
     doubts, offered = context.view.for_prompt(last).doubts, _offers(state, context, last)
     may_probe = offered.pop(PROBING, None) is not None
-    others = tuple(finding for finding in last.findings if finding not in last.doubts)
-    shown = state.with_last(last.replace(findings=others))  # The prompt numbers the doubts, after the attempts.
     reply = await context.call_model(
-        shown, reply_schema=REVIEW_SCHEMA, is_clean=False, strategies=offered, doubts=doubts, may_probe=may_probe
+        state, reply_schema=REVIEW_SCHEMA, is_clean=False, strategies=offered, doubts=doubts, may_probe=may_probe
     )
     parsed, dialect = ParsedReply(reply), context.view.dialect
     corrected = context.attempt_from(reply)

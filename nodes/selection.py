@@ -18,14 +18,18 @@ from text2sql.node import (
 )
 
 MORE = "more_candidates"
+MOST_JUDGED = 4
 
 
 class Selection(Node):
-    """Runs the candidates and takes the result that most of them give. A model judges only a tie."""
+    """Runs the candidates and takes the result that most of them give. A model judges a tie."""
 
     class Settings(NodeSettings):
         waves: int = Field(
             0, ge=0, le=5, description="How often to splice in `more_candidates` while no result has a majority."
+        )
+        judge_below: float = Field(
+            0, ge=0, le=1, description="A capable model also judges if the leading result has less than this share."
         )
         trim: bool = Field(
             False, description="Drop a column that a small model adds unasked, such as the count in a top 1."
@@ -61,7 +65,7 @@ class Selection(Node):
         if not has_majority and not is_refused and state.strategies.count(MORE) < self.settings.waves:
             context.report(f"{MORE}: no result has a majority among {len(candidates)}")
             return context.follow(await context.with_schema(state), MORE)
-        return await _choose(state, context, candidates, groups)
+        return await _choose(state, context, candidates, groups, self.settings.judge_below)
 
     async def _execute_candidate(self, candidate: Attempt, state: State, context: RunContext) -> Attempt:
         whole = await context.execute(candidate)
@@ -75,9 +79,13 @@ class Selection(Node):
         return trimmed if trimmed.result else whole
 
 
-async def _choose(state: State, context: RunContext, candidates: list[Attempt], groups: list[Group]) -> State:
+async def _choose(
+    state: State, context: RunContext, candidates: list[Attempt], groups: list[Group], judge_below: float
+) -> State:
     """The winner becomes the latest attempt. Those with another result are marked as rejected."""
     tied = [group for group in groups if group.strength == groups[0].strength]
+    if groups and context.profile.weighs_doubts and len(groups[0].members) < judge_below * len(candidates):
+        tied = groups[:MOST_JUDGED]
     chosen = tied[0] if tied else None
     if len(tied) > 1:
         try:

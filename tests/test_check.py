@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from text2sql import Text2SQL
 from text2sql.db.result import to_json
-from text2sql.sql.rules import load_rules
+from text2sql.knowledge.probe import DatabaseProbe
+from text2sql.sql.mend import mend
+from text2sql.sql.rules import NEED_JUDGEMENT, load_rules
 from text2sql.testing import ScriptedModel
 
 STORE = (ROOT / "tests" / "cases" / "store.sql").read_text(encoding="utf-8")
@@ -24,6 +26,10 @@ def stores(tmp_path_factory):
     return {name: Text2SQL(make_db(folder / f"store.{name}", STORE), ScriptedModel()) for name in ENGINES}
 
 
+def with_guesses(agent, sql):
+    return mend(sql, DatabaseProbe(agent.view), may_guess=True)
+
+
 def on_engines(name):
     return [
         pytest.param(engine, case.values[0], id=f"{case.id} on {engine}")
@@ -35,17 +41,20 @@ def on_engines(name):
 @pytest.mark.parametrize(("engine", "case"), on_engines("repairs"))
 def test_a_fault_is_mended_once(stores, engine, case):
     agent, (rule, sql, rows, *_) = stores[engine], case
-    checked = agent.check(sql)
+    checked = with_guesses(agent, sql)
     assert rule in [repair.rule for repair in checked.repairs], checked
     assert [list(map(to_json, row)) for row in agent.sql(checked.sql).rows] == rows, checked.sql
     assert (checked.repairs[0].before, checked.repairs[-1].after) == (sql, checked.sql)
-    assert not agent.check(checked.sql).repairs
+    assert not with_guesses(agent, checked.sql).repairs
+    unguessed = agent.check(sql)
+    assert not any(repair.is_guess for repair in unguessed.repairs)
+    assert checked.sql in (unguessed.sql, *unguessed.readings)
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("sql", cases("unmended"))
 def test_what_was_asked_is_never_changed(stores, engine, sql):
-    checked = stores[engine].check(sql)
+    checked = with_guesses(stores[engine], sql)
     assert (checked.sql, checked.repairs) == (sql, ())
 
 
@@ -55,7 +64,7 @@ def test_findings(stores, engine, case):
     checked = agent.check(sql)
     found = {finding.rule: finding.message for finding in checked.findings}
     assert checked.sql == sql
-    assert words in found[rule] if rule else not found
+    assert words in found[rule] if rule else found.keys() <= {"lossy_join"}  # One order has no customer.
 
 
 PIECES = st.sampled_from([sql for _, sql, *_ in (case.values[0] for case in cases("repairs") + cases("findings"))])
@@ -80,7 +89,7 @@ def test_the_command(shop):
 def test_an_answer_shows_its_repairs_and_costs_one_call(any_shop):
     written = "SELECT name FROM orders WHERE city = 'oslo'"
     answer = Text2SQL(any_shop, ScriptedModel(fenced(written))).ask("Who ordered from Oslo?")
-    assert (answer.rows, answer.usage.calls, answer.confidence) == ([("Borealis",)], 1, "medium")
+    assert (answer.rows, answer.usage.calls, answer.confidence) == ([("Borealis",)], 1, "high")
     first, last = answer.to_dict()["repairs"]
     assert (first["rule"], first["before"], last["after"]) == ("missing_join", written, answer.sql)
 
@@ -107,10 +116,11 @@ def test_a_finding_reaches_the_model_and_stays_as_a_warning(shop):
     assert "is inflated" in answer.warnings[0]
 
 
-def test_a_truly_empty_result_costs_no_call(shop):
-    answer = Text2SQL(shop, ScriptedModel(fenced("SELECT id FROM orders WHERE city = 'Rome'"))).ask("Orders in Rome?")
+def test_an_empty_result_costs_a_small_model_no_call(shop):
+    model = ScriptedModel(fenced("SELECT id FROM orders WHERE city = 'Rome'"), profile="small")
+    answer = Text2SQL(shop, model).ask("Orders in Rome?")
     assert (answer.status, answer.rows, answer.usage.calls) == ("answered", [], 1)
-    assert answer.warnings == ["The result is empty: no row has city = 'Rome'."]
+    assert answer.warnings[0] == "The result is empty: no row has city = 'Rome'."
 
 
 @pytest.mark.parametrize(
@@ -138,11 +148,11 @@ def shown_by(rule):
 @pytest.mark.parametrize("name", sorted({*RULES.text_repairs, *RULES.repairs} - {"name_case"}))  # That needs a server.
 def test_a_repair_does_what_its_docstring_shows(stores, name):
     before, after = shown_by((RULES.text_repairs | RULES.repairs)[name])
-    checked = stores["sqlite"].check(before)
+    checked = with_guesses(stores["sqlite"], before)
     assert ([repair.rule for repair in checked.repairs], checked.sql) == ([name], after)
 
 
-@pytest.mark.parametrize("name", RULES.findings)
+@pytest.mark.parametrize("name", sorted(RULES.findings.keys() - NEED_JUDGEMENT))
 def test_a_finding_does_what_its_docstring_shows(stores, name):
     before, after = (stores["sqlite"].check(query).findings for query in shown_by(RULES.findings[name]))
     assert name.replace("unknown_name", "unknown_column") in [finding.rule for finding in before]

@@ -150,7 +150,7 @@ def test_a_rule_that_fails_is_logged_and_stops_no_other(shop, caplog):
     repairs = [f"failing_rules.{name}" for name in ("broken", "failing_late", "idle")]
     nodes = {"execute_sql": {"extra_repairs": repairs, "extra_findings": findings}}
     checked = Text2SQL(shop, nodes=nodes).check("SELECT total FROM orders WHERE city = 'lyon'")
-    assert [one.rule for one in (*checked.repairs, *checked.findings)] == ["value_spelling", "quoting"]
+    assert [one.rule for one in (*checked.repairs, *checked.findings)] == ["value_spelling", "quoting", "not_checked"]
     assert "The rule failing_rules.broken was skipped. It raised ZeroDivisionError at failing_rules.py:4" in caplog.text
     assert all(f"The rule {name} was skipped" in caplog.text for name in repairs)
     assert "it must yield a Finding, not str" in caplog.text
@@ -168,7 +168,7 @@ def test_a_users_finding_is_withheld_with_the_values(shop, shares):
     )
     model = ScriptedModel("SELECT sum(total) FROM orders", "STRATEGY: success")
     assert Text2SQL(model=model).ask("How much?").warnings == ["The first city is Lyon."]
-    assert ("The first city is Lyon" in model.prompts[1]) == shares
+    assert ("The first city is Lyon" in "".join(model.prompts)) == shares
 
 
 def test_a_nodes_own_template_includes_the_built_in_ones(shop):

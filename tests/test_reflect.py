@@ -30,9 +30,9 @@ def test_a_correction_is_spliced_in(any_shop):
         assert part in model.prompts[1]
 
 
-def test_a_quoted_unknown_column_is_a_finding_and_a_quoted_value_is_not(shop):
+def test_a_quoted_unknown_column_is_an_error_and_a_quoted_value_is_not(shop):
     answer, _ = ask(shop, fenced('SELECT "weight" FROM orders WHERE city = "Lyon"'), plan="fixed")
-    assert answer.status == "answered"
+    assert (answer.status, answer.error) == ("failed", "no such column: weight")
     assert len(answer.warnings) == 1
     assert "no column weight" in answer.warnings[0]
 
@@ -46,8 +46,9 @@ def test_the_same_bad_query_stops_early(shop):
 
 def test_rounds_are_bounded_and_the_best_attempt_is_returned(shop):
     worse = (fenced(f"SELECT nothing_{n} FROM orders") for n in range(9))
-    answer, _ = ask(shop, fenced('SELECT "weight" FROM orders'), *worse)
-    assert (answer.status, answer.sql, answer.usage.calls) == ("answered", 'SELECT "weight" FROM orders', 4)
+    doubtful = "SELECT id FROM orders WHERE id = 1 AND id = 2"
+    answer, _ = ask(shop, fenced(doubtful), *worse)
+    assert (answer.status, answer.sql, answer.usage.calls) == ("answered", doubtful, 4)
     assert len(answer.attempts) == 4
 
 
@@ -71,7 +72,8 @@ def test_a_blob_never_enters_a_prompt(shop):
 
 def test_linking_looks_wider_with_what_failed():
     tables = "".join(f"CREATE TABLE orders_{n} (id_{n} INT, placed TEXT);" for n in range(30))
-    db = make_db("wide.db", f"{tables} CREATE TABLE parcels (parcel_weight REAL, carrier TEXT)")
+    parcels = "CREATE TABLE parcels (parcel_weight REAL, carrier TEXT); INSERT INTO parcels VALUES (1, 'Post')"
+    db = make_db("wide.db", tables + parcels)
     replies = fenced("SELECT gross_parcel_mass FROM orders_1"), fenced("SELECT parcel_weight FROM parcels")
     answer, model = ask(db, *replies, nodes={"schema_linking": {"max_tokens": 150}})
     assert (answer.status, nodes_of(answer).count("schema_linking")) == ("answered", 2)

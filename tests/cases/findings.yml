@@ -41,3 +41,8 @@ inflated sum of a subquery: [fan_out, "SELECT sum(o.total), sum(i.quantity) FROM
 summed before the join: [null, "WITH q AS (SELECT order_id, sum(quantity) AS n FROM items GROUP BY 1) SELECT sum(o.total), sum(q.n) FROM orders o JOIN q ON q.order_id = o.id", ""]
 average of one repeated row: [null, "SELECT o.id, avg(o.total), sum(i.quantity) FROM orders o JOIN items i ON i.order_id = o.id GROUP BY o.id", ""]
 integers of a CTE: [integer_division, "WITH t AS (SELECT count(*) AS n, sum(quantity) AS s FROM items) SELECT s / n FROM t", remainder, sqlite]
+price of each sale: [null, "SELECT sum(p.unit_price) FROM items i JOIN products p ON p.id = i.product_id", ""]
+total of each line: [fan_out, "SELECT sum(o.total) FROM items i JOIN orders o ON o.id = i.order_id", repeats rows of orders]
+beside its remainder: [null, "SELECT unit_price / 12, unit_price % 12 FROM products", ""]
+middle position: [null, "SELECT km FROM (SELECT km, row_number() OVER (ORDER BY km) AS rn, count(*) OVER () AS n FROM routes) AS t WHERE rn IN ((n + 1) / 2, (n + 2) / 2)", "", sqlite]
+total as a window: [null, "SELECT city, total(total) OVER () FROM orders", "", sqlite]

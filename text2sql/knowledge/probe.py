@@ -22,6 +22,7 @@ SECONDS_IN_ALL = 5.0
 SECONDS_PAUSED = 3600
 """A rule that was too slow on some tables does not read those again for so long."""
 TOO_SLOW = "it takes too long on this data"
+OUT_OF_TIME = "the time for checks was used up"
 MAX_VALUES = 20_000
 MAX_LENGTH = 200
 MAX_COLUMNS_KEPT = 200
@@ -94,6 +95,8 @@ class DatabaseProbe:
             reason = self._failures.get(sql) or self._reason_to_skip() or self._read(sql, limit)
             if reason and self._rule:
                 self.unchecked.setdefault(self._rule[0], reason)
+            if self._failures.get(sql) == TOO_SLOW and self._rule:
+                self._db.cached(self.catalog, _pauses)[self._rule] = time.monotonic() + SECONDS_PAUSED
         return self._rows.get((sql, limit))
 
     def profile(self, table: Table) -> TableProfile | None:
@@ -127,7 +130,7 @@ class DatabaseProbe:
         if self._db.cached(self.catalog, _pauses).get(self._rule, 0) > time.monotonic():
             return TOO_SLOW
         is_cancelled = self._cancelled and self._cancelled.is_set()
-        return "the time for checks was used up" if self._seconds <= 0 or is_cancelled else None
+        return OUT_OF_TIME if self._seconds <= 0 or is_cancelled else None
 
     def _read(self, sql: str, limit: int) -> str | None:
         """Gives the reason if it fails."""
@@ -135,9 +138,7 @@ class DatabaseProbe:
         try:
             self._rows[sql, limit] = self._db.query(sql, limit, seconds, self._cancelled).rows
         except QueryTimeout:
-            self._failures[sql] = TOO_SLOW
-            if self._rule and seconds == SECONDS_A_QUERY:
-                self._db.cached(self.catalog, _pauses)[self._rule] = time.monotonic() + SECONDS_PAUSED
+            self._failures[sql] = TOO_SLOW if seconds == SECONDS_A_QUERY else OUT_OF_TIME
         except QueryError:
             self._failures[sql] = "the database could not run its test"
         self._seconds -= time.monotonic() - started

@@ -1,6 +1,6 @@
 """No rows, with the filter that removed the last of them. That is often the true answer.
 
-Before: SELECT id FROM orders WHERE city = 'Lyon' AND total > 99
+Before: SELECT id FROM orders WHERE city = 'Lyon' AND total > 999
 After:  SELECT id FROM orders WHERE city = 'Lyon' AND total > 9
 """
 

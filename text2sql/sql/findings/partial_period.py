@@ -3,7 +3,7 @@
 For "How many orders came in 2024?", where the orders begin in June:
 
 Before: SELECT count(*) FROM orders WHERE placed_at >= '2024-01-01' AND placed_at < '2025-01-01'
-After:  SELECT count(*) FROM orders WHERE placed_at >= '2024-06-01' AND placed_at < '2025-01-01'
+After:  the same, with a warning that says where the data begins and ends
 """
 
 import datetime as dt
