@@ -28,7 +28,7 @@ from .script import run_script
 
 PLAN = """
 given: [schema_linking, {module}.Given, selection]
-nodes: {{selection: {{judge_below: {share}}}}}
+nodes: {{selection: {{judge_below: {share}}}, execute_sql: {{check: {check}}}}}
 """
 _queries: dict[str, list[str]] = {}
 """By the text of their question."""
@@ -50,10 +50,11 @@ def main(
     queries: Annotated[str, Option("--set")],
     database: Annotated[list[str] | None, Option()] = None,
     judge_below: float = 0,
+    check: Annotated[bool, Option(help="Mend the candidates, and put those without a doubt first.")] = True,
     batch: Path | None = None,
 ) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        write_text(path := Path(folder) / "agent.yml", PLAN.format(module=__name__, share=judge_below))
+        write_text(path := Path(folder) / "agent.yml", PLAN.format(module=__name__, share=judge_below, check=check))
         config = find_config(path)
     whole = load_benchmark(name, data, None, config)
     benchmark = whole.on(whole.dataset.chosen(databases=database or []))

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from sqlglot import exp
 
 from text2sql.language.english.definitions import COUNTS, MAY_BE_NO_DAY
+from text2sql.language.english.names import LABELS
 from text2sql.language.words import search_terms, terms, words
 from text2sql.sql.asked import NamedPeriod
 from text2sql.sql.describe import literal
@@ -64,12 +65,13 @@ def _uses_count(query: Query, word: str) -> bool:
 
 
 def _unused_columns(query: Query) -> Iterator[str]:
-    """Those of its own tables whose whole name the question has, in two words or more."""
+    """Those of its tables and their neighbours whose whole name the question has, in two words or more."""
     asked, used = f" {' '.join(terms(query.asked.question))} ", set(terms(" ".join([query.sql, *_real_names(query)])))
-    for table in () if isinstance(query.tree, exp.Select) and query.tree.is_star else query.tables.values():
+    near = {link.end.full_name: link.end for table in query.tables.values() for link in query.keys.links(table)}
+    for table in () if isinstance(query.tree, exp.Select) and query.tree.is_star else (near | query.tables).values():
         for column in table.columns:
             own = terms(column.name)
-            is_named = len(own) > 1 and f" {' '.join(own)} " in asked
+            is_named = len(own) > 1 and own[-1] not in LABELS and f" {' '.join(own)} " in asked
             if is_named and not used.issuperset(own) and column.name.lower() not in query.asked.evidence.lower():
                 yield f"the column {table.name}.{column.name}"
 
