@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from text2sql.base.frozen import Frozen
 from text2sql.errors import QueryError
 from text2sql.sql.bind import bind
+from text2sql.sql.patch import patched
 from text2sql.sql.probe import Probe
 from text2sql.sql.query import Finding, Query, Reading
-from text2sql.sql.render import render
 from text2sql.sql.rules import FOR_QUERIES_THAT_RUN, TREE_REPAIRS, Rules, load_rules
 
 MAX_STEPS = 60
@@ -103,6 +103,7 @@ class _Mender:
             with self._probe.for_rule(rule, ()):
                 for message, sql in repair(mended.sql, error, self._probe):
                     if sql != mended.sql:
+                        self._probe.unchecked.pop(rule, None)  # It may have tried readings that do not run.
                         return mended.then(rule, message, sql)
         return None
 
@@ -128,14 +129,14 @@ class _Mender:
         return None
 
     def _apply(self, mended: Mended, query: Query, rule: str, reading: Reading) -> Mended:
-        """If that fails, the query stays as it was, and the other rules go on."""
+        """If that fails, or would change another part too, the query stays as it was, and the other rules go on."""
         before = query.tree.copy()
         with self._probe.for_rule(rule, query.tables):
             reading.apply()
             if query.tree == before and rule not in TREE_REPAIRS:
                 raise ValueError("its reading did not change the query")
-            sql = render(query.tree, query.dialect, pretty="\n" in query.sql.strip())
-            return mended.then(rule, reading.message, sql, _is_guess(query, rule, reading))
+            if sql := patched(query.sql, before, query.tree, query.dialect):
+                return mended.then(rule, reading.message, sql, _is_guess(query, rule, reading))
         self._broken.add(rule)
         return mended
 
@@ -147,6 +148,8 @@ class _Mender:
             if not query or len(faults) <= position or len(faults[position]) != count or self._steps >= MAX_STEPS:
                 return None
             end = self.finish(self._apply(mended, query, rule, faults[position][choice]))
+            if rule in self._broken:  # The other readings are no likelier because this one cannot be written.
+                return None
             ends += [one for one in end.readings or [end] if not self._probe.rejection(one.sql)]
         results = [self._probe.rows(end.sql, ROWS_COMPARED) for end in ends]
         is_whole = bool(results and results[0] and len(results[0]) < ROWS_COMPARED)

@@ -1,7 +1,7 @@
 """WHERE cannot hold an aggregate. A test of groups moves to HAVING, and a test of rows gets a subquery.
 
 Before: SELECT id FROM orders WHERE total > avg(total)
-After:  SELECT id FROM orders WHERE total > (SELECT AVG(total) FROM orders)
+After:  SELECT id FROM orders WHERE total > (SELECT avg(total) FROM orders)
 """
 
 from dataclasses import replace

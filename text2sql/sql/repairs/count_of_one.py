@@ -2,7 +2,7 @@
 
 Before: SELECT name FROM customers GROUP BY id, name ORDER BY count(*) DESC
 After:  SELECT name FROM customers JOIN orders ON customers.id = orders.customer_id
-        GROUP BY customers.id, name ORDER BY COUNT(*) DESC
+        GROUP BY customers.id, name ORDER BY count(*) DESC
 """
 
 from functools import partial

@@ -1,7 +1,7 @@
 """SQLite's strftime() gives text, which never equals a number. It is cast to a number.
 
 Before: SELECT id FROM orders WHERE strftime('%Y', placed_at) = 2023
-After:  SELECT id FROM orders WHERE CAST(STRFTIME('%Y', placed_at) AS INTEGER) = 2023
+After:  SELECT id FROM orders WHERE CAST(strftime('%Y', placed_at) AS INTEGER) = 2023
 """
 
 import re

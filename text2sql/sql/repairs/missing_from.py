@@ -1,7 +1,7 @@
 """A SELECT that names columns and no table gets the table that has them.
 
 Before: SELECT max(total)
-After:  SELECT MAX(total) FROM orders
+After:  SELECT max(total) FROM orders
 """
 
 from functools import partial

@@ -1,7 +1,7 @@
 """A query that orders or tests by an aggregate, and groups nothing, is grouped by what it selects.
 
 Before: SELECT city FROM orders ORDER BY count(*) DESC
-After:  SELECT city FROM orders GROUP BY city ORDER BY COUNT(*) DESC
+After:  SELECT city FROM orders GROUP BY city ORDER BY count(*) DESC
 """
 
 from functools import partial

@@ -1,7 +1,7 @@
 """A column whose name is a slip or an abbreviation away from a real one becomes that one.
 
 Before: SELECT max(totl) FROM orders
-After:  SELECT MAX(total) FROM orders
+After:  SELECT max(total) FROM orders
 """
 
 from functools import partial

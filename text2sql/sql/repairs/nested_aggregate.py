@@ -1,7 +1,7 @@
 """In an aggregate of an aggregate, the inner one becomes a subquery.
 
 Before: SELECT max(count(*)) FROM orders GROUP BY city
-After:  SELECT MAX(amount) FROM (SELECT COUNT(*) AS amount FROM orders GROUP BY city) AS grouped
+After:  SELECT max(amount) FROM (SELECT count(*) AS amount FROM orders GROUP BY city) AS grouped
 """
 
 from functools import partial

@@ -1,7 +1,7 @@
 """A table that is misspelt, or named with the wrong schema, gets its real name.
 
 Before: SELECT count(*) FROM customer
-After:  SELECT COUNT(*) FROM customers
+After:  SELECT count(*) FROM customers
 """
 
 from functools import partial

@@ -1,0 +1,299 @@
+# Queries by the engine that they are written for. The data is dialects.sql.
+postgres:
+  - SELECT round(avg(price)::numeric, 2) FROM sales
+  - SELECT round(avg(weight)::numeric, 1) FROM sales
+  - SELECT id, price::int FROM sales
+  - SELECT id, weight::int FROM sales
+  - SELECT id, price::numeric(10, 1) FROM sales
+  - SELECT id, qty::numeric / 2 FROM sales
+  - SELECT id, qty::float / 4 FROM sales
+  - SELECT id, qty::int / 2 FROM sales
+  - SELECT id, price::numeric / 4 FROM sales
+  - SELECT sum(qty)::int / count(*) FROM sales
+  - SELECT sum(views) / count(*), max(id)::text FROM sales
+  - SELECT id, note || id::text FROM sales
+  - SELECT id, name || ' in ' || city || id::text FROM shops
+  - SELECT id, concat(note, '-', id::text) FROM sales
+  - SELECT id, price::text FROM sales
+  - SELECT id, is_open::text FROM shops
+  - SELECT id, is_open::int FROM shops
+  - SELECT id, ordered::text FROM sales
+  - SELECT id, shipped::date - ordered FROM sales
+  - SELECT id, paid_at::date - ordered FROM sales
+  - SELECT id FROM sales WHERE shipped::date > ordered::date + 7
+  - SELECT id, ordered::date - 1 FROM sales
+  - SELECT id, ordered + INTERVAL '1 month' FROM sales
+  - SELECT id, ordered - INTERVAL '1 year' FROM sales
+  - SELECT id, paid_at + INTERVAL '1 month' FROM sales
+  - SELECT id, paid_at + INTERVAL '90 minutes' FROM sales
+  - SELECT id, ordered + INTERVAL '1 month 2 days' FROM sales
+  - SELECT id, ordered + INTERVAL '2 weeks' FROM sales
+  - SELECT id FROM sales WHERE paid_at > DATE '2024-03-01'
+  - SELECT id FROM sales WHERE paid_at::timestamp BETWEEN '2024-01-01' AND '2024-03-01'
+  - SELECT id FROM sales WHERE ordered >= DATE '2024-03-31' - INTERVAL '1 month'
+  - SELECT id, EXTRACT(YEAR FROM ordered) FROM sales
+  - SELECT id, EXTRACT(DOW FROM ordered) FROM sales
+  - SELECT id, EXTRACT(ISODOW FROM ordered) FROM sales
+  - SELECT id, EXTRACT(WEEK FROM ordered) FROM sales
+  - SELECT id, EXTRACT(DOY FROM ordered), EXTRACT(QUARTER FROM ordered) FROM sales
+  - SELECT id, EXTRACT(YEAR FROM ordered) / 10 FROM sales
+  - SELECT id, EXTRACT(EPOCH FROM paid_at) FROM sales
+  - SELECT id, EXTRACT(DAY FROM paid_at - ordered) FROM sales
+  - SELECT id, date_part('hour', paid_at) FROM sales
+  - SELECT id, date_trunc('month', ordered) FROM sales
+  - SELECT id, date_trunc('week', paid_at) FROM sales
+  - SELECT id, date_trunc('quarter', ordered) FROM sales
+  - SELECT id, date_trunc('hour', paid_at) FROM sales
+  - SELECT id FROM sales WHERE date_trunc('year', paid_at) = '2024-01-01'
+  - SELECT id, to_char(ordered, 'Mon YYYY') FROM sales
+  - SELECT id, to_char(ordered, 'YYYY-MM') FROM sales
+  - SELECT id, to_char(paid_at, 'DD/MM/YYYY HH24:MI:SS') FROM sales
+  - SELECT id, to_char(ordered, 'Month') FROM sales
+  - SELECT id, to_char(ordered, 'FMDay') FROM sales
+  - SELECT id, to_char(price, '999.9') FROM sales
+  - SELECT count(*) FROM shops h FULL JOIN sales s ON s.shop_id = h.id
+  - SELECT h.id::text, s.id FROM shops h FULL OUTER JOIN sales s ON s.shop_id = h.id
+  - SELECT id FROM sales WHERE qty IS NOT NULL ORDER BY qty DESC FETCH FIRST 3 ROWS WITH TIES
+  - SELECT id FROM sales ORDER BY id OFFSET 2 ROWS FETCH NEXT 3 ROWS ONLY
+  - SELECT id FROM sales ORDER BY weight DESC FETCH FIRST 1 ROW ONLY
+  - SELECT DISTINCT ON (shop_id) shop_id, id FROM sales ORDER BY shop_id, price DESC, id
+  - SELECT id::text FROM sales ORDER BY price, id LIMIT 2
+  - SELECT id::text FROM sales ORDER BY price DESC, id LIMIT 2
+  - SELECT id FROM sales ORDER BY weight NULLS LAST LIMIT 3
+  - SELECT id, weight AS w FROM sales ORDER BY w DESC NULLS FIRST LIMIT 3
+  - SELECT id, rank() OVER (ORDER BY qty::int) FROM sales
+  - SELECT id FROM sales WHERE note ILIKE '%GIFT%'
+  - SELECT id FROM sales WHERE note NOT ILIKE 'g%'
+  - SELECT id FROM sales WHERE note LIKE '%gift%' AND id::int > 0
+  - SELECT id FROM sales WHERE note ~ '^G'
+  - SELECT id, greatest(qty, views)::int FROM sales
+  - SELECT id, least(ordered, shipped)::date FROM sales
+  - SELECT id, log(id::numeric) FROM sales
+  - SELECT string_agg(note, ', ' ORDER BY id DESC) FROM sales
+  - SELECT shop_id, string_agg(id::text, '-' ORDER BY price, id) FROM sales GROUP BY shop_id
+  - SELECT id FROM sales WHERE qty > ALL (SELECT qty FROM sales WHERE shop_id = 2 AND id > 3)
+  - SELECT id FROM sales WHERE views > ALL (SELECT views FROM sales WHERE shop_id = 2)
+  - SELECT id FROM sales WHERE qty > ALL (SELECT qty FROM sales WHERE id > 99)
+  - SELECT id FROM sales WHERE NOT (qty < ANY (SELECT qty FROM sales WHERE shop_id = 2))
+  - SELECT id FROM sales WHERE qty = ANY (SELECT qty FROM sales WHERE shop_id = 3)
+  - SELECT id FROM sales WHERE qty <> ALL (SELECT qty FROM sales WHERE shop_id = 3)
+  - SELECT id FROM sales WHERE qty = ANY (ARRAY[2, 5])
+  - SELECT count(*) FILTER (WHERE qty > 2), sum(price) FILTER (WHERE note IS NULL) FROM sales
+  - SELECT city, bool_and(is_open), bool_or(id > 4) FROM shops GROUP BY city
+  - SELECT id FROM sales WHERE qty IS DISTINCT FROM 7
+  - SELECT id, strpos(note, 'gift') FROM sales
+  - SELECT id, left(note, 3), right(note, 2) FROM sales
+  - SELECT id, left(note, -1) FROM sales
+  - SELECT id, qty::int ^ 2 FROM sales
+  - (SELECT id FROM sales ORDER BY price DESC, id LIMIT 1) UNION ALL (SELECT id FROM shops ORDER BY id LIMIT 1)
+  - SELECT "name", id::text FROM "shops"
+  - SELECT shop_id, round(100.0 * count(*) FILTER (WHERE shipped > ordered + 2) / count(*), 1) FROM sales GROUP BY shop_id
+  - WITH m AS (SELECT date_trunc('month', ordered)::date AS month, sum(qty) AS n FROM sales GROUP BY 1) SELECT month, n / 2, lag(n) OVER (ORDER BY month) FROM m
+  - WITH d AS (SELECT id, shipped - ordered::date AS days FROM sales) SELECT id, days / 7, days % 7 FROM d
+  - SELECT t.id, t.x / 2 FROM (SELECT id, price::int AS x FROM sales) t
+  - SELECT id, qty::numeric AS qty FROM sales WHERE qty / 2 = 3
+  - SELECT t.qty / 2 FROM (SELECT qty::numeric AS qty FROM sales) t
+  - SELECT shop_id, avg(qty)::int FROM sales GROUP BY shop_id
+  - SELECT shop_id, sum(price)::numeric(10, 1) AS price FROM sales GROUP BY shop_id ORDER BY price DESC LIMIT 2
+  - SELECT id, 10 - (shipped::date - ordered) * 2 FROM sales
+  - SELECT id, -qty::int / 2 * 3 FROM sales
+  - SELECT id, 100 / qty::numeric(5, 1) FROM sales WHERE qty <> 0
+  - SELECT id, coalesce(qty, 0.5)::numeric / 2 FROM sales
+  - SELECT id, coalesce(shipped, ordered + 30)::date - DATE '2024-01-01' FROM sales
+  - SELECT id, CASE WHEN note ILIKE 'a\_%' THEN 1 ELSE 0 END FROM sales
+  - SELECT id FROM sales WHERE note ILIKE '50%' OR NOT note ILIKE '_ift'
+  - SELECT id FROM shops WHERE city ILIKE 'MALMO'
+  - SELECT id FROM shops WHERE name::text = 'Dune'
+  - SELECT id FROM shops WHERE name::text > 'Z'
+  - SELECT name::text FROM shops ORDER BY name LIMIT 2
+  - SELECT id, upper(city)::text FROM shops
+  - SELECT id FROM sales WHERE ordered + INTERVAL '1 day' > paid_at
+  - SELECT id FROM sales WHERE date_trunc('day', paid_at) IN ('2024-03-01', '2024-01-01')
+  - SELECT id FROM sales WHERE paid_at::date <= '2024-03-01 00:00:00'
+  - SELECT id, (ordered + INTERVAL '1 day')::text FROM sales
+  - SELECT id, ordered + INTERVAL '1 month' + INTERVAL '1 month' FROM sales
+  - SELECT id, sum(qty::int) OVER (ORDER BY shipped ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) FROM sales
+  - SELECT id FROM sales WHERE ordered::date > ALL (SELECT shipped FROM sales WHERE shop_id = 3 AND id < 6)
+  - SELECT id FROM sales WHERE (qty > ALL (SELECT qty FROM sales WHERE shop_id = 2)) IS NULL
+  - SELECT id::int FROM sales UNION SELECT id FROM shops INTERSECT SELECT 1
+  - SELECT h.name, count(s.id)::float / 3 FROM shops h LEFT JOIN sales s ON s.shop_id = h.id AND s.note NOT LIKE '%gift' GROUP BY h.name
+  - SELECT id, floor(price)::int, ceil(weight)::int FROM sales
+  - SELECT id, power(qty, 2)::int / 2 FROM sales
+  - SELECT id, to_char(ordered, 'YYYY')::int - 2000 FROM sales
+mariadb:
+  - SELECT id, YEAR(ordered), MONTH(ordered), DAY(ordered) FROM sales
+  - SELECT YEAR(ordered), count(*) FROM sales GROUP BY YEAR(ordered) ORDER BY 1
+  - SELECT id FROM sales WHERE YEAR(ordered) = 2024 AND qty / 2 > 2
+  - SELECT id, YEAR(ordered) / 100 FROM sales
+  - SELECT id, DAYOFWEEK(ordered) FROM sales
+  - SELECT id, WEEKDAY(ordered) FROM sales
+  - SELECT id, WEEK(ordered) FROM sales
+  - SELECT id, DAYOFYEAR(ordered), QUARTER(ordered) FROM sales
+  - SELECT id, HOUR(paid_at), MINUTE(paid_at) FROM sales
+  - SELECT id, DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, DATEDIFF(paid_at, ordered) / 2 FROM sales
+  - SELECT id, TIMESTAMPDIFF(DAY, paid_at, shipped) FROM sales
+  - SELECT id, TIMESTAMPDIFF(HOUR, ordered, paid_at) FROM sales
+  - SELECT id, TIMESTAMPDIFF(MONTH, ordered, shipped) FROM sales
+  - SELECT id, TIMESTAMPDIFF(YEAR, opened, '2024-02-28') FROM shops
+  - SELECT id, DATE_ADD(ordered, INTERVAL 1 MONTH) FROM sales
+  - SELECT id, DATE_SUB(paid_at, INTERVAL 36 HOUR) FROM sales
+  - SELECT id, DATE_SUB(ordered, INTERVAL 1 QUARTER) FROM sales
+  - SELECT id, ordered + INTERVAL 10 DAY FROM sales
+  - SELECT id, DATE_ADD(ordered, INTERVAL qty DAY) FROM sales
+  - SELECT id, LAST_DAY(ordered) FROM sales
+  - SELECT id, DATE_FORMAT(paid_at, '%Y-%m-%d %H:%i:%s') FROM sales
+  - SELECT id, DATE_FORMAT(ordered, '%M %Y') FROM sales
+  - SELECT id, DATE_FORMAT(ordered, '%D %b') FROM sales
+  - SELECT id, DATE_FORMAT(ordered, '%w') FROM sales
+  - SELECT id, MONTHNAME(ordered), DAYNAME(ordered) FROM sales
+  - SELECT id, CONCAT(note, '-', YEAR(ordered)) FROM sales
+  - SELECT id, CONCAT(`note`, '!') FROM sales
+  - SELECT id, IFNULL(note, 'none'), IF(qty > 2, 'many', 'few') FROM sales
+  - SELECT id, IFNULL(qty, 'none') FROM sales
+  - SELECT id, CAST(price AS SIGNED) FROM sales
+  - SELECT id, CAST(weight AS SIGNED) FROM sales
+  - SELECT id, CAST(price AS DECIMAL), DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, qty DIV 2 FROM sales
+  - SELECT id, `qty` / `views` FROM sales
+  - SELECT id, `views` / `qty` FROM sales
+  - SELECT id, MOD(qty, 2), DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, GREATEST(qty, views, DATEDIFF(shipped, ordered)) FROM sales
+  - SELECT id, LEAST(`qty`, 3) FROM sales
+  - SELECT id, LOG(id), DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, ROUND(weight), DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, ROUND(weight, 2), DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, LENGTH(city), DATEDIFF(opened, '2020-01-01') FROM shops
+  - SELECT id, LOCATE('gift', note) FROM sales
+  - SELECT id FROM sales WHERE note LIKE 'gift%' AND DATEDIFF(shipped, ordered) > 0
+  - SELECT GROUP_CONCAT(note ORDER BY id DESC SEPARATOR '; ') FROM sales
+  - SELECT GROUP_CONCAT(DISTINCT qty ORDER BY qty) FROM sales
+  - SELECT COUNT(DISTINCT shop_id, qty) FROM sales
+  - SELECT SUM(qty > 2), MAX(YEAR(ordered)) FROM sales
+  - SELECT id FROM sales ORDER BY id LIMIT 2, 3
+  - SELECT id FROM sales ORDER BY DATEDIFF(shipped, ordered), id LIMIT 3
+  - SELECT id FROM sales ORDER BY YEAR(ordered), id LIMIT 2
+  - SELECT id FROM sales WHERE qty <=> NULL
+  - SELECT id, ISNULL(note) FROM sales
+  - SELECT shop_id, SUM(qty) FROM sales GROUP BY shop_id WITH ROLLUP
+  - SELECT id FROM sales WHERE shipped - ordered > 5 AND YEAR(ordered) = 2024
+  - SELECT id, 0x1F + YEAR(ordered) FROM sales
+  - SELECT YEAR(ordered) AS y, ROUND(AVG(DATEDIFF(shipped, ordered)), 1) AS days FROM sales GROUP BY y HAVING days > 1
+  - SELECT YEAR(ordered) AS ordered, count(*) FROM sales GROUP BY 1 HAVING ordered > 2023
+  - SELECT id, CONCAT(DATE_ADD(ordered, INTERVAL 1 DAY), '!') FROM sales
+  - SELECT id, CONCAT('Q', QUARTER(ordered), ' ', YEAR(ordered)) FROM sales
+  - SELECT id, 7 - DAYOFWEEK(ordered) * 2 FROM sales
+  - SELECT id, -WEEKDAY(ordered) FROM sales
+  - SELECT id, qty % 0, DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, DATEDIFF(shipped, ordered) DIV -2 FROM sales
+  - SELECT id FROM sales WHERE DATE(paid_at) = '2024-03-01' || DATEDIFF(shipped, ordered) = 0
+  - SELECT id FROM sales WHERE DATE_FORMAT(ordered, '%Y') = 2024
+  - SELECT id FROM sales WHERE MONTHNAME(ordered) = 'march'
+  - SELECT id FROM sales WHERE note = "Gift" AND DATEDIFF(shipped, ordered) > 0
+  - SELECT id FROM sales ORDER BY MONTHNAME(ordered) DESC, id LIMIT 1, 2
+  - SELECT GROUP_CONCAT(id, '-' ORDER BY id) FROM sales
+  - SELECT id, TIMESTAMPDIFF(MONTH, shipped, ordered), TIMESTAMPDIFF(WEEK, shipped, paid_at) FROM sales
+  - SELECT id, IF(qty, 1, 0) FROM sales
+  - SELECT id, ROUND(qty / 2), DATEDIFF(shipped, ordered) FROM sales
+  - SELECT id, SUBSTRING(note, LOCATE(' ', note) + 1) FROM sales
+  - SELECT `id`, `weight` FROM `sales` WHERE `weight` IS NOT NULL ORDER BY 2 DESC LIMIT 2
+sqlite:
+  - SELECT id, strftime('%Y', ordered) FROM sales
+  - SELECT id, strftime('%Y-%m', paid_at) FROM sales
+  - SELECT id, strftime('%H:%M', paid_at) FROM sales
+  - SELECT id, strftime('%w', ordered) FROM sales
+  - SELECT id, strftime('%W', ordered) FROM sales
+  - SELECT id, strftime('%s', paid_at) FROM sales
+  - SELECT id, CAST(strftime('%m', ordered) AS INTEGER) FROM sales
+  - SELECT id FROM sales WHERE strftime('%Y', ordered) = '2024'
+  - SELECT id, strftime('%d', ordered, '+1 day') FROM sales
+  - SELECT id, julianday(shipped) - julianday(ordered) FROM sales
+  - SELECT id, CAST(julianday(paid_at) - julianday(ordered) AS INTEGER) FROM sales
+  - SELECT avg(julianday(shipped) - julianday(ordered)) FROM sales
+  - SELECT id, date(ordered, '+1 month') FROM sales
+  - SELECT id, date(ordered, '-1 year') FROM sales
+  - SELECT id, date(ordered, '+7 days') FROM sales
+  - SELECT id, date(paid_at, 'start of month') FROM sales
+  - SELECT id, date(ordered, 'start of month', '+1 month', '-1 day') FROM sales
+  - SELECT id, date(ordered, 'weekday 0') FROM sales
+  - SELECT id, datetime(paid_at, '+2 hours') FROM sales
+  - SELECT id, datetime(paid_at, '+1 month') FROM sales
+  - SELECT id, datetime(ordered) FROM sales
+  - SELECT id FROM sales WHERE ordered < date('now', '-30 days')
+  - SELECT id FROM sales WHERE paid_at > date('2024-02-29', '+1 day')
+  - SELECT id, iif(qty > 2, qty / 2, 0) FROM sales
+  - SELECT id, iif(id > 0, price / 4, 0) FROM sales
+  - SELECT id, iif(id > 0, CAST(price AS INTEGER), 0) FROM sales
+  - SELECT id, iif(id > 0, CAST(qty AS REAL) / 2, 0) FROM sales
+  - SELECT id, iif(id > 0, views / qty, 0) FROM sales
+  - SELECT id, iif(note LIKE 'GIFT%', 1, 0) FROM sales
+  - SELECT id, max(qty, views) FROM sales
+  - SELECT id, min(qty, 3) FROM sales
+  - SELECT total(qty) FROM sales
+  - SELECT total(qty) / count(*) FROM sales
+  - SELECT group_concat(note, '|') FROM sales
+  - SELECT id, instr(note, 'g'), iif(id > 1, 1, 0) FROM sales
+  - SELECT id, ifnull(note, '') || '-' || strftime('%Y', ordered) FROM sales
+  - SELECT id, round(weight), iif(id > 1, 1, 0) FROM sales
+  - SELECT id, round(weight, 2) FROM sales
+  - SELECT id, substr(note, -2), iif(id > 1, 1, 0) FROM sales
+  - SELECT id FROM sales ORDER BY julianday(shipped), id LIMIT 2
+  - SELECT id, max(julianday(shipped)) FROM sales
+  - SELECT id FROM sales WHERE note GLOB 'G*'
+  - SELECT id, printf('%.1f', price) FROM sales
+  - SELECT id FROM sales WHERE qty IS 7
+  - SELECT strftime('%Y', ordered) AS y, sum(views) / count(*) FROM sales GROUP BY y
+  - SELECT id FROM sales WHERE strftime('%m', ordered) = 3 AND iif(id > 0, 1, 0) = 1
+  - SELECT id, strftime('%Y', shipped) - strftime('%Y', ordered) FROM sales
+  - SELECT id, date(paid_at, '+1 month', '+12 hours') FROM sales
+  - SELECT id FROM sales WHERE date(ordered, '+1 day') = paid_at
+  - SELECT id, iif(id > 0, coalesce(weight, 5) / 2, 0) FROM sales
+  - SELECT id, iif(id > 0, CAST(qty AS NUMERIC) / 2, 0) FROM sales
+  - SELECT id, iif(id > 0, round(qty) / 2, 0) FROM sales
+  - SELECT id, iif(id > 0, 'n' || qty + 1, 0) FROM sales
+  - SELECT id, iif(id > 0, price % 3, 0) FROM sales
+  - SELECT note, iif(max(weight) > 0, 1, 0) FROM sales
+duckdb:
+  - SELECT id, strftime(ordered, '%Y-%m') FROM sales
+  - SELECT id, strftime(ordered, '%b %Y') FROM sales
+  - SELECT id, strftime(paid_at, '%-d %I %p') FROM sales
+  - SELECT id, datediff('day', ordered, shipped) FROM sales
+  - SELECT id, date_diff('month', ordered, shipped) FROM sales
+  - SELECT id, date_diff('year', ordered, shipped) FROM sales
+  - SELECT id, date_diff('hour', ordered, paid_at) FROM sales
+  - SELECT id, dayofweek(ordered) FROM sales
+  - SELECT id, isodow(ordered) FROM sales
+  - SELECT id, weekday(ordered) + 1 FROM sales
+  - SELECT id, year(ordered) // 10 FROM sales
+  - SELECT id, qty // 2 FROM sales
+  - SELECT id, qty::int / 2 FROM sales
+  - SELECT id, price::decimal FROM sales
+  - SELECT id, weight::decimal(8, 2) FROM sales
+  - SELECT id, weight::integer FROM sales
+  - SELECT id, round(weight), qty // 1 FROM sales
+  - SELECT id, greatest(qty // 1, views) FROM sales
+  - SELECT id, concat(note, qty // 1) FROM sales
+  - SELECT id, len(note) FROM sales
+  - SELECT id, len(name) FROM shops
+  - SELECT id, ordered + INTERVAL 1 MONTH FROM sales
+  - SELECT id, date_add(ordered, INTERVAL 3 DAY) FROM sales
+  - SELECT id, last_day(ordered) FROM sales
+  - SELECT id, date_trunc('month', paid_at)::date FROM sales
+  - SELECT id FROM sales ORDER BY qty // 1 DESC, id LIMIT 2
+  - SELECT id FROM sales ORDER BY qty // 1, id LIMIT 2
+  - SELECT id FROM sales ORDER BY id LIMIT 25 PERCENT
+  - SELECT id FROM sales QUALIFY row_number() OVER (PARTITION BY shop_id ORDER BY id) = 1
+  - SELECT shop_id, count(*) FROM sales GROUP BY ALL
+  - SELECT * EXCLUDE (opened) FROM shops
+  - SELECT median(qty) FROM sales
+  - SELECT count_if(qty > 2) FROM sales
+  - SELECT arg_max(id, weight) FROM sales
+  - SELECT id FROM sales WHERE note LIKE 'g%' OR qty // 2 = 1
+  - SELECT id, try_cast(note AS INTEGER) FROM sales
+  - SELECT id, views // 1 / qty FROM sales
+  - SELECT id, (qty / 2)::integer FROM sales
+  - SELECT id, (price / 4)::integer FROM sales
+  - SELECT shop_id, sum(views) // count(*), max(qty) / 2 FROM sales GROUP BY shop_id
+  - SELECT qty // 2 AS half, half + 1 FROM sales
+  - SELECT id, first_value(id) OVER (ORDER BY qty // 1 DESC, id) FROM sales
+  - SELECT id, strftime(ordered + INTERVAL 1 YEAR, '%A %d %B') FROM sales
