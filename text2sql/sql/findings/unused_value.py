@@ -41,7 +41,8 @@ def unused_value(query: Query) -> Iterator[Finding]:
 def _uses_period(query: Query, period: NamedPeriod) -> bool:
     days = [day for day in (period.start, period.end, period.end and period.end - dt.timedelta(days=1)) if day]
     marks = [*(str(day.year) for day in days), *re.findall(r"\d+", period.text)]
-    is_explained = period.text.lower() in query.asked.evidence.lower()
+    is_now = period.start == query.asked.today and period.end == days[0] + dt.timedelta(days=1)  # "Today's customers".
+    is_explained = is_now or period.text.lower() in query.asked.evidence.lower()
     return (
         is_explained
         or bool(MAY_BE_NO_DAY.fullmatch(period.text))
@@ -98,6 +99,7 @@ def _unused_texts(query: Query) -> Iterator[str]:
         if not own or f" {' '.join(words(value))} " not in asked or explained.intersection(own):
             continue
         # Some surname is spelt like nearly any word, so a name must be spelt as stored.
-        if value in query.asked.question[1:] or len(own) > 1 or _is_a_category(query, table, column):
+        is_a_name = not value.islower() and value in query.asked.question[1:]
+        if is_a_name or len(own) > 1 or _is_a_category(query, table, column):
             explained.update(own)
             yield f"{literal(value)}, a value of {table}.{column}"

@@ -29,9 +29,8 @@ def _evidence(query: Query, select: exp.Select, source: Source, fact: Fact) -> s
     usual = parse_one(fact.sql, dialect=query.dialect)
     columns = own(usual, exp.Column)
     is_mentioned = all(column.name.lower() in query.names for column in columns)
-    if any(column.table != source.table.name for column in columns):  # It is on a table that past queries join.
-        is_read = {column.table for column in columns} <= {table.name for table in query.tables.values()}
-        return None if is_mentioned or is_read else "This query does not."
+    if any(column.table != source.table.name for column in columns):
+        return None  # It is on a table that past queries join, and this one may have no need of.
     if is_mentioned and not _may_contradict(query, select, usual):
         return None
     for column in columns:
