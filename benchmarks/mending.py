@@ -4,6 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from text2sql.db.database import DEFAULT_MAX_ROWS
 from text2sql.knowledge.probe import DatabaseProbe
 from text2sql.sql.check import check
 from text2sql.sql.mend import mend
@@ -29,7 +30,7 @@ def mend_outcomes(benchmark: Benchmark, outcomes: Sequence[Outcome], is_small: b
         started = time.perf_counter()
         probe = DatabaseProbe(databases[old.db])
         mended = mend(old.sql, probe, may_guess=is_small)
-        found = check(mended, probe.rows(mended.sql), can_judge=not is_small)
+        found = check(mended, probe.rows(mended.sql, DEFAULT_MAX_ROWS), can_judge=not is_small)
         seconds.append(time.perf_counter() - started)
         new = old
         if mended.repairs and not isinstance(

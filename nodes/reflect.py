@@ -49,10 +49,11 @@ class Reflect(Node):
 
 async def _weigh_doubts(state: State, context: RunContext, last: Attempt) -> State:
     """For a query that ran. The model dismisses each doubt with a reason, corrects the query, or looks further."""
-    doubts, offered = context.view.for_prompt(last).doubts, _offers(state, context, last)
+    shown, offered = context.view.for_prompt(last).doubts, _offers(state, context, last)
+    doubts = [doubt for doubt in last.doubts if doubt.rule in {one.rule for one in shown}]
     may_probe = offered.pop(PROBING, None) is not None
     reply = await context.call_model(
-        state, reply_schema=REVIEW_SCHEMA, is_clean=False, strategies=offered, doubts=doubts, may_probe=may_probe
+        state, reply_schema=REVIEW_SCHEMA, is_clean=False, strategies=offered, doubts=shown, may_probe=may_probe
     )
     parsed, dialect = ParsedReply(reply), context.view.dialect
     corrected = context.attempt_from(reply)
@@ -73,7 +74,9 @@ async def _weigh_doubts(state: State, context: RunContext, last: Attempt) -> Sta
         return declined
     if corrected and not corrected.repeats([last], dialect):
         return _stop(state, context, "stopped, because the model went back to an earlier query")
-    kept = last.dismissing(reasons or dict.fromkeys((doubt.message for doubt in doubts), parsed.remark()))
+    if not reasons and (corrected or parsed.strategy([SUCCESS], unlabelled=[SUCCESS])):  # It keeps the query, in prose.
+        reasons = dict.fromkeys((doubt.message for doubt in doubts), parsed.remark())
+    kept = last.dismissing(reasons)
     outcome = "success: the model dismissed the doubts" if kept.is_clean else "the model stands by the query"
     return _stop(state.with_last(kept), context, outcome)
 

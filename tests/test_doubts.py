@@ -132,11 +132,19 @@ def test_a_dismissed_doubt_costs_no_confidence_and_its_reason_is_shown(files, re
     assert (doubt["rule"], doubt["dismissal"]) == ("table_kind", "All who ever joined count.")
 
 
-@pytest.mark.parametrize("reply", [fenced(ON_MEMBERS), review(dismissed=[{"doubt": 7, "reason": "No."}]), "{"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        fenced(ON_MEMBERS),
+        review(dismissed=[{"doubt": 7, "reason": "No."}]),
+        "You are right, and the total is wrong.",
+        '{"dismissed": [], "sql": "SELECT "id" FROM nothing',
+    ],
+)
 def test_without_a_reason_the_doubt_stands(files, reply):
     answer, _ = ask(files, fenced(ON_MEMBERS), reply)
-    assert (answer.usage.calls, answer.confidence, answer.dismissed) == (2, "low", [])
-    assert "deleted rows" in answer.warnings[0]
+    assert (answer.confidence, answer.dismissed) == ("low", [])
+    assert "deleted rows" in answer.warnings[-1]
 
 
 def test_a_dismissal_holds_for_the_corrected_query(files):
@@ -198,6 +206,15 @@ def test_a_doubt_that_quotes_values_costs_no_call_if_they_are_withheld(shop):
     namespace(shop, share_values=False)
     answer, _ = ask({}, fenced("SELECT id FROM customers WHERE name = 'Acme'"))
     assert (answer.usage.calls, answer.confidence) == (1, "low")
+
+
+@pytest.mark.parametrize(
+    "sql", ["SELECT sum(city = 'lyon') / count(*) FROM orders", "SELECT id, count(*) FROM orders WHERE city = 'lyon'"]
+)
+def test_a_mended_value_reaches_no_prompt_if_values_are_withheld(any_shop, sql):
+    namespace(any_shop, share_values=False)
+    _, model = ask({}, lambda _: fenced(sql))
+    assert "Lyon" not in "".join(model.prompts)
 
 
 def test_structured_output_is_used_until_the_server_turns_it_down(files, server):
@@ -287,6 +304,7 @@ INSERT INTO orders VALUES (1, 1, 'paid', '2024-01-01 10:00:01.750'), (2, 1, 'pai
         ("SELECT count(*) FROM customers WHERE county = 'FR'", None),
         ("SELECT count(*) FROM customers WHERE id > 1 AND city = 'Lyon' OR id = 1)", None),
         ("SELECT status, count(*) FROM customers GROUP BY status", None),
+        ("SELECT count(*) FROM customers WHERE status <> 'paid'", None),
         ('SELECT sum("amount") FROM orders', None),
     ],
 )

@@ -95,6 +95,17 @@ def test_a_query_on_what_is_hidden_is_not_used(bikes):
     assert "kind" not in prompt
 
 
+def test_neither_other_quotes_nor_using_get_past_the_view():
+    db = make_db("bikes.duckdb", SCHEMA + "CREATE TABLE mails (email TEXT, fare INTEGER)")
+    past = [f"SELECT {item} FROM riders WHERE kind <> $$staff$$" for item in ("town", "count(*)", "max(town)")]
+    log = log_of([*past, "SELECT town, sum(fare) AS takings FROM riders JOIN mails USING (email) GROUP BY 1"])
+    namespace(db, query_log=str(log), share_values=False, hide=["*.email"])
+    prompt = prompt_of()
+    assert "kind <> ?" in prompt
+    assert "staff" not in prompt
+    assert "email" not in prompt
+
+
 def test_csv_and_json_lines_are_read(bikes):
     with Path("log.csv").open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file).writerows([("User", "Query Text"), *(("ana", sql.replace(" FROM", "\nFROM")) for sql in PAST)])

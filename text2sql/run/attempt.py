@@ -21,6 +21,8 @@ SAFE_ERROR = re.compile(
     r"|unknown column|(binder|parser|catalog) error"
     r"|(column|relation|function|operator|missing from-clause|aggregate functions?) )"
 )
+ECHOED_QUERY = re.compile(r"(?s)\s*LINE \d+:.*")
+QUOTED = re.compile(r"'((?:[^']|'')*)'")
 EXAMPLE = "example"
 """The origin of an attempt that a verified example gave."""
 
@@ -82,7 +84,7 @@ class Attempt(Frozen):
 
     def without_values(self) -> "Attempt":
         """For a prompt that may hold no cell. A repair, a finding and an engine's error can each quote one."""
-        error = self.error
+        error = self.error and self._without_mended_text(ECHOED_QUERY.sub("", self.error))
         if error and not self.refused and not SAFE_ERROR.search(error):
             error = "The query failed. The error is withheld, since it may quote data."
         return self.replace(
@@ -91,8 +93,18 @@ class Attempt(Frozen):
             result=self.result and self.result.without_values(),
             as_written=None,
             error=error,
-            findings=tuple(one.replace(fix="") for one in self.findings if one.rule in FREE_OF_VALUES),
+            findings=tuple(
+                one.replace(fix="", message=self._without_mended_text(one.message))
+                for one in self.findings
+                if one.rule in FREE_OF_VALUES
+            ),
         )
+
+    def _without_mended_text(self, message: str) -> str:
+        """A repair may have put a stored value in the query, which a message then quotes."""
+        for text in set(QUOTED.findall(self.sql)) - set(QUOTED.findall(self.written)):
+            message = message.replace(text, "…") if text else message
+        return message
 
     def repeats(self, earlier: Iterable["Attempt"], dialect: str) -> bool:
         known = {fingerprint(sql, dialect) for attempt in earlier for sql in {attempt.sql, attempt.written}}

@@ -36,16 +36,16 @@ def check_query(sql: str, view: View) -> Checked:
     if not isinstance(sql, str) or not sql.strip():
         raise ConfigError("The query is empty. Give it as text.")
     with view.kept_open():
-        return _checked(sql, DatabaseProbe(view, view.limits.timeout), view.limits.rules)
+        return _checked(sql, DatabaseProbe(view, view.limits.timeout), view.limits.rules, view.limits.max_rows)
 
 
-def _checked(sql: str, probe: DatabaseProbe, rules: Rules) -> Checked:
+def _checked(sql: str, probe: DatabaseProbe, rules: Rules, max_rows: int) -> Checked:
     mended = mend(sql, probe, rules)
     try:
         error = probe.rejection(mended.sql)
     except QueryRefused as refusal:
         return Checked(sql=sql, findings=(Finding(rule="refused", message=str(refusal)),), error=str(refusal))
-    findings = check(mended, None if error else probe.rows(mended.sql), rules)
+    findings = check(mended, None if error else probe.rows(mended.sql, max_rows), rules)
     if error and not findings:
         findings = (Finding(rule="does_not_run", message=error),)
     readings = tuple(reading.sql for reading in mended.readings)

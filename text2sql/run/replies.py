@@ -52,7 +52,7 @@ class ParsedReply:
         if self._fields:
             return _one_line(str(self._fields.get("reason") or ""))
         prose = NOT_PROSE.sub(" ", self.text)
-        return _one_line(prose).lstrip(":.-– ") if len(prose.split()) > 2 else ""
+        return _one_line(prose).lstrip(":.-– ") if len(prose.split()) > 2 and "{" not in prose else ""
 
     def probes(self) -> list[str]:
         """The queries under `probes`, or else those of all fences."""

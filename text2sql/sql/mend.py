@@ -65,7 +65,7 @@ def _without_guesses(mended: Mended, probe: Probe) -> Mended:
     kept = mended.repairs[: mended.repairs.index(guesses[0])]
     readings = mended.readings or (() if probe.rejection(mended.sql) else (mended,))
     fix = readings[0].sql if len(readings) == 1 else ""
-    doubts = tuple(Finding(rule=one.rule, message=one.message, fix=fix) for one in guesses)
+    doubts = tuple(Finding(rule=one.rule, message=f"A guess, not applied: {one.message}", fix=fix) for one in guesses)
     return Mended(guesses[0].before, kept, readings, doubts, _read(guesses[0].before, probe))
 
 

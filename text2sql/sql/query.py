@@ -99,6 +99,16 @@ class Query:
     def references(self, inside: exp.Expr) -> list[Reference]:
         return [found for column in inside.find_all(exp.Column) if (found := self.reference(column))]
 
+    def sources_of(self, select: exp.Select) -> list[Source]:
+        return next((sources for one, sources in self.selects if one is select), [])
+
+    def body_of(self, source: Source) -> object:
+        """The query that a CTE or a subquery stands for."""
+        if isinstance(source.node, exp.Table) and not source.table and not source.node.alias_column_names:
+            named = [cte for cte in self.tree.find_all(exp.CTE) if cte.alias.lower() == source.node.name.lower()]
+            return named[0].this if len(named) == 1 and source.node.find_ancestor(exp.CTE) is not named[0] else None
+        return source.node.this
+
     def sources_in(self, inside: exp.Expr) -> set[Source]:
         return {found.source for found in self.references(inside) if found.source}
 
@@ -118,7 +128,9 @@ class Query:
 
     def rows(self, select: exp.Query, limit: int = 1) -> Rows | None:
         """Runs a query made from parts of this one, which may need its CTEs."""
-        if (ctes := self.tree.args.get("with_")) and not select.args.get("with_"):
+        if (ctes := self.tree.args.get("with_")) and ctes != select.args.get("with_"):
+            if select.args.get("with_"):
+                select = exp.select("*").from_(select.subquery("probed"))
             select = select.copy()
             select.set("with_", ctes.copy())
         return self.probe.rows(self.show(select), limit)

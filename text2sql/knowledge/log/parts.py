@@ -12,6 +12,16 @@ from text2sql.sql.describe import identifier
 MAX_TEXT = 60
 """A longer text or name may be a sentence that is meant for a model, so a query with one is not used."""
 MAX_PART = 400
+OTHER_LITERALS = (
+    exp.RawString,
+    exp.ByteString,
+    exp.National,
+    exp.UnicodeString,
+    exp.HexString,
+    exp.BitString,
+    exp.Heredoc,
+)
+"""Each engine has its own ways to quote a value."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +48,12 @@ def is_usable(binding: Binding) -> bool:
         return False
     if any(isinstance(source.node, exp.Table) and source.names is None for source in binding.sources):
         return False  # A system table or a function, whose columns cannot be checked.
-    texts = (node.name for node in binding.tree.find_all(exp.Literal, exp.Identifier, exp.Var, exp.RawString))
+    shared = [name for join in binding.tree.find_all(exp.Join) for name in join.args.get("using") or ()]
+    if binding.tree.find(exp.Columns) or not all(_is_known(name.name, binding) for name in shared):
+        return False
+    if any(any(star.args.values()) for star in binding.tree.find_all(exp.Star)):  # As in `* EXCLUDE (name)`.
+        return False
+    texts = (node.name for node in binding.tree.find_all(exp.Literal, exp.Identifier, exp.Var, *OTHER_LITERALS))
     return all(len(text) <= MAX_TEXT and text.isprintable() for text in texts)
 
 
@@ -60,7 +75,13 @@ def parts_of(binding: Binding) -> Parts:
 
 def has_literals(node: exp.Expr) -> bool:
     """0, 1 and 100 are arithmetic. Any other number or text may be a cell."""
+    if node.find(*OTHER_LITERALS, exp.JSONPath):
+        return True
     return any(one.is_string or one.name not in ("0", "1", "100", "100.0", "1.0") for one in node.find_all(exp.Literal))
+
+
+def _is_known(column: str, binding: Binding) -> bool:
+    return sum(bool(source.names) and source.has(column) for source in binding.sources) > 1
 
 
 def _part(node: exp.Expr, references: dict[int, Reference], dialect: str) -> Part | None:

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from text2sql.base.events import Event, Listener
 from text2sql.base.frozen import Frozen
-from text2sql.knowledge.log.parts import Part, Parts, is_usable, parts_of
+from text2sql.knowledge.log.parts import OTHER_LITERALS, Part, Parts, is_usable, parts_of
 from text2sql.sql.bind import Binding, bind
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.parse import one_line
@@ -201,8 +201,8 @@ def _weight(queries: Iterable[_Parsed]) -> float:
 
 
 def _masked(binding: Binding) -> str:
-    """It changes the tree. Each engine has its own ways to quote text, so the parser finds them."""
-    for node in list(binding.tree.find_all(exp.Literal, exp.RawString, exp.ByteString, exp.National, exp.JSONPath)):
+    """It changes the tree."""
+    for node in list(binding.tree.find_all(exp.Literal, *OTHER_LITERALS, exp.JSONPath)):
         if node.root() is binding.tree:
             node.replace(exp.var("?"))
     for one in binding.references:

@@ -15,8 +15,8 @@ KEY_ENDINGS = ("id", "key")
 TOO_COMMON_TO_JOIN = ("id", "name")
 """That two tables share such a column does not suggest a key."""
 
-PER_UNIT = re.compile(r"(?i)price|cost|fee|fare|rate|weight|duration|calories|credits|points")
-"""Such a value counts once for each row that refers to it: the sum of a product's price over its sales is revenue."""
+UNIT_PRICE = re.compile(r"(?i)(product|article|sku|part|track|dish|plan)s?\.(unit|list|retail)?_?price(_cents)?$")
+"""A `table.column` that counts once for each row that refers to it: a product's price over its sales is revenue."""
 
 REMARK = re.compile(r"note|comment|remark|memo|message|review|body|tag")
 """A column of free text, which may mention any value."""

@@ -47,19 +47,35 @@ def rankings(query: Query) -> Iterator[Ranking]:
         is_correlated = any(
             one.source not in sources for one in query.references(select) if one.select is select and one.source
         )
-        if not 0 < count <= MOST_KEPT or is_correlated or order.find(exp.Rand):
+        if not 0 < count <= MOST_KEPT or is_correlated or not _has_plain_keys(select, order):
             continue
         if select is query.tree and query.result is not None and not query.result:
             continue
-        keys = [_resolved(one.this, select) for one in order.expressions]
+        keys = [_resolved(one.this, select, query) for one in order.expressions]
         named = (key.copy().as_(f"ranked_by_{number}") for number, key in enumerate(keys))
         if rows := query.rows(select.select(*named).limit(count + LOOKED_PAST), count + LOOKED_PAST):
             yield Ranking(keys, rows[:count], rows[count:])
 
 
-def _resolved(key: exp.Expr, select: exp.Select) -> exp.Expr:
-    """With a position or an alias looked up."""
+def _resolved(key: exp.Expr, select: exp.Select, query: Query) -> exp.Expr:
+    """With a position or the aliases in it looked up."""
     if key.is_int and 0 < int(key.to_py()) <= len(select.expressions):
-        key = select.expressions[int(key.to_py()) - 1].unalias()
-    named = {item.alias.lower(): item.this for item in select.expressions if isinstance(item, exp.Alias)}
-    return named.get(key.name.lower(), key) if isinstance(key, exp.Column) and not key.table else key
+        item: exp.Expr = select.expressions[int(key.to_py()) - 1]
+        return item.unalias()
+    named: dict[str, exp.Expr] = {one.alias.lower(): one.this for one in select.expressions if one.alias}
+    if isinstance(key, exp.Column) and not key.table:
+        return named.get(key.name.lower(), key)
+    aliases = {one.node.name.lower() for one in query.references(key) if not one.source} & named.keys()
+
+    def looked_up(node: exp.Expr) -> exp.Expr:
+        is_alias = isinstance(node, exp.Column) and not node.table and node.name.lower() in aliases
+        return exp.paren(named[node.name.lower()]) if is_alias else node
+
+    return key.transform(looked_up)
+
+
+def _has_plain_keys(select: exp.Select, order: exp.Order) -> bool:
+    """Not a position among the columns of `*`, nor DuckDB's ORDER BY ALL, nor chance."""
+    keys = [one.this for one in order.expressions]
+    is_by_position = select.is_star and any(key.is_int for key in keys)
+    return not (is_by_position or order.find(exp.Rand) or any(isinstance(key, exp.Var) for key in keys))

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from sqlglot import exp
 
-from text2sql.language.english.names import PER_UNIT
-from text2sql.sql.bind import Source
+from text2sql.language.english.names import UNIT_PRICE
+from text2sql.sql.bind import Reference, Source
 from text2sql.sql.catalog import Table
-from text2sql.sql.clauses import aggregates, equalities, groups, joins, rows_of
+from text2sql.sql.clauses import aggregates, equalities, groups, joins, own, rows_of
 from text2sql.sql.keys import is_unique
 from text2sql.sql.query import Finding, Query
 
@@ -20,59 +20,79 @@ ROW_NUMBER = "probed_row"
 
 def fan_out(query: Query) -> Iterator[Finding]:
     for select, sources in query.selects:
-        for total in aggregates(select) if len(sources) > 1 else ():
-            if not isinstance(total, exp.Sum | exp.Avg | exp.Count) or isinstance(total.this, exp.Distinct):
+        for total in aggregates(select):
+            if not _adds_up(total):
                 continue
-            if isinstance(total.this, exp.Star):
-                if len(sources) > 2 and all(repeats(query, select, [source]) for source in sources):
-                    message = f"{query.show(total)} counts combinations: the joins repeat the rows of every table."
-                    yield Finding(rule="fan_out", message=f"{message} Count DISTINCT keys, or count in subqueries.")
-                continue
-            measured = [source for source in sources if source in query.sources_in(total)]
-            by = {source for key in groups(select) for source in query.sources_in(key)}
-            # Counting a customer's id by customer is a common way to count the joined rows.
-            is_idiom = (isinstance(total, exp.Count) and by >= set(measured)) or _is_conditional_count(total)
-            is_idiom = is_idiom or (isinstance(total, exp.Avg) and _is_by_row(query, select, measured))
-            if (
-                not measured
-                or len(measured) == len(sources)
-                or is_idiom
-                or _is_per_unit(query, select, total, measured)
-            ):
-                continue
-            is_repeated = repeats(query, select, measured)
-            if is_repeated or (is_repeated is None and _keys_say_it_repeats(query, select, measured)):
-                names = [source.table.name if source.table else source.alias for source in sources]
-                own = " and ".join(name for name, source in zip(names, sources, strict=True) if source in measured)
-                others = " and ".join(
-                    name for name, source in zip(names, sources, strict=True) if source not in measured
-                )
-                cure = "Count DISTINCT values" if isinstance(total, exp.Count) else "Aggregate before joining"
-                claim = "is inflated: the join with {} repeats" if is_repeated else "may be inflated: {} can repeat"
-                yield Finding(
-                    rule="fan_out",
-                    message=f"{query.show(total)} {claim.format(others)} rows of {own}. "
-                    f"{cure}, or filter with IN in place of the join.",
-                )
+            if not isinstance(total.this, exp.Star):
+                yield from _inflation(query, total, *_origin(query, select, total))
+            elif len(sources) > 2 and all(repeats(query, select, [source]) for source in sources):
+                message = f"{query.show(total)} counts combinations: the joins repeat the rows of every table."
+                yield Finding(rule="fan_out", message=f"{message} Count DISTINCT keys, or count in subqueries.")
 
 
-def _is_per_unit(query: Query, select: exp.Select, total: exp.Func, measured: Sequence[Source]) -> bool:
+def _adds_up(total: exp.Func) -> bool:
+    """`Anonymous` is SQLite's total()."""
+    is_distinct = total.find(exp.Distinct) is not None
+    return isinstance(total, exp.Sum | exp.Avg | exp.Count | exp.Anonymous) and not is_distinct
+
+
+def _origin(query: Query, select: exp.Select, total: exp.Func) -> tuple[exp.Select, list[exp.Column]]:
+    """The SELECT whose joins make the rows, and the columns that are added up. It may be a CTE that passes them on."""
+    columns = [one for one in own(total, exp.Column) if not _is_in_a_condition(one, total)]
+    sources = query.sources_of(select)
+    inner = query.body_of(sources[0]) if len(sources) == 1 and isinstance(total, exp.Sum) else None
+    if not isinstance(inner, exp.Select) or aggregates(inner) or groups(inner) or inner.args.get("distinct"):
+        return select, columns
+    names = {column.name.lower() for column in columns}
+    items = [item for item in inner.expressions if item.alias_or_name.lower() in names]
+    if len(items) < len(names) or inner.find(exp.Window):  # A window may serve to keep one row of each.
+        return select, columns
+    return inner, [column for item in items for column in own(item, exp.Column)]
+
+
+def _is_in_a_condition(column: exp.Column, total: exp.Func) -> bool:
+    """It only decides whether a joined row counts."""
+    test = column.find_ancestor(exp.Predicate)
+    return test is not None and any(node is test for node in total.walk())
+
+
+def _inflation(query: Query, total: exp.Func, select: exp.Select, columns: list[exp.Column]) -> Iterator[Finding]:
+    sources = query.sources_of(select)
+    measured = [source for source in sources if any(source in query.sources_in(column) for column in columns)]
+    if not measured or len(measured) == len(sources) or _is_a_unit_price(query, select, columns):
+        return
+    by = {source for key in groups(select) for source in query.sources_in(key)}
+    if isinstance(total, exp.Count) and by >= set(measured):
+        return  # Counting a customer's id by customer is a common way to count the joined rows.
+    if isinstance(total, exp.Avg) and _is_by_row(query, select, measured):
+        return
+    is_repeated = repeats(query, select, measured)
+    if is_repeated or (is_repeated is None and _keys_say_it_repeats(query, select, measured)):
+        repeated, others = _names(measured), _names([source for source in sources if source not in measured])
+        claim = (
+            f"is inflated: the join with {others} repeats" if is_repeated else f"may be inflated: {others} can repeat"
+        )
+        cure = "Count DISTINCT values" if isinstance(total, exp.Count) else "Aggregate before joining"
+        message = f"{query.show(total)} {claim} rows of {repeated}. {cure}, or filter with IN in place of the join."
+        yield Finding(rule="fan_out", message=message)
+
+
+def _names(sources: Sequence[Source]) -> str:
+    return " and ".join(source.table.name if source.table else source.alias for source in sources)
+
+
+def _is_a_unit_price(query: Query, select: exp.Select, columns: Sequence[exp.Column]) -> bool:
     """As in `sum(p.price) FROM items JOIN products p`, which starts from the sales and looks up the price of each."""
-    first = [source for one, sources in query.selects if one is select for source in sources[:1]]
-    is_looked_up = first[0] not in measured and _joins_only_keys(query, select, first)
-    return is_looked_up and all(PER_UNIT.search(column.name) for column in total.find_all(exp.Column))
+    stored = [query.stored(column) for column in columns]
+    are_prices = all(one and one.table and UNIT_PRICE.search(f"{one.table.name}.{one.node.name}") for one in stored)
+    return are_prices and _joins_only_keys(query, select, query.sources_of(select)[:1])
 
 
 def _keys_say_it_repeats(query: Query, select: exp.Select, measured: Sequence[Source]) -> bool:
     """For data that is too large to look at: a key leads from a measured table to many rows of another."""
-    others = [source.table for one, sources in query.selects if one is select for source in sources]
+    others = [source.table for source in query.sources_of(select)]
     links = (link for source in measured if source.table for link in query.keys.links(source.table))
     return any(link.multiplies and link.end in others for link in links)
-
-
-def _is_conditional_count(total: exp.Func) -> bool:
-    """Its columns only decide whether a joined row counts."""
-    return all(column.find_ancestor(exp.Predicate, exp.AggFunc) is not total for column in total.find_all(exp.Column))
 
 
 def _is_by_row(query: Query, select: exp.Select, sources: Sequence[Source]) -> bool:
@@ -114,6 +134,14 @@ def _number_rows(select: exp.Select, source: Source) -> bool:
     return False
 
 
+def _binds(column: Reference) -> bool:
+    """The ON of an outer join removes no row of the tables before it."""
+    join = column.node.find_ancestor(exp.Join, exp.Select)
+    return not (isinstance(join, exp.Join) and join.side) or (
+        column.source is not None and join.this is column.source.node
+    )
+
+
 def identifies_rows(query: Query, table: Table, column: str) -> bool:
     profile = query.probe.profile(table)
     return (column,) in (table.primary_key, profile and profile.grain)
@@ -125,6 +153,6 @@ def _joins_only_keys(query: Query, select: exp.Select, sources: Sequence[Source]
     reached = set(sources)
     for _ in pairs:
         for near, far in (*pairs, *(pair[::-1] for pair in pairs)):
-            if near and far and far.source and far.table and far.column and near.source in reached:
+            if near and far and far.source and far.table and far.column and near.source in reached and _binds(far):
                 reached |= {far.source} if identifies_rows(query, far.table, far.column.name) else set()
-    return all(reached.issuperset(own) for one, own in query.selects if one is select)
+    return reached.issuperset(query.sources_of(select))

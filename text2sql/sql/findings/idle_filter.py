@@ -36,7 +36,9 @@ def _range_within(query: Query, test: exp.Expr) -> tuple[float, float] | None:
         return None
     table, bound = query.probe.profile(found.table), float(test.expression.to_py())
     own = table.columns.get(found.column.name) if table and table.is_exact else None
-    if own is None or own.low is None or own.high is None or own.sentinels or bound in (0, 1):  # Those are guards.
+    if (
+        own is None or own.low is None or own.high is None or own.sentinels or (bound <= 0 or bound == 1)
+    ):  # Those are guards.
         return None
     with suppress(ValueError):
         if bound < float(own.low) if isinstance(test, exp.GT | exp.GTE) else bound > float(own.high):

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from sqlglot import exp
 
-from text2sql.sql.bind import Source
 from text2sql.sql.clauses import groups
 from text2sql.sql.division import drops_remainders
 from text2sql.sql.query import Finding, Query
@@ -73,7 +72,7 @@ def _is_integer(query: Query, node: exp.Expr | None) -> bool:
             last = node.args.get("default") or node.args.get("false") or exp.Null()
             return all(_is_integer(query, one) for one in (*ends, last))
     found = query.reference(node)
-    if found and found.source and isinstance(inner := _body(query, found.source), exp.Select):
+    if found and found.source and isinstance(inner := query.body_of(found.source), exp.Select):
         return any(
             item.alias_or_name.lower() == found.node.name.lower() and _is_integer(query, item)
             for item in inner.expressions
@@ -85,10 +84,3 @@ def _is_bigint(query: Query, node: exp.Expr) -> bool:
     found = query.stored(node)
     is_stored = bool(found and found.column and found.column.type.lower() == "bigint")
     return is_stored or (isinstance(node, exp.Cast) and node.is_type("bigint"))
-
-
-def _body(query: Query, source: Source) -> object:
-    if isinstance(source.node, exp.Table) and not source.table and not source.node.alias_column_names:
-        named = [cte for cte in query.tree.find_all(exp.CTE) if cte.alias.lower() == source.node.name.lower()]
-        return named[0].this if len(named) == 1 and source.node.find_ancestor(exp.CTE) is not named[0] else None
-    return source.node.this

@@ -28,7 +28,7 @@ def missing_join(query: Query) -> Faults:
             Reading(
                 f"{lost.node.name} is in {path[-1].end.full_name}, which was joined on {along(path)}.",
                 partial(_join, query, lost, path, name_in(path[-1].end)),
-                is_guess=_repeats_rows(query, lost, path),
+                is_guess=_may_change_the_meaning(query, lost, path),
             )
             for path in paths
         ]
@@ -85,10 +85,12 @@ def _likeliest(query: Query, lost: Reference, paths: list[Path], name_in: Callab
     return [path for path, score in zip(paths, scores, strict=True) if score == max(scores)]
 
 
-def _repeats_rows(query: Query, lost: Reference, path: Path) -> bool:
-    """Whether the join would repeat rows that the query lists or counts. To show the new column is to ask for that."""
-    if not any(link.multiplies for link in path) or _test_for_subquery(query, lost, path):
+def _may_change_the_meaning(query: Query, lost: Reference, path: Path) -> bool:
+    """A join may repeat rows that the query lists or counts. To show the new column is to ask for that."""
+    if not any(link.multiplies for link in path):
         return False
+    if test := _test_for_subquery(query, lost, path):
+        return _is_negative(test)  # It may mean "has no such row", or "has some other row".
     if totals := aggregates(lost.select):
         return not all(any(not one.known for one in query.references(total)) for total in totals)
     return not any(not one.known for item in lost.select.expressions for one in query.references(item))
