@@ -14,11 +14,13 @@ from text2sql.knowledge.profile.profile import Profile
 from text2sql.knowledge.profile.showing import with_facts
 from text2sql.source.view import View
 from text2sql.sql.catalog import Table
+from text2sql.sql.functions import IN_PROCESS
 
 FORMAT_VERSION = 1
 SECONDS_FOR_TABLES = 600.0
 SECONDS_FOR_JOINS = 120.0
 SECONDS_A_QUERY = 10.0
+TABLES_AT_ONCE = 3
 MOST_TABLES_UNINDEXED = 99
 
 
@@ -55,7 +57,8 @@ def learn(view: View, from_history: bool, listener: Listener) -> Learnt:
     catalog, profile = view.read_catalog(listener), Profile.of(view)
     profile.mark_learnt()
     used_first = sorted(catalog, key=lambda table: -table.standing)
-    read = profile.read_tables(view, used_first, SECONDS_FOR_TABLES, SECONDS_A_QUERY, listener)
+    at_once = TABLES_AT_ONCE if view.dialect not in IN_PROCESS else 1
+    read = profile.read_tables(view, used_first, SECONDS_FOR_TABLES, SECONDS_A_QUERY, listener, at_once)
     listener(Event("progress", "Testing the joins"))
     with view.kept_open():
         tables = with_facts(view, with_inferred_keys(list(catalog), view, SECONDS_FOR_JOINS), SECONDS_FOR_JOINS)

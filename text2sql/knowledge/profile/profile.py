@@ -4,6 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import TypeVar
 
@@ -75,24 +76,33 @@ class Profile:
         seconds: float,
         seconds_a_query: float,
         listener: Listener = ignore,
+        at_once: int = 1,
     ) -> int:
         """Those that are new or have changed, first to last, for about `seconds`. Returns how many."""
         todo = [table for table in tables if not self.has(table)]
         if not todo or (db.is_billed and not self.was_learnt):
             return 0
-        effort, started, count = self._effort(seconds_a_query), time.monotonic(), 0
-        with self._lock, db.kept_open():
-            for table in todo:
-                if (spent := time.monotonic() - started) > seconds:
-                    break
-                if spent > QUIET_SECONDS:
-                    listener(Event("progress", "Profiling the tables", count, len(todo)))
-                if not self.has(table):
-                    try:
-                        self._read_table(db, table, effort)
-                    except DatabaseUnavailable:
-                        break
-                count += 1
+        effort, started, stopped = self._effort(seconds_a_query), time.monotonic(), threading.Event()
+
+        def read(table: Table) -> bool:
+            if stopped.is_set() or time.monotonic() - started > seconds:
+                return False
+            try:
+                if not self.has(table):  # Another question may have read it meanwhile.
+                    self._read_table(db, table, effort)
+            except DatabaseUnavailable:
+                stopped.set()
+            return not stopped.is_set()
+
+        count = 0
+        with self._lock, db.kept_open(), ThreadPoolExecutor(at_once) as threads:
+            try:
+                for is_read in threads.map(read, todo) if at_once > 1 else map(read, todo):
+                    count += is_read
+                    if is_read and time.monotonic() - started > QUIET_SECONDS:
+                        listener(Event("progress", "Profiling the tables", count, len(todo)))
+            finally:
+                stopped.set()
         return count
 
     def join(
