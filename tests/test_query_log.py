@@ -108,10 +108,17 @@ def test_neither_other_quotes_nor_using_get_past_the_view():
 
 def test_csv_and_json_lines_are_read(bikes):
     with Path("log.csv").open("w", newline="", encoding="utf-8-sig") as file:
-        csv.writer(file).writerows([("User", "Query Text"), *(("ana", sql.replace(" FROM", "\nFROM")) for sql in PAST)])
+        csv.writer(file).writerows(
+            [("Export", ""), ("User", "Query Text"), *(("ana", sql.replace(" FROM", "\nFROM")) for sql in PAST)]
+        )
     write("log.jsonl", "".join(json.dumps({"SQL": sql}) + "\n" for sql in PAST) + "{broken\n")
     assert counts_of(bikes, "log.csv") == {"used": 5}
     assert counts_of(bikes, "log.jsonl") == {"used": 5, "junk": 1}
+
+
+def test_a_log_with_nothing_to_use_is_a_warning(bikes):
+    answer = Text2SQL(bikes, ScriptedModel("SELECT 1"), query_log=log_of(["SELECT 1 FROM x"])).ask("One?")
+    assert answer.warnings == ["The query log has no query on these tables."]
 
 
 def test_a_log_that_cannot_be_read_is_named(bikes):

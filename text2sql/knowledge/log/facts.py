@@ -29,7 +29,7 @@ def with_log(catalog: Catalog, summary: LogSummary) -> Catalog:
         facts = (*table.facts, *_facts(table, own))
         names = tuple(one.name for one in own if one.name)
         tables.append(table.replace(facts=facts, synonyms=names, standing=min(max(table.standing + standing, -1), 1)))
-    return catalog.with_tables(tables)
+    return catalog.with_tables(tables, () if summary.usage else ["The query log has no query on these tables."])
 
 
 def companions(summary: LogSummary, table: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from text2sql.base.files import read_text
-from text2sql.base.records import csv_rows
+from text2sql.base.records import TITLE_ROWS, csv_rows
 from text2sql.errors import ConfigError
 
 COLUMNS = ("query", "sql", "query_text", "sql_text", "statement", "statement_text", "digest_text", "text")
@@ -37,17 +37,17 @@ def _from_sql(text: str) -> Iterator[str]:
 
 
 def _from_csv(text: str, path: Path) -> list[str]:
-    header, *rows = [row for _, row in csv_rows(text, str(path))] or [[]]
-    names = [name.strip().lower().replace(" ", "_") for name in header]
-    place = next((names.index(name) for name in COLUMNS if name in names), None)
-    if place is None:
-        raise ConfigError(f"{path} has no column of queries. Name it one of: {', '.join(COLUMNS)}.")
-    return [row[place] if place < len(row) else ",".join(row) for row in rows]
+    rows = [row for _, row in csv_rows(text, str(path))]
+    for number, header in enumerate(rows[:TITLE_ROWS], 1):
+        names = [name.strip().lower().replace(" ", "_") for name in header]
+        if (place := next((names.index(name) for name in COLUMNS if name in names), None)) is not None:
+            return [row[place] if place < len(row) else ",".join(row) for row in rows[number:]]
+    raise ConfigError(f"{path} has no column of queries. Name it one of: {', '.join(COLUMNS)}.")
 
 
 def _from_json(text: str) -> Iterator[str]:
     whole = _decoded(text) if text.lstrip().startswith("[") else None
-    items = whole if isinstance(whole, list) else [_decoded(line) for line in text.split("\n") if line.strip()]
+    items = whole if isinstance(whole, list) else [_decoded(line) for line in re.split(r"[\r\n]", text) if line.strip()]
     for item in items:
         if isinstance(item, dict):
             fields = {str(key).lower(): value for key, value in item.items()}
