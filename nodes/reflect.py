@@ -34,7 +34,9 @@ class Reflect(Node):
         state = await context.with_schema(state)
         can_weigh = context.profile.weighs_doubts and last.result is not None and not last.is_clean
         if can_weigh and not context.view.for_prompt(last).doubts:
-            return _stop(state, context, "stopped, because the doubts quote values that the model may not see")
+            if not self.settings.review:
+                return _stop(state, context, "stopped, because the doubts quote values that the model may not see")
+            can_weigh = False
         if state.strategies and last.repeats(state.attempts[:-1], context.view.dialect) and not can_weigh:
             return _escalate(state, context)
         if _may_widen(state) and any(finding.rule in UNKNOWN_NAMES for finding in last.findings):
@@ -85,9 +87,10 @@ async def _consult_model(state: State, context: RunContext, last: Attempt) -> St
     """The model stands by the query, picks a strategy, corrects the query, or says that the data cannot answer."""
     offered = _offers(state, context, last)
     # A small model's reply starts inside an sql fence, where it could not take up an offer.
-    wants_sql = not last.is_clean and (context.profile.chooses_strategies or not offered)
+    is_clean = context.view.for_prompt(last).is_clean
+    wants_sql = not is_clean and (context.profile.chooses_strategies or not offered)
     reply = await context.call_model(
-        state, wants_sql=wants_sql, is_clean=last.is_clean, strategies=offered, doubts=(), may_probe=False
+        state, wants_sql=wants_sql, is_clean=is_clean, strategies=offered, doubts=(), may_probe=False
     )
     parsed, corrected, dialect = ParsedReply(reply), context.attempt_from(reply), context.view.dialect
     choice = parsed.strategy([SUCCESS, *BUILT_IN, *offered], unlabelled=[SUCCESS, *BUILT_IN])

@@ -52,5 +52,6 @@ def test_the_range_reaches_the_prompt_and_the_answer_with_no_call_of_its_own(sho
     ("reply", "ranges"), [("1: 2024-06-21 to 2024-09-22", ["2024-06-21 to 2024-09-22"]), ("1: none", [])]
 )
 def test_a_model_is_the_fallback(shop, reply, ranges):
-    answer = Text2SQL(shop, ScriptedModel(reply, fenced("SELECT 1")), plan="metric_to_sql").ask("Orders last summer?")
+    model = ScriptedModel(reply, fenced("SELECT '2024-06-21', '2024-09-23'"))
+    answer = Text2SQL(shop, model, plan="metric_to_sql").ask("Orders last summer?")
     assert ([str(one) for one in answer.dates], len(answer.warnings)) == (ranges, len(ranges))

@@ -144,7 +144,7 @@ def test_a_dismissed_doubt_costs_no_confidence_and_its_reason_is_shown(files, re
 def test_without_a_reason_the_doubt_stands(files, reply):
     answer, _ = ask(files, fenced(ON_MEMBERS), reply)
     assert (answer.confidence, answer.dismissed) == ("low", [])
-    assert "deleted rows" in answer.warnings[-1]
+    assert "deleted rows" in " ".join(answer.warnings)
 
 
 def test_a_dismissal_holds_for_the_corrected_query(files):

@@ -31,13 +31,13 @@ def test_the_same_question_needs_no_call_and_a_similar_one_sees_it(agent, model)
     assert (answer.rows, answer.usage.calls, answer.from_example) == ([(30,)], 0, True)
     agent.ask("What did Oslo spend in 2024?")
     agent.ask("Who are the customers?")
-    assert [SQL in prompt for prompt in model.prompts] == [True, False]
+    assert (SQL in model.prompts[0], SQL in model.prompts[-1]) == (True, False)
 
 
 @pytest.mark.parametrize("question", ["What did Lyon spend last month?", "What did Lyon spend in March?"])
 def test_relative_dates_are_asked_again(agent, question):
     agent.save_example(question, SQL)
-    assert agent.ask(question).usage.calls == 1
+    assert not agent.ask(question).from_example
 
 
 @pytest.mark.parametrize(

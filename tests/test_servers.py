@@ -219,8 +219,9 @@ def test_what_postgresql_reads_in_its_own_way(postgres):
     script = """CREATE TABLE "User" (id BIGINT, until TIMESTAMP);
         INSERT INTO "User" VALUES (1, 'infinity'), (2, '2024-03-15 12:00')"""
     agent = Text2SQL(on_server(postgres, script))
+    (doubt,) = agent.check("SELECT count(*) FROM User").findings  # It runs, and counts the account's name.
+    assert agent.sql(doubt.fix).rows == [(2,)]
     for sql, rows in {
-        "SELECT count(*) FROM User": [(2,)],
         'SELECT until FROM "User" ORDER BY id': [("infinity",), (dt.datetime(2024, 3, 15, 12),)],
         "SELECT age(DATE '2025-01-01', DATE '2000-01-01'), INTERVAL '2 days'": [("25 years", dt.timedelta(2))],
         """SELECT datediff(until, '2024-03-15') FROM "User" WHERE id = 2""": [(0,)],
