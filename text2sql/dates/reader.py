@@ -11,6 +11,7 @@ from text2sql.dates.english import english, is_a_count, named_day, unit_of
 from text2sql.dates.grammar import Context, a_period_earlier, the_period_before
 from text2sql.dates.numbers import number
 from text2sql.language import chinese as zh
+from text2sql.language.detection import has_rules
 from text2sql.language.english import dates as en
 
 START = re.compile(r"(?<![A-Za-z\d])(?<!\d[-/.:])[A-Za-z\d']|[\u3007\u4e00-\u9fff]")
@@ -70,6 +71,15 @@ def read_dates(text: str, today: dt.date, calendar: Calendar) -> FoundDates:
             dates.ranges = [one for one in dates.ranges if one.text not in nearby]
             dates.unread.append(match[0])
     return dates
+
+
+def dates_in_question(question: str, today: dt.date, calendar: Calendar) -> FoundDates:
+    """None in another language, where the "2025" of "seit März 2025" would pass for that year."""
+    found = read_dates(question, today, calendar)
+    rest = " ".join(question.split())
+    for phrase in [*(one.text for one in found.ranges), *found.unread]:
+        rest = rest.replace(phrase, " ")
+    return found if not (found.ranges or found.unread) or has_rules(rest) else FoundDates()
 
 
 def _range(text: str, span: Span, side: str) -> DateRange:

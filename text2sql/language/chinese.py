@@ -42,3 +42,12 @@ PHRASES = {
     "low": "最低, 最少",
 }
 EVERY = {"每天": "day", "每日": "day", "每周": "week", "每月": "month", "按月": "month", "按天": "day", "每年": "year"}
+
+# Other questions.
+WHY = "为什么|为何|什么原因|的原因是什么"
+FELL = "下降|下滑|减少|降低|下跌"
+ROSE = "上升|增长|增加|上涨"
+CHANGED = "变化|变动"
+COMPARED = "相比|比"
+OVERVIEW = "(?:这里|数据库里?)?有(?:哪些|什么)(?:数据|表)"
+MEANING = (r"(?P<term>.+)是什么意思", r"(?P<term>.+?)是?(?:怎么|如何)(?:定义|计算)的?", r"(?P<term>.+)的定义是什么")

@@ -39,3 +39,8 @@ def search_terms(text: str) -> list[str]:
     """Without the words that tell nothing, and without single characters of an unspaced script."""
     plain = {stem(word) for word in STOPWORDS}
     return [term for term in terms(text) if term not in plain and not (len(term) == 1 and IS_UNSPACED.match(term))]
+
+
+def spoken(name: str) -> str:
+    """`UnitPrice` and `unit_price` are both "unit price"."""
+    return " ".join(CAMEL.sub(" ", name).replace("_", " ").lower().split())

@@ -12,6 +12,12 @@ STOPWORDS = frozenset(
 )
 """These tell nothing of a question's subject."""
 
+ONLY_ENGLISH = frozenset(
+    """the what how which who whose when where why many much were are does did with and by from each every last this
+    that there their our have show list give find count number average most than between without of""".split()
+)
+"""The languages of `language.others` do not use these, or hardly."""
+
 STOPWORDS_IN_NAMES = frozenset(
     "name first last total number order count average highest lowest maximum minimum top".split()
 )

@@ -124,7 +124,5 @@ RELATIVE = r"""
       |(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june|july|august|september|october
       |november|december)s?)\b"""
 """The meaning of a text with these may depend on today's date. It is a verbose pattern."""
-RELATIVE_ONLY_ALONE = re.compile(r"(?i)\b(since|as of)\b")
-"""Of RELATIVE, those that are fixed in time once a date follows."""
 BEFORE_A_PHRASE = r" ?(\b(in|for|during) )?(the )?"
 """What goes with a phrase about time when it is taken out of a question."""

@@ -41,3 +41,6 @@ RELATIVE = {"last", "this", "next", "previous", "prior", "current"}
 KIND = re.compile(r"(?i)(status|type|category|segment|country|city|region|channel|genre|kind|state|department)$")
 AMOUNT = re.compile(r"(?i)(price|amount|total|cost|salary|revenue|score|rating|population|quantity|sales)$")
 NAME = re.compile(r"(?i)(name|title)$")
+
+TIME_WORDS = frozenset("year yr quarter qtr month mon week period fy".split())
+"""A number in such a column is a time."""

@@ -1,4 +1,4 @@
-"""What the words before a second query in a model's reply say about it."""
+"""What the words around a query in a model's reply say about it."""
 
 import re
 
@@ -55,3 +55,8 @@ OTHER_SCHEMA = re.compile(
 THOUGHTS_START = r"\AHere(?: is|'s) my thought process:"
 THOUGHTS_END = r"Here(?: is|'s) my response:"
 """Granite marks its thoughts with words."""
+
+ASSUMES = re.compile(
+    r"(?i)\b(?:assum(?:e[sd]?|ing)|interpret(?:ed|ing)?|(?:I|we) (?:took|take|treat(?:ed)?|read)|taken to mean)\b"
+)
+"""A sentence of a reply says what the question was taken to mean."""
