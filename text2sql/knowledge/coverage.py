@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from text2sql.knowledge.linked import LinkedSchema
+from text2sql.language.detection import is_english
 from text2sql.language.english.common import STOPWORDS, stem
 from text2sql.language.words import search_terms, terms, words
 from text2sql.sql.bind import bind
 from text2sql.sql.catalog import Catalog
+from text2sql.sql.query import Finding
 
 SURE = 0.7
 FEW_KNOWN = 0.25
@@ -33,13 +35,18 @@ class Coverage:
     def reason(self) -> str:
         return f"No table, column or stored value of the database is about: {', '.join(self.unknown[:6])}."
 
+    @property
+    def finding(self) -> Finding:
+        message = f"{self.reason} The model may have taken other columns for these, so read the explanation."
+        return Finding(rule="foreign_words", message=message, is_serious=False)
+
 
 def coverage(question: str, linked: LinkedSchema) -> Coverage | None:
     """None unless the question is in English and the schema was shown whole: only then does a missing word tell."""
     from text2sql.knowledge.schema.vocabulary import Vocabulary, name_terms
 
-    is_english = sum(word in STOPWORDS for word in words(question)) > 1 and sum(not c.isascii() for c in question) < 3
-    if not is_english or not linked.is_whole:
+    is_a_sentence = sum(word in STOPWORDS for word in words(question)) > 1
+    if not (linked.is_whole and is_a_sentence and is_english(question)):
         return None
     of_tables = {term for table in linked.tables for term in name_terms(table.name)}
     texts = [f"{table.name} {table.comment}" for table in linked.tables]

@@ -8,19 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-import yaml
-from filelock import FileLock
 from pydantic import Field
 
+from text2sql.base.appending import append_documents, locked
 from text2sql.base.entries import UNSET, read_yaml, validated
-from text2sql.base.files import cache_dir, make_dir, read_text, stamp, write_text
+from text2sql.base.files import stamp
 from text2sql.base.frozen import Frozen
-from text2sql.dates.calendar import Calendar
-from text2sql.dates.reader import read_dates
-from text2sql.dates.relative import RELATIVE
 from text2sql.db.reader import DataReader
 from text2sql.errors import ConfigError
-from text2sql.language.english.dates import RELATIVE_ONLY_ALONE
 from text2sql.language.words import search_terms
 from text2sql.sql.bind import bind, binds
 from text2sql.sql.catalog import Catalog
@@ -36,18 +31,13 @@ class Example(Frozen):
     evidence: str = ""
     columns: str = ""
     """A digest of the columns of the tables that the query read when it was saved."""
+    verified_on: dt.date | None = None
+    """The day that was "today" for its question."""
     withdrawn: bool = False
 
     @property
     def key(self) -> tuple[str, str]:
         return question_key(self.question, self.evidence)
-
-    def still_answers(self, catalog: Catalog, calendar: Calendar) -> bool:
-        """Not if its dates are relative, or the tables that it reads have changed."""
-        text = f"{self.question} {self.evidence}"
-        found = [read_dates(text, today, calendar) for today in (dt.date(2031, 2, 11), dt.date(2033, 9, 22))]
-        is_relative = found[0] != found[1] or RELATIVE.search(RELATIVE_ONLY_ALONE.sub("", text))
-        return not is_relative and binds(self.sql, catalog) and self.columns in ("", columns_digest(self.sql, catalog))
 
 
 class Examples:
@@ -62,15 +52,12 @@ class Examples:
     def __len__(self) -> int:
         return len(self._by_key)
 
-    def of(self, question: str, evidence: str) -> Example | None:
-        return self._by_key.get(question_key(question, evidence))
-
     def without(self, question: str) -> "Examples":
         """Less those of this question, whatever their evidence."""
         wording, _ = question_key(question, "")
         return Examples(example for example in self if example.key[0] != wording)
 
-    def similar(self, question: str, catalog: Catalog, limit: int) -> list[Example]:
+    def similar(self, question: str, catalog: Catalog, limit: int, least: float = MIN_SIMILARITY) -> list[Example]:
         """By shared words, a rare word counting for more. One that no longer fits the schema is left out."""
         examples = list(self)
         own, asked = [set(search_terms(example.question)) for example in examples], set(search_terms(question))
@@ -81,7 +68,7 @@ class Examples:
 
         scores = [2 * weight(asked & terms) / (weight(asked) + weight(terms) or 1) for terms in own]
         ranked = sorted(range(len(examples)), key=lambda index: -scores[index])[: 3 * limit]
-        return [examples[n] for n in ranked if scores[n] >= MIN_SIMILARITY and binds(examples[n].sql, catalog)][:limit]
+        return [examples[n] for n in ranked if scores[n] >= least and binds(examples[n].sql, catalog)][:limit]
 
 
 def question_key(question: str, evidence: str) -> tuple[str, str]:
@@ -114,45 +101,29 @@ def _read(path: Path, version: object) -> list[Example]:
     return [example for example in found.values() if not example.withdrawn]
 
 
-def verified(question: str, sql: str, evidence: str, db: DataReader) -> Example:
+def verified(question: str, sql: str, evidence: str, db: DataReader, today: dt.date) -> Example:
     """Raises QueryError unless the query only reads, and runs."""
     if not question.strip():
         raise ConfigError("An example needs a question.")
     db.query(sql, max_rows=1)
-    return Example(
-        question=question.strip(), sql=sql.strip(), evidence=evidence, columns=columns_digest(sql, db.catalog)
-    )
+    columns = columns_digest(sql, db.catalog)
+    return Example(question=question.strip(), sql=sql.strip(), evidence=evidence, columns=columns, verified_on=today)
 
 
 def add_examples(path: Path, examples: Sequence[Example]) -> int:
     """Appends those that are new, so the file keeps its comments and its order. Returns how many."""
-    lock = make_dir(cache_dir() / "locks") / hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]
-    with FileLock(lock):
-        known, text = (read_examples(path), read_text(path)) if path.exists() else ([], HEADER)
-        new = [example for example in dict.fromkeys(examples) if example not in known]
-        data = [example.model_dump(exclude_defaults=True) for example in new]
+    with locked(path):
+        known = {one.replace(verified_on=None) for one in (read_examples(path) if path.exists() else ())}
+        new = [example for example in dict.fromkeys(examples) if example.replace(verified_on=None) not in known]
         if new:
-            added = yaml.dump_all(
-                data, Dumper=_Dumper, explicit_start=True, sort_keys=False, allow_unicode=True, width=10**6
-            )
-            make_dir(path.parent)
-            write_text(path.resolve(), f"{text.rstrip()}\n{added}")
+            append_documents(path, HEADER, [example.model_dump(exclude_defaults=True) for example in new])
     return len(new)
 
 
-def withdraw_examples(path: Path, questions: Sequence[str], evidence: str, sql: str) -> int:
-    """Those that answer one of the questions with this query. Returns how many."""
-    keys = {question_key(question, evidence) for question in questions}
-    wrong = [
-        one for one in (read_examples(path) if path.exists() else ()) if one.key in keys and one.sql == sql.strip()
+def withdraw_example(path: Path, question: str, evidence: str, sql: str) -> bool:
+    """That of this question, if it has this query. Says whether there was one."""
+    found = [
+        one for one in (read_examples(path) if path.exists() else ()) if one.key == question_key(question, evidence)
     ]
-    return add_examples(path, [one.replace(withdrawn=True) for one in wrong]) if wrong else 0
-
-
-class _Dumper(yaml.SafeDumper):
-    """Writes SQL of several lines as a block, which reads well in a diff."""
-
-
-_Dumper.add_representer(
-    str, lambda dumper, text: dumper.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
-)
+    wrong = [one.replace(withdrawn=True) for one in found if one.sql == sql.strip()]
+    return bool(wrong and add_examples(path, wrong))

@@ -4,16 +4,30 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from text2sql.base.appending import append_documents, locked
 from text2sql.base.entries import UNSET, Entry, read_yaml
 from text2sql.errors import suggest
 from text2sql.sql.catalog import Catalog, ForeignKey, Table
 
 FORMAT_VERSION = 1
+NOTES = "the notes"
+HEADER = f"# Notes on a database. Each YAML document adds to those before it.\nversion: {FORMAT_VERSION}\n"
 
 
 def with_notes(catalog: Catalog, path: Path) -> Catalog:
     """Raises ConfigError for a malformed file. A name that the database has lost is only a warning."""
-    root = next(iter(read_yaml(path)), UNSET).mapping("the notes", ("version", "tables", "joins", "rules"))
+    for document in read_yaml(path):
+        catalog = _with_document(catalog, document)
+    return catalog
+
+
+def add_rule(path: Path, rule: str) -> None:
+    with locked(path):
+        append_documents(path, HEADER, [{"rules": [rule.replace("${", "$ {")]}])  # It is text, and names no variable.
+
+
+def _with_document(catalog: Catalog, document: Entry) -> Catalog:
+    root = document.mapping("the notes", ("version", "tables", "joins", "rules"))
     root.get("version", UNSET).check_version(FORMAT_VERSION)
     tables = {table.full_name: table for table in catalog}
     warnings: list[str] = []
@@ -35,11 +49,13 @@ def _described(table: Table, entry: Entry, warnings: list[str]) -> Table:
     listed = entry.value.get("columns") if isinstance(entry.value, dict) else None
     for name, own in listed.mapping("columns").items() if listed else ():
         if column := table.column(name):
-            columns[column.name] = column.replace(comment=_comment(own, column.comment), shows_facts=_shows_facts(own))
+            columns[column.name] = column.described(_comment(own, column.comment), NOTES).replace(
+                shows_facts=_shows_facts(own)
+            )
         else:
             warnings.append(own.at(f"{table.full_name} has no column {name}. {suggest(name, columns)}"))
-    comment = _comment(entry, table.comment, ["columns"])
-    return table.replace(comment=comment, columns=tuple(columns.values()), shows_facts=_shows_facts(entry))
+    table = table.described(_comment(entry, table.comment, ["columns"]), NOTES)
+    return table.replace(columns=tuple(columns.values()), shows_facts=_shows_facts(entry))
 
 
 def _shows_facts(entry: Entry) -> bool:

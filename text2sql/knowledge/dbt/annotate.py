@@ -16,6 +16,7 @@ MART = 0.5
 FEEDS_A_MART = -0.3
 RETIRED = -0.8
 MAX_MARTS = 3
+DBT = "the dbt project"
 MAX_VALUES = 40
 
 
@@ -27,8 +28,7 @@ def with_dbt(catalog: Catalog, project: DbtProject) -> Catalog:
     for relation, table in located.items():
         standing, remark = _standing(relation, lineage, located)
         foreign_keys = _foreign_keys(relation, project, located)
-        tables[table.full_name] = table.replace(
-            comment=_comment(relation.description, table.comment),
+        tables[table.full_name] = table.described(_comment(relation.description, table.comment), DBT).replace(
             columns=_columns(relation, table),
             primary_key=table.primary_key or _primary_key(relation.checks, table),
             foreign_keys=tuple(dict.fromkeys([*table.foreign_keys, *foreign_keys])),
@@ -86,7 +86,7 @@ def _columns(relation: Relation, table: Table) -> tuple[Column, ...]:
         if values := accepted.get(column.name.lower()):
             facts += (Fact(source="dbt", text=_accepted(values), quotes_values=True),)
         comment = _comment(descriptions.get(column.name.lower(), ""), column.comment)
-        columns.append(column.replace(comment=comment, facts=facts))
+        columns.append(column.described(comment, DBT).replace(facts=facts))
     return tuple(columns)
 
 
