@@ -14,6 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from text2sql.answer.answer import Answer
 from text2sql.base.events import Event, Listener
 from text2sql.base.files import make_dir, read_text, write_text
 from text2sql.config.file import Config
@@ -115,7 +116,9 @@ class BatchRunner(Runner):
         super().__init__(benchmark, config, contender, cache=False, models=Models(adapt=lambda m: BatchModel(m, files)))
         self.concurrency = 1  # So that the requests are in the order of the questions.
 
-    async def ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome | None, bool]:
+    async def ask(
+        self, question: Question, today: dt.date, listener: Listener, earlier: list[Answer]
+    ) -> tuple[Outcome | None, bool]:
         """No outcome, once each step that is under way waits for a result."""
         progress = _Progress()
 
@@ -124,7 +127,7 @@ class BatchRunner(Runner):
             listener(event)
 
         _progress.set(progress)
-        asking = asyncio.ensure_future(super().ask(question, today, follow))
+        asking = asyncio.ensure_future(super().ask(question, today, follow, earlier))
         try:
             while not (await asyncio.wait([asking], timeout=SECONDS_BETWEEN_LOOKS))[0]:
                 if progress.steps_waiting >= progress.steps_under_way > 0:

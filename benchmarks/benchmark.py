@@ -28,7 +28,7 @@ from text2sql.source.source import open_source
 from text2sql.source.view import View
 
 from . import predictions
-from .datasets import bird, custom, defog, spider, spider2
+from .datasets import bird, custom, defog, sparc, spider, spider2
 from .question import DataSet, Question
 from .scorers.base import Scorer
 from .scorers.bird import BirdScorer
@@ -45,12 +45,14 @@ class Scoring(NamedTuple):
 
 PUBLIC = {
     "spider": (spider.load, Scoring(SpiderScorer, predictions.write_lines)),
+    "sparc": (sparc.load, Scoring(SpiderScorer, predictions.write_lines)),
     "bird": (bird.load, Scoring(BirdScorer, predictions.write_bird)),
     "spider2": (spider2.load, Scoring(Spider2Scorer, predictions.write_files)),
     "defog": (defog.load, Scoring(DefogScorer, predictions.write_table)),
 }
 OWN = Scoring(CustomScorer, predictions.write_records)
 DEMO_SETS = {DEMO: "questions.jsonl", "demo_metrics": "metric_questions.jsonl"}
+DEMO_SETS |= {f"demo_{name}": f"{name}.jsonl" for name in ("asking_back", "asking_back_held_out")}
 WAREHOUSE_SETS = {DEMO_WAREHOUSE: "questions.jsonl", f"{DEMO_WAREHOUSE}_held_out": "held_out.jsonl"}
 DATUS_NAMES = {"bird_dev": "bird"}
 

@@ -32,7 +32,8 @@ Name = Annotated[
     str | None,
     Option(
         "--benchmark",
-        help="spider, bird, spider2, defog, custom, demo, demo_metrics, demo_warehouse, demo_warehouse_held_out, "
+        help="spider, sparc, bird, spider2, defog, custom, demo, demo_metrics, demo_asking_back, "
+        "demo_asking_back_held_out, demo_warehouse, demo_warehouse_held_out, "
         "or a name under `benchmark:`.",
     ),
 ]

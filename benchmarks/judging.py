@@ -63,6 +63,7 @@ def _outcome(question: Question, verdict: Verdict) -> Outcome:
         difficulty=question.difficulty,
         gold_sql=question.gold_sql,
         verdict=verdict,
+        conversation=question.conversation,
     )
 
 

@@ -47,6 +47,9 @@ class Outcome(Frozen):
     """The rules that mended `sql`."""
     confidence: str | None = None
     warnings: tuple[str, ...] = ()
+    conversation: str = ""
+    restated: str = ""
+    asked_back: str = ""
 
     @property
     def is_right(self) -> bool:

@@ -5,6 +5,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from pathlib import Path
 
 from text2sql.db.connect import Location, without_secrets
@@ -33,6 +34,8 @@ class Question:
     gold_results: tuple[GoldResult, ...] = ()
     is_unanswerable: bool = field(default=False, repr=False)  # Saved runs hold a hash of the repr.
     """The right answer is to decline."""
+    conversation: str = field(default="", repr=False)
+    """Questions that share one follow each other."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class DataSet:
     def chosen(
         self, every: int = 1, limit: int | None = None, ids: Sequence[str] = (), databases: Sequence[str] = ()
     ) -> "DataSet":
-        """The filters come first, then every Nth of what is left, then the limit."""
+        """The filters come first, then every Nth of what is left, then the limit. A conversation counts as one."""
         questions = list(self.questions)
         for wanted, part, what in ((ids, "id", "id"), (databases, "db", "database")):
             known = {getattr(question, part) for question in self.questions}
@@ -60,7 +63,13 @@ class DataSet:
                 if name not in known:
                     raise ConfigError(f"No question has the {what} '{name}'. {suggest(name, known)}")
             questions = [question for question in questions if not wanted or getattr(question, part) in wanted]
-        return replace(self, questions=questions[::every][:limit])
+        kept = {question.id for question in questions}
+        whole = [turns for turns in self.conversations() if any(turn.id in kept for turn in turns)]
+        return replace(self, questions=[turn for turns in whole[::every][:limit] for turn in turns])
+
+    def conversations(self) -> list[list[Question]]:
+        """A question that belongs to none is one by itself."""
+        return [list(turns) for _, turns in groupby(self.questions, lambda one: one.conversation or (one.id,))]
 
     def without_evidence(self) -> "DataSet":
         return replace(self, questions=[replace(question, evidence="") for question in self.questions])

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from text2sql.answer.answer import Answer
 from text2sql.awel import DAG, MapOperator, WorkflowRunner
 from text2sql.awel.threads import in_thread
 from text2sql.base.events import Listener, ignore
@@ -46,7 +47,11 @@ class RemoteRunner(Runner):
             "options": {key: str(path) for key in ("dbt", "query_log") if (path := getattr(benchmark.options, key))},
         }
 
-    async def ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome, bool]:
+    async def ask(
+        self, question: Question, today: dt.date, listener: Listener, earlier: list[Answer]
+    ) -> tuple[Outcome, bool]:
+        if question.conversation:
+            raise ConfigError("Workers take single questions. Run a benchmark of conversations without --runner.")
         call = {"run": self._job, "id": question.id, "question": question.text, "today": today}
         outcome, is_outage = (await self._on.execute_workflow(_judge, call)).output
         return Outcome(**outcome), is_outage
@@ -60,7 +65,7 @@ class _Judge(MapOperator[Json, Any]):
         question = next((one for one in runner.benchmark.dataset.questions if one.id == call["id"]), None)
         if question is None or question.text != call["question"]:
             raise ConfigError(f"The question {call['id']} in {job['data']} is not the caller's. Restart the worker.")
-        outcome, is_outage = await runner.ask(question, dt.date.fromisoformat(call["today"]), ignore)
+        outcome, is_outage = await runner.ask(question, dt.date.fromisoformat(call["today"]), ignore, [])
         assert outcome  # Only a batch leaves a question open.
         return outcome.to_dict(), is_outage
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import datetime as dt
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 from text2sql import Text2SQL
 from text2sql.answer.answer import Answer
+from text2sql.answer.history import history_after
 from text2sql.awel.threads import in_thread
 from text2sql.base.events import Listener, ignore
 from text2sql.config.file import Config
@@ -108,7 +109,8 @@ class Runner:
     ) -> None:
         """Asks what the log lacks. Raises ModelError if the model is out of service."""
         done = log.outcomes()
-        todo = iter([question for question in self.benchmark.dataset.questions if question.id not in done])
+        conversations = self.benchmark.dataset.conversations()
+        todo = iter([turns for turns in conversations if any(turn.id not in done for turn in turns)])
         unsaved: list[Outcome] = []
 
         def save() -> None:
@@ -116,11 +118,19 @@ class Runner:
                 log.append(outcome := unsaved.pop(0))
                 on_outcome(outcome)
 
-        async def work(questions: Iterator[Question]) -> None:
-            for question in questions:
-                outcome, is_outage = await self.ask(question, today, listener)
-                if outcome is None:
-                    continue
+        async def asked() -> AsyncIterator[tuple[Outcome, bool]]:
+            """A conversation that was cut short starts again, since its later turns need the earlier answers."""
+            for turns in todo:
+                earlier: list[Answer] = []
+                for question in turns:
+                    outcome, is_outage = await self.ask(question, today, listener, earlier)
+                    if outcome is None:
+                        break
+                    if question.id not in done:
+                        yield outcome, is_outage
+
+        async def work() -> None:
+            async for outcome, is_outage in asked():
                 if not outcome.is_scored:
                     log.append(outcome)
                     on_outcome(outcome)
@@ -134,7 +144,7 @@ class Runner:
                         f"The run is kept in {log.folder}. The same command resumes it."
                     )
 
-        workers = [asyncio.create_task(work(todo)) for _ in range(concurrency or self.concurrency)]
+        workers = [asyncio.create_task(work()) for _ in range(concurrency or self.concurrency)]
         try:
             await asyncio.gather(*workers)
         finally:
@@ -142,19 +152,30 @@ class Runner:
                 worker.cancel()
         save()
 
-    async def ask(self, question: Question, today: dt.date, listener: Listener) -> tuple[Outcome | None, bool]:
-        """With whether the model gave no reply at all. None leaves the question for a later run."""
+    async def ask(
+        self, question: Question, today: dt.date, listener: Listener, earlier: list[Answer]
+    ) -> tuple[Outcome | None, bool]:
+        """With whether the model gave no reply at all. None leaves the question for a later run.
+
+        `earlier` has our own answers to the conversation so far, and gains this one.
+        """
         scorer = await in_thread(scorer_for, question, self.benchmark.rules.scorer, self._databases)
         if isinstance(scorer, Outcome):
             return scorer, False
-        answer = await self.answer(question, today, listener)
+        answer = await self.answer(question, today, listener, earlier[-1] if earlier else None)
+        earlier.append(answer)
         calls = [call for step in answer.trace for call in step.calls]
         is_outage = answer.status == "failed" and not answer.attempts and not any(call.reply for call in calls)
         return await in_thread(_outcome, answer, scorer), is_outage
 
-    async def answer(self, question: Question, today: dt.date, listener: Listener = ignore) -> Answer:
+    async def answer(
+        self, question: Question, today: dt.date, listener: Listener = ignore, follows: Answer | None = None
+    ) -> Answer:
         task = Task(question=question.text, evidence=question.evidence, today=question.today or today, is_a_test=True)
-        return await self._agents[question.db].arun(RunRequest(task=task), listener)
+        agent = self._agents[question.db]
+        if follows:
+            task = task.replace(history=history_after(follows, agent.view))
+        return await agent.arun(RunRequest(task=task), listener)
 
 
 def _outcome(answer: Answer, scorer: Scorer) -> Outcome:
@@ -168,5 +189,7 @@ def _outcome(answer: Answer, scorer: Scorer) -> Outcome:
         warnings=tuple(answer.warnings),
         repairs=tuple(repair.rule for repair in answer.repairs),
         confidence=answer.confidence,
+        restated=answer.restated,
+        asked_back=answer.clarify.question if answer.clarify else "",
     )
     return with_first(outcome, scorer, before[-1] if before else None)

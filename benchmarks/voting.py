@@ -66,7 +66,7 @@ def main(
         models = Models({"first": ScriptedModel(lambda _: "1")})
         runner = Runner(benchmark, config, Contender("given", "first"), cache=False, models=models)
     questions = [question for question in benchmark.dataset.questions if _queries.get(question.text)]
-    outcomes = [asyncio.run(runner.ask(question, dt.date(2025, 1, 1), ignore))[0] for question in questions]
+    outcomes = [asyncio.run(runner.ask(question, dt.date(2025, 1, 1), ignore, []))[0] for question in questions]
     if files and files.pending:
         print(f"Wrote {len(files.pending)} requests to {files.write_pending()}.")
         return

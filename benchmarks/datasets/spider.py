@@ -13,4 +13,8 @@ def load(data: Path) -> DataSet:
         for position, record in enumerate(read_records(file))
     ]
     folder = file.parent / ("test_database" if file.stem == "test" else "database")
-    return DataSet(questions, {path.stem: path for path in folder.glob("*/*.sqlite") if path.stem == path.parent.name})
+    return DataSet(questions, databases_in(folder))
+
+
+def databases_in(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in folder.glob("*/*.sqlite") if path.stem == path.parent.name}

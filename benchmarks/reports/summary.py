@@ -30,6 +30,8 @@ def summarize(outcomes: Sequence[Outcome]) -> Json:
         "by_database": _grouped(scored, lambda outcome: outcome.db),
         "by_difficulty": _grouped(scored, lambda outcome: outcome.difficulty),
         "by_confidence": _grouped(scored, lambda outcome: outcome.confidence or ""),
+        **_conversations(scored),
+        "asked_back": _asked_back(scored),
         "mended": sum(bool(outcome.repairs) for outcome in scored),
         "failures": dict(Counter(outcome.failure for outcome in scored if not outcome.is_right).most_common()),
         "usage": _usage(scored),
@@ -68,6 +70,27 @@ def _accuracy(scored: Sequence[Outcome]) -> Json:
         "accuracy": right / len(scored) if scored else 0.0,
         "interval": wilson_interval(right, len(scored)),
     }
+
+
+def _conversations(scored: Sequence[Outcome]) -> Json:
+    """By turn, and whole: a conversation is right if each of its turns is."""
+    conversations = defaultdict(list)
+    for outcome in scored:
+        conversations[outcome.conversation].append(outcome)
+    if conversations.keys() <= {""}:
+        return {}
+    worst = [min(turns, key=lambda outcome: outcome.is_right) for turns in conversations.values()]
+    return {
+        "by_turn": dict(sorted(_grouped(scored, lambda outcome: outcome.id.rpartition(".")[2]).items())),
+        "first_turns": _accuracy([outcome for outcome in scored if outcome.id.endswith(".1")]),
+        "later_turns": _accuracy([outcome for outcome in scored if not outcome.id.endswith(".1")]),
+        "conversations": _accuracy(worst),
+    }
+
+
+def _asked_back(scored: Sequence[Outcome]) -> dict[str, int]:
+    """How often, by difficulty."""
+    return dict(Counter(outcome.difficulty or "(none)" for outcome in scored if outcome.asked_back))
 
 
 def _grouped(scored: Sequence[Outcome], key: Callable[[Outcome], str]) -> Json:

@@ -25,6 +25,15 @@ def facts(report: Json) -> dict[str, str]:
         said["Not scored, gold query fails"] = f"{skipped['gold_failed']} (ids {', '.join(skipped['gold_failed_ids'])})"
     if report.get("not_run"):
         said["Not run yet"] = str(report["not_run"])
+    if turns := report.get("by_turn"):
+        said["By turn"] = "; ".join(f"{turn}: {one['correct']} of {one['total']}" for turn, one in turns.items())
+        said["First turns"], said["Later turns"] = accuracy(report["first_turns"]), accuracy(report["later_turns"])
+        said["Whole conversations"] = accuracy(report["conversations"])
+    if asked := report.get("asked_back"):
+        totals = {name: group["total"] for name, group in report["by_difficulty"].items()}
+        said["Asked back"] = "; ".join(
+            f"{name}: {count} of {totals.get(name, report['total'])}" for name, count in asked.items()
+        )
     if usage := report["usage"]:
         said["Model calls"] = "{calls:,}, or {calls_per_question:.2f} a question; {cached_calls:,} cached".format(
             **usage
