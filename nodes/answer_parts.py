@@ -1,5 +1,5 @@
 from text2sql.awel import DAG, JoinOperator, MapOperator
-from text2sql.node import Node, Part, RunContext, State
+from text2sql.node import Attempt, Node, Part, RunContext, State
 
 PART = "part"
 
@@ -21,6 +21,19 @@ class AnswerParts(Node):
         return state
 
 
+class AnswerSections(AnswerParts):
+    """For a reply with a query for each part of the question. A part costs a call only if its query is at fault."""
+
+    requires = ("query",)
+
+    async def run(self, state: State, context: RunContext) -> State:
+        last = state.attempts[-1]
+        parts = [
+            Part(question=one.label, answer=Attempt(sql=one.sql, origin=last.origin)) for one in last.remarks.parts
+        ]
+        return await super().run(state.replace(parts=tuple(parts)), context) if parts else state
+
+
 class _OnePart(MapOperator[State, State]):
     def __init__(self, number: int, steps: DAG) -> None:
         super().__init__()
@@ -28,9 +41,12 @@ class _OnePart(MapOperator[State, State]):
 
     async def map(self, whole: State) -> State:
         self.splice(self._steps)
-        task = whole.task.replace(question=whole.parts[self._number].question)
+        part = whole.parts[self._number]
+        task = whole.task.replace(question=part.question)
         branch = f"{whole.branch}/{PART}#{self._number + 1}".lstrip("/")
-        return State(task=task, notes=whole.notes, data=whole.data, branch=branch, after=whole.after)
+        return State(
+            task=task, prepared=part.answer, notes=whole.notes, data=whole.data, branch=branch, after=whole.after
+        )
 
 
 async def _gather(whole: State, *ends: State) -> State:
@@ -43,4 +59,7 @@ async def _gather(whole: State, *ends: State) -> State:
             reason = end.failure.message if end.failure else best and best.error
             whole = whole.with_warning(f'The part "{end.task.question}" has no answer. {reason}')
     after = tuple(id for end in ends for id in end.after) or whole.after
+    answered = [part.answer for part in parts if part.answer]
+    if answered and whole.best and whole.best.remarks.parts:  # No later step joins these, so the first stands for all.
+        whole = whole.superseded_by(answered[0].replace(remarks=whole.best.remarks))
     return whole.with_data_of(ends).replace(parts=tuple(parts), after=after)

@@ -11,6 +11,7 @@ from text2sql.node import (
     RunContext,
     State,
     absent_names,
+    asks_why,
     coverage,
 )
 
@@ -35,8 +36,6 @@ class GenerateSql(Node):
         if not _must_decline_for_model(state, context):
             return await self._write_query(state, context)
         covered = coverage(state.task.question, state.linked) if state.linked else None
-        if covered and covered.is_foreign:
-            return state.unanswerable(covered.reason)
         return await _decline_if_absent(await self._write_query(state, context), context, covered)
 
     async def _write_query(self, state: State, context: RunContext) -> State:
@@ -46,6 +45,8 @@ class GenerateSql(Node):
                 reply = await context.call_model(state, wants_sql=True, history=history)
             except ReplyCutOff as error:
                 return state.failed(str(error))
+            if (terms := ParsedReply(reply).terms_to_look_up()) and not context.attempt_from(reply):
+                return await _look_up(state, context, terms)
             after = context.apply_reply(state, reply)
             if after and not _repeats_last_turn(after, context.view.dialect):
                 return after
@@ -57,12 +58,18 @@ class GenerateSql(Node):
         return state.failed(f"The model wrote no SQL in {self.settings.retries + 1} replies.")
 
 
+async def _look_up(state: State, context: RunContext, terms: list[str]) -> State:
+    context.report(f"looked up {', '.join(terms)}")
+    state = await context.look_up(state, terms)
+    return state if state.failure else state.replace(text=await context.in_language_of_question(state, state.text))
+
+
 def _repeats_last_turn(state: State, dialect: str) -> bool:
     """Whether a new question of a conversation got the query of the one before it."""
-    if state.failure or not state.task.history:
+    if state.failure or not state.task.history or state.task.asked:  # A restated one may well have the same answer.
         return False
     last = state.task.history[-1]
-    is_new = last.question.casefold() != state.task.question.casefold()
+    is_new = last.in_full.casefold() != state.task.question.casefold()
     return is_new and state.attempts[-1].repeats([Attempt(sql=last.sql)], dialect)
 
 
@@ -73,7 +80,7 @@ def _must_decline_for_model(state: State, context: RunContext) -> bool:
     """
     view = context.view
     has_definitions = state.notes or state.parts or state.examples or state.task.evidence or state.task.history
-    if has_definitions or view.known_catalog.rules or view.has_documents:
+    if has_definitions or view.known_catalog.rules or view.has_documents or asks_why(state.task.question):
         return False
     return not context.profile.declines and view.limits.check
 
@@ -85,6 +92,8 @@ async def _decline_if_absent(state: State, context: RunContext, covered: Coverag
     """
     question, catalog = state.task.question, context.view.known_catalog
     thin = covered if covered and covered.is_thin else None
+    if state.is_final:
+        return state
     if state.failure:
         return state.unanswerable(thin.reason) if thin and state.failure.status == "failed" else state
     if not (thin or absent_names(state.attempts[-1].sql, question, catalog)):
@@ -97,4 +106,6 @@ async def _decline_if_absent(state: State, context: RunContext, covered: Coverag
         return state
     # That a table which the question names has no such rows is an answer.
     is_answered = attempt.result and (attempt.result.rows or thin.names_a_table)
-    return state if is_answered else state.unanswerable(thin.reason)
+    if not is_answered:
+        return state.unanswerable(thin.reason)
+    return state.with_last(attempt.replace(findings=(*attempt.findings, thin.finding))) if thin.is_foreign else state

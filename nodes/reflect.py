@@ -1,9 +1,22 @@
 from pydantic import Field
 
-from text2sql.node import REVIEW_SCHEMA, Attempt, ModelError, Node, NodeSettings, ParsedReply, RunContext, State
+from text2sql.node import (
+    REVIEW_SCHEMA,
+    Attempt,
+    ModelError,
+    Node,
+    NodeSettings,
+    ParsedReply,
+    RunContext,
+    State,
+    asks_why,
+)
 
 PROBING = "probing"
 BUILT_IN = ("simple_regenerate", "schema_linking", "doc_search", "reasoning", PROBING)
+SECTIONS, WHY = "sections", "why"
+PART = "part#"
+"""In the name of a branch that answers one part."""
 SUCCESS = "success"
 UNKNOWN_NAMES = ("unknown_table", "unknown_column")
 
@@ -19,7 +32,7 @@ class Reflect(Node):
     provides = ("schema",)
     template = "reflect.j2"
     template_variables = ("is_clean", "strategies", "doubts", "may_probe")
-    splices = BUILT_IN
+    splices = (*BUILT_IN, SECTIONS, WHY)
     offers_strategies = True
 
     async def run(self, state: State, context: RunContext) -> State:
@@ -27,6 +40,8 @@ class Reflect(Node):
         last = state.attempts[-1]
         if last.refused:
             return _stop(state, context, "the query was refused")
+        if self.settings.max_rounds and not state.strategies and (further := _beyond_one_table(state, context, last)):
+            return further
         if last.is_clean and not self.settings.review:
             return _stop(state, context, "success")
         if len(state.strategies) >= self.settings.max_rounds:
@@ -47,6 +62,16 @@ class Reflect(Node):
             if last.result is None:
                 raise
             return _stop(state.with_warning(f"The answer was not reviewed. {error}"), context, "the model failed")
+
+
+def _beyond_one_table(state: State, context: RunContext, last: Attempt) -> State | None:
+    """For a question of several parts, or one that asks why a number changed."""
+    if last.remarks.parts and SECTIONS in context.strategies and PART not in state.branch:
+        return _follow(state, context, SECTIONS, f"the question has {len(last.remarks.parts)} parts")
+    is_why = last.remarks.strategy == WHY or asks_why(state.task.question)
+    if is_why and WHY in context.strategies and not last.example and PART not in state.branch:
+        return _follow(state, context, WHY, "the question asks why a number changed")
+    return None
 
 
 async def _weigh_doubts(state: State, context: RunContext, last: Attempt) -> State:

@@ -2,7 +2,17 @@ from typing import Literal
 
 from pydantic import Field
 
-from text2sql.node import EXAMPLE, Attempt, ExampleSettings, Node, NodeSettings, RunContext, State, View, in_thread
+from text2sql.node import (
+    EXAMPLE,
+    Attempt,
+    ExampleSettings,
+    Node,
+    NodeSettings,
+    RunContext,
+    State,
+    in_thread,
+    terms_asked_about,
+)
 
 # Datus's `from_llm` has a model choose the tables. Here the token budget alone then bounds them.
 TABLES = {"fast": 5, "medium": 10, "slow": 20, "from_llm": None, None: None}
@@ -22,16 +32,27 @@ class SchemaLinking(Node):
         )
         raw: bool = Field(False, description="Show the database's own CREATE statements.")
         max_examples: int = Field(3, ge=0, description="Similar examples to show.")
+        describe: bool = Field(True, description='Answer "What does status mean?" and its kin with no model call.')
 
     provides = ("schema",)
 
     async def run(self, state: State, context: RunContext) -> State:
-        return await in_thread(self._link, state, context)
+        task = state.task
+        is_first = not state.attempts and not state.prepared
+        may_skip_model = is_first and task.stands_alone and not task.is_a_test
+        terms = terms_asked_about(task.question) if may_skip_model and self.settings.describe else []
+        if terms and (described := await context.look_up(state, terms)).is_final:
+            context.report(f"looked up {terms[0]}")
+            return described
+        state = await in_thread(self._link, state, context)
+        return await _with_verified_query(state, context) if may_skip_model else state
 
     def _link(self, state: State, context: RunContext) -> State:
         settings, view = self.settings, context.view
-        if not state.attempts:
-            state = self._with_examples(state, view)
+        if not state.attempts and (known := view.examples()):
+            question = state.task.question
+            usable = known.without(question) if state.task.is_a_test else known
+            state = state.replace(examples=tuple(usable.similar(question, view.known_catalog, settings.max_examples)))
         failed = [attempt for attempt in state.attempts if attempt.has_run]
         text = " ".join(
             [
@@ -58,14 +79,18 @@ class SchemaLinking(Node):
         context.report(f"{len(linked.tables)} of {total} tables, {len(linked.values)} stored values{examples}")
         return state.replace(linked=linked).with_warning(*linked.warnings)
 
-    def _with_examples(self, state: State, view: View) -> State:
-        """Shows the verified examples that are like the question. One of this very question answers it."""
-        task, catalog, known = state.task, view.known_catalog, view.examples()
-        if not known:
-            return state
-        usable = known.without(task.question) if task.is_a_test else known
-        state = state.replace(examples=tuple(usable.similar(task.question, catalog, self.settings.max_examples)))
-        same = next(filter(None, (known.of(wording, task.evidence) for wording in reversed(task.wordings))), None)
-        if same and not task.is_a_test and same.still_answers(catalog, view.calendar):
-            return state.replace(prepared=Attempt(sql=same.sql, origin=EXAMPLE, is_trusted=True))
+
+async def _with_verified_query(state: State, context: RunContext) -> State:
+    task = state.task
+    reused = await in_thread(context.view.reuse_example, task.question, task.evidence, task.today)
+    if reused is None:
         return state
+    attempt = Attempt(sql=reused.sql, origin=EXAMPLE, is_trusted=True, example=reused.example.question)
+    if reused.sql != reused.example.sql:
+        attempt = await context.execute(attempt)
+        # With `city = 'Lyon' AND country = 'France'`, Berlin finds nothing. The model then sees the example.
+        rows = attempt.result.rows if attempt.result else ()
+        is_void = not rows or not all(map(any, zip(*rows, strict=True)))
+        if attempt.error or (reused.has_other_values and is_void):
+            return state.replace(examples=tuple(dict.fromkeys((reused.example, *state.examples))))
+    return state.replace(prepared=attempt, dates=reused.dates or state.dates)

@@ -34,17 +34,12 @@ class SearchMetrics(Node):
 
     async def run(self, state: State, context: RunContext) -> State:
         if state.prepared or not context.view.has_metrics:
-            context.report("a verified example answers" if state.prepared else "no metrics are configured")
+            context.report("a query is ready" if state.prepared else "no metrics are configured")
             return state
-        task, metrics = state.task, await in_thread(context.view.metrics)
-        in_full = task.wordings[0]
-        if in_full == task.question:
-            return await self._search(state, context, metrics)
-        if not task.history[-1].metrics:
-            context.report("the question builds on a query that is no metric")
+        if not state.task.stands_alone:
+            context.report("the question was not restated, and may build on an earlier one")
             return state
-        alone = state.replace(task=task.replace(question=in_full, history=()))
-        return (await self._search(alone, context, metrics)).replace(task=task)
+        return await self._search(state, context, await in_thread(context.view.metrics))
 
     async def _search(self, state: State, context: RunContext, metrics: Metrics) -> State:
         """Tries the rules, then the model. Failing both, it leaves the likely metrics' definitions as notes."""
@@ -75,12 +70,7 @@ class SearchMetrics(Node):
             state = state.with_warning(
                 f"A model wrote the query, since the metric could not be compiled for it. {error}"
             )
-        definitions = await in_thread(metrics.definitions, match.metrics[:MAX_DEFINITIONS], task.today)
-        for name, sql in definitions.items():
-            # A small model copies a compiled definition until it runs out of tokens.
-            ending = f", and is defined as:\n{sql}" if context.profile.reads_long_queries else "."
-            state = state.with_note(f"The metric {name} means: {metrics.by_name[name].description.rstrip('.')}{ending}")
-        return state
+        return await context.with_definitions(state, match.metrics[:MAX_DEFINITIONS])
 
     async def _let_model_choose(
         self,
@@ -127,7 +117,11 @@ class SearchMetrics(Node):
 
     async def _prepare(self, state: State, metrics: Metrics, compiled: Compiled, ranges: list[DateRange]) -> State:
         attempt = Attempt(
-            sql=compiled.sql, origin=self.name, metrics=compiled.metrics, is_trusted=bool(compiled.metrics)
+            sql=compiled.sql,
+            origin=self.name,
+            metrics=compiled.metrics,
+            is_trusted=bool(compiled.metrics),
+            explanation=await in_thread(metrics.explain, compiled),
         )
         caveats = await in_thread(metrics.caveats, compiled.queries)
         return state.replace(prepared=attempt, dates=tuple(ranges)).with_warning(*caveats)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from text2sql import demo
 from text2sql.answer.answer import Answer
 from text2sql.answer.files import export
+from text2sql.answer.history import history_after
 from text2sql.awel import WorkflowRunner
 from text2sql.awel.threads import in_thread, run_sync
 from text2sql.base.events import Listener, ignore
@@ -16,15 +17,16 @@ from text2sql.base.files import user_path
 from text2sql.config.setup import Setup
 from text2sql.errors import ConfigError
 from text2sql.knowledge.documents import index_documents
-from text2sql.knowledge.examples import add_examples, verified, withdraw_examples
+from text2sql.knowledge.examples import add_examples, verified, withdraw_example
+from text2sql.knowledge.notes import add_rule
 from text2sql.llm.model import Model
-from text2sql.run.attempt import Attempt
 from text2sql.run.checked import Checked, check_query
-from text2sql.run.conversation import Turn, self_contained, within_budget, wordings
-from text2sql.run.request import RunRequest, Task, new_task
+from text2sql.run.conversation import standing_alone
+from text2sql.run.request import RunRequest, Task, new_task, read_day
 from text2sql.session import Resources, Session
 from text2sql.source.learning import Learnt, learn
 from text2sql.source.view import View
+from text2sql.store.records import SavedRun
 from text2sql.store.runs import open_store
 from text2sql.workers.asking import ADVICE, answer_on
 from text2sql.workers.choice import choose_runner
@@ -133,17 +135,40 @@ class Text2SQL:
         """What `ask` would run. The question and the plan are checked here, so a mistake leaves no run behind."""
         task = new_task(question, evidence, today or self.view.calendar.today())
         if follows := _answer_or_none(follows, "follows"):
-            task = task.replace(history=self._history_after(follows))
+            task = task.replace(history=history_after(follows, self.view))
         return RunRequest(task=task, plan=self.resources.plans.get(plan).name, out=_folder(out))
 
     def sql_request(self, query: str, *, out: str | Path | None = None, instead_of: Answer | None = None) -> RunRequest:
         """What `sql` would run. It keeps the question of the answer that it corrects, and that answer's history."""
         task = Task(question="", today=dt.date.today())
         if earlier := _answer_or_none(instead_of, "instead_of"):
-            task = task.replace(question=earlier.question, evidence=earlier.evidence, history=tuple(earlier.history))
+            task = Task(
+                question=earlier.restated or earlier.question,
+                asked=earlier.question if earlier.restated else "",
+                evidence=earlier.evidence,
+                history=tuple(earlier.history),
+                today=earlier.today or task.today,
+            )
         if not isinstance(query, str):
             raise ConfigError("Give the query as text.")
         return RunRequest(task=task, sql=query.encode(errors="replace").decode(), out=_folder(out))
+
+    def choose(self, answer: Answer, option: int, *, keep: bool = False) -> Answer:
+        """Takes an option of `answer.clarify`, counted from 1. With `keep` it becomes a note."""
+        return run_sync(self.arun(self.choice_request(answer, option, keep=keep)))
+
+    def choice_request(self, answer: Answer, option: int, *, keep: bool = False) -> RunRequest:
+        """What `choose` would run. The note is written here."""
+        clarify = _answer_or_none(answer, "answer") and answer.clarify
+        if not clarify:
+            raise ConfigError("This answer asks nothing back, so there is nothing to choose.")
+        if option not in range(1, len(clarify.options) + 1):
+            raise ConfigError(f"Choose an option from 1 to {len(clarify.options)}.")
+        chosen, source = clarify.options[option - 1], self.view.source
+        if keep and clarify.as_note(chosen) not in self.view.catalog.rules:
+            add_rule(source.options.notes or source.own_notes_path, clarify.as_note(chosen))
+        request = self.sql_request(chosen.sql, instead_of=answer)
+        return request.replace(task=request.task.replace(choice=f"{clarify.question} {chosen.label}"))
 
     async def arun(self, request: RunRequest, listener: Listener = ignore) -> Answer:
         """Runs a request to its saved answer."""
@@ -160,13 +185,15 @@ class Text2SQL:
         return run_sync(self.aresume(run_id, listener=listener))
 
     async def aresume(self, run_id: str, *, listener: Listener = ignore) -> Answer:
-        store = open_store(self.resources.config)
-        saved = await in_thread(store.run, run_id)
-        if saved.source != self.resources.origin.source:
-            raise ConfigError(f"The run {run_id} is about {saved.source}, not {self.resources.origin.source}.")
-        saved.check_ended()
-        answer = await in_thread(store.answer, run_id)
+        saved, answer = await in_thread(self._saved, run_id)
         return answer if answer and answer.status != "failed" else await self.arun(saved, listener)
+
+    def saved_answer(self, run_id: str) -> Answer:
+        """That of a saved run on this database, such as one to follow."""
+        saved, answer = self._saved(run_id)
+        if answer is None:
+            raise ConfigError(f"The run {run_id} has no answer: it is {saved.standing}.")
+        return answer
 
     def check(self, query: str) -> Checked:
         """Mends a query and says what may still be wrong with it. No model is called."""
@@ -179,10 +206,15 @@ class Text2SQL:
         self.view.read_catalog(listener)
         return choose(self.view, self.view.query_log, new_task(question, "", dt.date.today()).text, top, listener)
 
-    def save_example(self, question: str, sql: str, *, evidence: str = "") -> Path:
-        """Adds a verified example to the examples file, and returns its path. The query must run."""
+    def save_example(self, question: str, sql: str, *, evidence: str = "", today: dt.date | str | None = None) -> Path:
+        """Adds a verified example to the examples file, and returns its path. The query must run.
+
+        `today` is the day on which the query answers a question about "last month" or the like.
+        """
         path = self.examples_file()
-        add_examples(path, [verified(question, sql, evidence, self.view)])
+        add_examples(
+            path, [verified(question, sql, evidence, self.view, read_day(today) or self.view.calendar.today())]
+        )
         return path
 
     def learn(self, *, from_history: bool = False, listener: Listener = ignore) -> Learnt:
@@ -199,16 +231,25 @@ class Text2SQL:
 
     def mark_right(self, answer: Answer) -> Path:
         """Saves an answer as a verified example, under a question that stands alone."""
-        turns = [*answer.history, Turn(question=answer.question, sql=answer.sql or "")]
-        question = self_contained(turns, self.view.dialect)
-        return self.save_example(question, answer.sql or "", evidence=answer.evidence)
+        if not answer.is_one_query:
+            raise ConfigError("Only an answer that one query gave can become a verified example.")
+        question = standing_alone(answer.question, answer.restated, answer.history)
+        return self.save_example(question, answer.sql or "", evidence=answer.evidence, today=answer.today)
 
     def mark_wrong(self, answer: Answer) -> bool:
-        """Withdraws the verified example that has this answer's question and query. Says whether there was one."""
+        """Withdraws the verified example that gave this answer, or that it became. Says whether there was one."""
         path = self.view.source.settings.examples
         if not (path and answer.sql) or path == demo.KNOWLEDGE["examples"]:
             return False
-        return bool(withdraw_examples(path, wordings(answer.question, answer.history), answer.evidence, answer.sql))
+        question = standing_alone(answer.question, answer.restated, answer.history)
+        reused = (
+            self.view.reuse_example(question, answer.evidence, answer.today)
+            if answer.example and answer.today
+            else None
+        )
+        if reused and reused.sql == answer.sql:
+            return withdraw_example(path, reused.example.question, answer.evidence, reused.example.sql)
+        return withdraw_example(path, question, answer.evidence, answer.sql)
 
     def examples_file(self, to_write: bool = True) -> Path:
         path = self.view.source.settings.examples
@@ -220,13 +261,13 @@ class Text2SQL:
         """Writes all of an answer's rows, past the row cap: as xlsx if the path ends so, and else as CSV."""
         export(answer, user_path(path), self.view, self.resources.plans.budget.max_seconds, cancelled)
 
-    def _history_after(self, answer: Answer) -> tuple[Turn, ...]:
-        """A question without an answer leaves the conversation where it was."""
-        if answer.status != "answered" or not answer.sql:
-            return tuple(answer.history)
-        shown = self.view.for_prompt(Attempt(sql=answer.sql, repairs=tuple(answer.repairs)))
-        turn = Turn(question=answer.question or "(a query of my own)", sql=shown.sql, metrics=tuple(answer.metrics))
-        return within_budget([*answer.history, turn])
+    def _saved(self, run_id: str) -> tuple[SavedRun, Answer | None]:
+        store = open_store(self.resources.config)
+        saved = store.run(run_id)
+        if saved.source != self.resources.origin.source:
+            raise ConfigError(f"The run {run_id} is about {saved.source}, not {self.resources.origin.source}.")
+        saved.check_ended()
+        return saved, store.answer(run_id)
 
 
 def _answer_or_none(given: object, name: str) -> Answer | None:

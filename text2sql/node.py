@@ -1,5 +1,7 @@
 """All that a node may use. The built-in nodes import nothing else of the library but `awel` and `agents`."""
 
+from text2sql.analysis import Analysis, CannotAnalyse, Change
+from text2sql.analysis.question import asks_why
 from text2sql.answer.files import write_files
 from text2sql.awel.threads import in_thread
 from text2sql.dates.calendar import Calendar, DateRange
@@ -8,14 +10,17 @@ from text2sql.knowledge.coverage import Coverage, absent_names, coverage
 from text2sql.llm.model import Message, Reply
 from text2sql.metrics.metrics import Metrics
 from text2sql.metrics.terms import Compiled, Match, MetricError
+from text2sql.run.asking_back import with_readings_run
 from text2sql.run.attempt import EXAMPLE, Attempt
 from text2sql.run.context import RunContext
 from text2sql.run.contrast import contrast
 from text2sql.run.data import StateData
 from text2sql.run.node import Node, NodeSettings
 from text2sql.run.replies import CHOICE_SCHEMA, PROBES_SCHEMA, REVIEW_SCHEMA, ParsedReply
+from text2sql.run.sections import Section
 from text2sql.run.state import Part, State
 from text2sql.run.voting import Group, tally
+from text2sql.source.lookup import terms_asked_about
 from text2sql.source.settings import DocumentSettings, ExampleSettings, MetricSettings, QuerySettings
 from text2sql.source.view import View
 from text2sql.sql.bind import binds
@@ -26,8 +31,11 @@ __all__ = [
     "EXAMPLE",
     "PROBES_SCHEMA",
     "REVIEW_SCHEMA",
+    "Analysis",
     "Attempt",
     "Calendar",
+    "CannotAnalyse",
+    "Change",
     "Compiled",
     "ConfigError",
     "Coverage",
@@ -50,15 +58,19 @@ __all__ = [
     "Reply",
     "ReplyCutOff",
     "RunContext",
+    "Section",
     "State",
     "StateData",
     "View",
     "absent_names",
+    "asks_why",
     "binds",
     "contrast",
     "coverage",
     "drop_extra_columns",
     "in_thread",
     "tally",
+    "terms_asked_about",
+    "with_readings_run",
     "write_files",
 ]

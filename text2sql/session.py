@@ -9,7 +9,8 @@ from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any, Self
 
-from text2sql.answer.answer import Answer, answer_from
+from text2sql.answer.answer import Answer
+from text2sql.answer.building import answer_from
 from text2sql.awel import DAG
 from text2sql.awel.runner import Operator, execute
 from text2sql.awel.threads import applied, in_thread
@@ -120,11 +121,13 @@ class Session:
         plans = self._resources.plans
         plan = plans.get(self._request.plan) if self._request.sql is None else plans.for_given_query
         self.run.plan = plan.name
-        state = await self.run_graph(plan.graph, await self.first_state(plan.warnings), self._resources.view)
-        return self.answer_from(state)
+        state, view = await self.first_state(plan.warnings), self._resources.view
+        if self._request.sql is None and not state.task.stands_alone and (restating := plans.restating(plan)):
+            state = await self.run_graph(restating, state, view)
+        return self.answer_from(await self.run_graph(plan.graph, state, view))
 
     async def _run_node(self, node: Node, state: State, view: View) -> State:
-        if state.failure and not node.is_last:
+        if (state.failure or state.is_final) and not node.is_last:
             return state
         recorder = Recorder(self.run, node, state)
         if not recorder.is_replayed:

@@ -20,3 +20,6 @@ reflection_nodes:
     steps: [probe_data, reflect]
   simple_regenerate: [execute_sql, reflect]
   part: [schema_linking, generate_sql, execute_sql, reflect]
+  sections: [answer_sections]
+  why: [measure_change, split_change, drill_change, report_change]
+  dimension: [split_dimension]

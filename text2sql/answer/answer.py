@@ -1,13 +1,14 @@
 from __future__ import annotations
 
+import datetime as dt
 import importlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from text2sql.answer.basis import DrawnOn, drawn_on
-from text2sql.answer.confidence import Confidence, Rival, confidence_in, rivals_of
+from text2sql.answer.basis import DrawnOn
+from text2sql.answer.confidence import Confidence, Rival
 from text2sql.base.files import user_path
 from text2sql.dates.calendar import DateRange
 from text2sql.db.cells import RESTORING, STORING
@@ -15,13 +16,12 @@ from text2sql.db.result import Result, Row, to_json, to_text
 from text2sql.errors import ConfigError
 from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
-from text2sql.run.attempt import EXAMPLE, Attempt
+from text2sql.run.attempt import Attempt
 from text2sql.run.conversation import Turn
 from text2sql.run.data import D, read_data
-from text2sql.run.run import Run
-from text2sql.run.state import State
+from text2sql.run.remarks import Clarify
+from text2sql.run.sections import Section
 from text2sql.run.step import StepRecord
-from text2sql.source.view import View
 from text2sql.sql.mend import Repair
 from text2sql.sql.query import Finding
 
@@ -67,10 +67,28 @@ class Answer:
     """The doubts about the query that the model turned down, each with its reason."""
     data: dict[str, Any] = field(default_factory=dict)
     """What nodes kept in the state, as JSON data. `get` gives it its type."""
+    restated: str = ""
+    """The question as it would stand alone, if it followed another."""
+    today: dt.date | None = None
+    example: str = ""
+    """The question of the verified example that gave the query."""
+    explanation: str = ""
+    """The query in plain words. No model writes it."""
+    assumptions: list[str] = field(default_factory=list)
+    """What the model took the question to mean, and its caveats."""
+    clarify: Clarify | None = None
+    """A question back. The answer holds the first of its options."""
+    text: str = ""
+    sections: list[Section] = field(default_factory=list)
+    """With `text`, for an answer that is more than one table."""
 
     def __repr__(self) -> str:
         outcome = f"error={self.error!r}" if self.error else f"{len(self.rows)} rows"
         return f"<Answer {self.status}: sql={self.sql!r}, {outcome}>"
+
+    @property
+    def is_one_query(self) -> bool:
+        return bool(self.sql) and not self.text
 
     def get(self, kind: type[D]) -> D | None:
         """The value of this subclass of `StateData`, if a node has set one."""
@@ -95,6 +113,9 @@ class Answer:
             "usage": self.usage.model_dump(),
             "trace": [step.to_dict(prompts) for step in self.trace],
             "history": [turn.model_dump(mode="json") for turn in self.history],
+            "today": self.today and self.today.isoformat(),
+            "clarify": self.clarify and self.clarify.to_dict(),
+            "sections": [section.to_dict() for section in self.sections],
             "files": [str(path) for path in self.files],
         }
 
@@ -103,10 +124,10 @@ class Answer:
 
     @property
     def summary(self) -> str:
-        """A sentence or two about the rows. No model writes it, so each number is the result's."""
+        """Its `text`, or else a sentence or two about the rows. Each number is the result's."""
         from text2sql.answer.summary import summarize
 
-        return summarize(result_of(self)) if self.columns else ""
+        return self.text or (summarize(result_of(self)) if self.columns else "")
 
     def chart(self, kind: str | None = None) -> dict[str, Any]:
         """A Vega-Lite chart with its data: `line`, `bar`, `scatter` or `figure`, by default the best for the rows."""
@@ -123,7 +144,9 @@ class Answer:
     def _repr_html_(self) -> str:
         from text2sql.answer.notebook import as_html
 
-        return as_html(result_of(self), self.sql, [*filter(None, [self.error]), *self.warnings])
+        asked_back = self.clarify.question if self.clarify else None
+        said = [self.error, self.text, self.explanation, *self.assumptions, asked_back]
+        return as_html(result_of(self), self.sql, [*filter(None, said), *self.warnings])
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`. A column that no Arrow type holds exactly becomes text."""
@@ -156,69 +179,6 @@ class Answer:
 
 def result_of(answer: Answer) -> Result:
     return Result.model_construct(columns=tuple(answer.columns), rows=tuple(answer.rows), truncated=answer.truncated)
-
-
-def answer_from(state: State, run: Run, view: View) -> Answer:
-    best, failure = state.best, state.failure
-    warnings = list(state.warnings)
-    status: Status = "answered"
-    error = None
-    if failure and failure.status == "unanswerable":
-        status, error, best = failure.status, failure.message, None
-    elif best is None or (failure and not best.has_run):
-        status, error = "failed", failure.message if failure else "The plan wrote no query."
-    elif best.error:
-        status, error = "refused" if best.refused else "failed", best.error
-        if failure:
-            error += f"\n{failure.message}"
-    elif failure:
-        warnings.append(f"The run ended early, with its best attempt so far. {failure.message}")
-
-    result = (status == "answered" and best and best.result) or Result(columns=(), rows=())
-    if best:
-        warnings += [f"A rule guessed at what was meant. {one.message}" for one in best.repairs if one.is_guess]
-        warnings += [finding.message for finding in best.findings if not finding.dismissal]
-    if status == "answered" and best and not best.has_run:
-        warnings.append("The query was not run: the plan has no execute_sql after it.")
-    if status == "answered" and best and best.rejected:
-        warnings.append("A review doubted this answer, and no better one was found.")
-    confidence = None
-    if status == "answered" and best:
-        confidence = confidence_in(best, state, run.budget.usage.calls, view.known_catalog)
-    return Answer(
-        status=status,
-        question=state.task.question,
-        sql=best.sql if best else None,
-        columns=list(result.columns),
-        rows=list(result.rows),
-        truncated=result.truncated,
-        warnings=warnings,
-        error=error,
-        evidence=state.task.evidence,
-        metrics=list(best.metrics) if best else [],
-        dates=list(state.dates),
-        citations=list(state.passages),
-        from_example=bool(best and best.origin == EXAMPLE),
-        repairs=list(best.repairs) if best else [],
-        confidence=confidence,
-        rivals=rivals_of(best, state) if status == "answered" and best else [],
-        attempts=[*state.attempts, *state.candidates],
-        usage=run.budget.usage,
-        trace=list(run.steps),
-        run_id=run.id,
-        files=list(run.files),
-        plan=run.plan,
-        history=list(state.task.history),
-        drew_on=_drew_on(best, state, view),
-        dismissed=[one for one in best.findings if one.dismissal] if best else [],
-        data=state.data,
-    )
-
-
-def _drew_on(best: Attempt | None, state: State, view: View) -> list[DrawnOn]:
-    if not (best and state.linked and best.origin) or best.is_trusted:
-        return []
-    return drawn_on(best.sql, view.for_prompt(state.linked), view.known_catalog)
 
 
 def _optional(module: str, extra: str) -> Any:

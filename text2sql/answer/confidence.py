@@ -11,6 +11,7 @@ from text2sql.sql.catalog import Catalog
 
 Confidence = Literal["high", "medium", "low"]
 
+LEVELS = ("low", "medium", "high")
 RIVAL_ROWS = 5
 
 

@@ -3,7 +3,8 @@
 import threading
 from pathlib import Path
 
-from text2sql.answer.answer import Answer, answer_from
+from text2sql.answer.answer import Answer
+from text2sql.answer.building import answer_from
 from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.base.files import write_text
 from text2sql.db.export import write_csv, write_xlsx

@@ -6,7 +6,7 @@ from itertools import islice
 
 from text2sql.language.english.common import plural
 from text2sql.language.english.names import AMOUNT, KIND, NAME
-from text2sql.language.words import CAMEL
+from text2sql.language.words import spoken
 from text2sql.sql.catalog import Catalog, Column, Table
 
 MAX_TABLES = 200
@@ -27,22 +27,18 @@ def suggestions(catalog: Catalog, count: int = 4) -> list[str]:
 
 
 def _about(table: Table) -> Iterator[tuple[int, str]]:
-    things = plural(_spoken(table.short_name))
+    things = plural(spoken(table.short_name))
     amount = next((one for one in table.columns if one.is_number and AMOUNT.search(one.name)), None)
     if any(map(_is_date, table.columns)) and not any(NAME.search(one.name) for one in table.columns):
         yield 1, f"How many {things} were there each month?"
     if amount and any(NAME.search(one.name) for one in table.columns):
-        yield 2, f"Which five {things} have the highest {_spoken(amount.name)}?"
+        yield 2, f"Which five {things} have the highest {spoken(amount.name)}?"
     if kind := next((one for one in table.columns if one.is_text and KIND.search(one.name)), None):
-        yield 0, f"How many {things} are there in each {_spoken(kind.name)}?"
+        yield 0, f"How many {things} are there in each {spoken(kind.name)}?"
     if amount:
-        yield 3, f"What is the average {_spoken(amount.name)} of {things}?"
+        yield 3, f"What is the average {spoken(amount.name)} of {things}?"
     yield 4, f"How many {things} are there?"
 
 
 def _is_date(column: Column) -> bool:
     return bool(re.search("(?i)date|timestamp", column.type))
-
-
-def _spoken(name: str) -> str:
-    return CAMEL.sub(" ", name).replace("_", " ").lower()

@@ -10,15 +10,18 @@ from rich.syntax import Syntax
 from text2sql.answer.answer import Answer, result_of
 from text2sql.answer.basis import DrawnOn
 from text2sql.cli.terminal import console, print_table, safe, say
-from text2sql.db.result import short_text
+from text2sql.db.result import Result, short_text
 from text2sql.language.english.common import counted
 from text2sql.llm.budget import Usage
 from text2sql.run.checked import Checked
+from text2sql.run.sections import Section
 from text2sql.run.step import StepRecord
 from text2sql.sql.mend import Repair
 from text2sql.sql.parse import MAX_LENGTH
 
 MAX_ROWS = 50
+SECTION_ROWS = 12
+MAX_SECTIONS = 4
 MAX_CELL = 80
 SOURCES = {"dbt": "dbt", "log": "the log"}
 HEADINGS = {"failed": "No answer: ", "unanswerable": "The data cannot answer this: ", "refused": ""}
@@ -29,11 +32,21 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
         for step in answer.trace:
             show_step(step)
         say("")
-    if answer.sql and len(answer.sql) <= MAX_LENGTH:
-        show_sql(answer.sql)
-        say("")
-    if answer.columns:
-        _show_rows(answer, all_rows)
+    if answer.restated and answer.restated != answer.question:
+        say(f"Taken as: {answer.restated}\n", "bold")
+    if answer.text:
+        say(f"{answer.text}\n")
+        _show_sections(answer.sections, trace)
+    else:
+        if answer.sql and len(answer.sql) <= MAX_LENGTH:
+            show_sql(answer.sql)
+            say("")
+        if answer.columns:
+            _show_rows(result_of(answer), MAX_ROWS, f"{all_rows} writes them all.")
+    if answer.explanation:
+        say(f"\n{answer.explanation}")
+    for assumption in answer.assumptions:
+        say(f"Assumed: {assumption}")
     if answer.error:
         tries = f" ({len(answer.attempts)} attempts)" if len(answer.attempts) > 1 else ""
         say(f"{HEADINGS.get(answer.status, '')}{answer.error}{tries}", "red")
@@ -48,7 +61,8 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
         basis.append(f"Drew on {' and '.join(counted(*one) for one in counts if one[0])}. --format json lists them.")
     basis += [f"A check doubted: {one.message} The model kept it: {one.dismissal}" for one in answer.dismissed]
     if answer.from_example:
-        basis.append("From a verified example.")
+        is_its_own = answer.example in ("", answer.question)
+        basis.append("From a verified example." if is_its_own else f"From a verified example: {answer.example}")
     for line in basis:
         say(line, "cyan")
     if answer.repairs:
@@ -62,6 +76,10 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
     for path in answer.files:
         say(f"Wrote {path}", "dim")
     say((f"Confidence: {answer.confidence}. " if answer.confidence else "") + _cost(answer.usage), "dim")
+    if answer.clarify:
+        say(f"\n{answer.clarify.question}", "bold")
+        for number, option in enumerate(answer.clarify.options, 1):
+            say(f"  {number}. {option.label}{' (shown above)' if number == 1 else ''}")
 
 
 def show_checked(checked: Checked) -> None:
@@ -93,18 +111,31 @@ def show_sql(sql: str) -> None:
         say(sql)
 
 
-def _show_rows(answer: Answer, all_rows: str) -> None:
-    rows = answer.rows[:MAX_ROWS]
-    if len(answer.columns) * 8 > console().width:  # Too wide for a table: one block a row.
+def _show_sections(sections: Sequence[Section], is_whole: bool) -> None:
+    shown = sections if is_whole else sections[:MAX_SECTIONS]
+    for section in shown:
+        say(section.title, "bold")
+        if section.sql and is_whole:
+            show_sql(section.sql)
+        _show_rows(section.result, MAX_ROWS if is_whole else SECTION_ROWS, "--format json has them all.")
+        say("")
+    if not is_whole and any(section.sql for section in sections):
+        more = f"{counted(len(sections) - len(shown), 'more section')} and " if len(shown) < len(sections) else ""
+        say(f"--trace or --format json shows {more}each section's query.", "dim")
+
+
+def _show_rows(result: Result, most: int, for_all: str) -> None:
+    rows = result.rows[:most]
+    if len(result.columns) * 8 > console().width:  # Too wide for a table: one block a row.
         for number, row in enumerate(rows, 1):
             say(f"Row {number}", "bold")
-            say("\n".join(f"  {name}: {_cell(cell)}" for name, cell in zip(answer.columns, row, strict=True)))
+            say("\n".join(f"  {name}: {_cell(cell)}" for name, cell in zip(result.columns, row, strict=True)))
     else:
-        numbers = [n for n in range(len(answer.columns)) if any(isinstance(r[n], int | float | Decimal) for r in rows)]
-        print_table(answer.columns, ([_cell(cell) for cell in row] for row in rows), numbers)
-    count = result_of(answer).size.capitalize()
-    if answer.truncated or len(rows) < len(answer.rows):
-        count += f"; the first {len(rows)} are shown. {all_rows} writes them all."
+        numbers = [n for n in range(len(result.columns)) if any(isinstance(r[n], int | float | Decimal) for r in rows)]
+        print_table(result.columns, ([_cell(cell) for cell in row] for row in rows), numbers)
+    count = result.size.capitalize()
+    if result.truncated or len(rows) < len(result.rows):
+        count += f"; the first {len(rows)} are shown. {for_all}"
     say(f"\n{count}", "dim")
 
 

@@ -46,6 +46,7 @@ def ask(
     base_url: BaseUrl = None,
     evidence: Annotated[str, Option(metavar="TEXT", help="Facts that the question relies on.")] = "",
     today: Today = None,
+    follows: Annotated[str | None, Option(metavar="RUN_ID", help="The answer that this question may build on.")] = None,
     metrics: Metrics = None,
     docs: Docs = None,
     examples: Examples = None,
@@ -84,8 +85,9 @@ def ask(
         dbt=dbt,
         query_log=query_log,
     )
+    earlier = agent.saved_answer(follows) if follows else None
     with live_status() as listener:
-        answer = agent.ask(question, evidence=evidence, today=today, out=out, listener=listener)
+        answer = agent.ask(question, evidence=evidence, today=today, out=out, listener=listener, follows=earlier)
     finish(_with_chart(answer, chart) if chart and answer.columns else answer, output, trace)
 
 
@@ -141,6 +143,9 @@ def finish(answer: Answer, output: Format, trace: bool) -> None:
         print_json(answer.to_dict(prompts=trace))
     else:
         from text2sql.cli.answers import show_answer
+        from text2sql.cli.terminal import say
 
         show_answer(answer, trace)
+        if answer.clarify:
+            say(f"To take another: text2sql runs choose {answer.run_id} N. With --keep, nobody is asked again.", "cyan")
     raise Exit(0 if answer.status == "answered" else 1)

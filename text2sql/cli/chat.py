@@ -22,7 +22,7 @@ from text2sql.errors import ConfigError, Text2SQLError, suggest
 COMMANDS = {
     "/new": "Start a new conversation.",
     "/sql": "Show the last query. With a query after it, run that in its place.",
-    "/choose": "N: take another reading of the question.",
+    "/choose": "N: take another reading of the question. With `keep` after it, nobody is asked again.",
     "/export": "FILE: write all rows, as .csv or .xlsx.",
     "/chart": "FILE: draw the rows, as .svg, .png, .pdf or .html.",
     "/save": "Keep the last answer as a verified example.",
@@ -95,13 +95,17 @@ class Chat(Completer):
     def _show(self, answer: Answer) -> None:
         self._last = answer
         show_answer(answer, all_rows="/export FILE")
-        if answer.rivals:
+        if answer.clarify:
+            say("To take another: /choose N. With /choose N keep, nobody is asked again.", "cyan")
+        elif answer.rivals:
             say("If another reading is what you meant, take it with /choose and its number.", "cyan")
 
     @property
     def _answered(self) -> Answer:
         if not (self._last and self._last.sql):
-            raise ConfigError("There is no answer yet. Ask a question first.")
+            raise ConfigError(
+                "The last answer has no query." if self._last else "There is no answer yet. Ask a question first."
+            )
         return self._last
 
     def _tables(self) -> list[str]:
@@ -120,6 +124,11 @@ class Chat(Completer):
             show_answer(answer)
 
     def _on_choose(self, number: str) -> None:
+        if self._answered.clarify:
+            if not (chosen := re.fullmatch(r"([0-9]{1,3})( +keep)?", number)):
+                raise ConfigError("Give the option's number, as in /choose 2 or /choose 2 keep.")
+            self._show(self._agent.choose(self._answered, int(chosen[1]), keep=bool(chosen[2])))
+            return
         rivals = {str(place): rival for place, rival in enumerate(self._answered.rivals, 1)}
         if number not in rivals:
             raise ConfigError(f"Choose from: {', '.join(rivals)}." if rivals else "The answer has no other reading.")

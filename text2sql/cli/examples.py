@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from text2sql.cli.options import AsFormat, ConfigFile, Db, Examples, Format
+from text2sql.cli.options import AsFormat, ConfigFile, Db, Examples, Format, Today
 
 app = Typer(help="Keep verified questions and their SQL.", no_args_is_help=True)
 
@@ -15,6 +15,7 @@ def add(
     question: str,
     sql: Annotated[str, Argument(help="The query that answers it. With - it is read from standard input.")],
     evidence: Annotated[str, Option(metavar="TEXT", help="Facts that the question relies on.")] = "",
+    today: Today = None,
     db: Db = None,
     config: ConfigFile = None,
     examples: Examples = None,
@@ -24,7 +25,8 @@ def add(
     from text2sql.cli.ask import text_of
     from text2sql.cli.terminal import say
 
-    path = Text2SQL(db, config=config, examples=examples).save_example(question, text_of(sql), evidence=evidence)
+    agent = Text2SQL(db, config=config, examples=examples)
+    path = agent.save_example(question, text_of(sql), evidence=evidence, today=today)
     say(f"Saved in {path}.")
 
 
@@ -43,14 +45,16 @@ def import_examples(
     from text2sql.cli.terminal import say
     from text2sql.errors import Text2SQLError
     from text2sql.knowledge.examples import add_examples, verified
+    from text2sql.run.request import read_day
 
     agent = Text2SQL(db, config=config, examples=examples)
     path, good = agent.examples_file(), []
     records = [record for file in files for record in read_records(file)]
     for record in records:
-        question, sql = record.needed("question"), record.needed("sql", "query", "gold_sql")
+        question, sql = record.text("restated") or record.needed("question"), record.needed("sql", "query", "gold_sql")
         try:
-            good.append(verified(question, sql, record.text("evidence"), agent.view))
+            today = read_day(record.text("today") or None) or agent.view.calendar.today()
+            good.append(verified(question, sql, record.text("evidence"), agent.view, today))
         except Text2SQLError as error:
             say(f"{record.place}: not saved. {error}", "red", stderr=True)
     added = add_examples(path, good)
@@ -65,10 +69,12 @@ def list_examples(
     """List the examples, and whether each still answers its question with no model call."""
     from text2sql import Text2SQL
     from text2sql.cli.terminal import print_json, print_table
+    from text2sql.knowledge.reuse.filling import Reuser
 
     agent = Text2SQL(db, config=config, examples=examples)
     agent.examples_file(to_write=False)  # It is an error if there can be none.
-    found = [(one, one.still_answers(agent.view.catalog, agent.view.calendar)) for one in agent.view.examples()]
+    reuser = Reuser(agent.view, agent.view.calendar, agent.view.calendar.today())
+    found = [(one, reuser.serves_later(one)) for one in agent.view.examples()]
     if output is Format.json:
         print_json({"examples": [{"question": one.question, "sql": one.sql, "reusable": fits} for one, fits in found]})
     else:

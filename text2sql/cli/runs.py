@@ -1,4 +1,4 @@
-"""`runs list`, `show`, `resume` and `delete`."""
+"""`runs list`, `show`, `resume`, `choose` and `delete`."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from text2sql.language.english.common import counted
 if TYPE_CHECKING:
     from text2sql.store.runs import RunStore
 
-app = Typer(help="List, show, resume and delete saved runs.", no_args_is_help=True)
+app = Typer(help="List, show, resume and delete saved runs, and answer their questions.", no_args_is_help=True)
 
 
 @app.command("list")
@@ -87,6 +87,26 @@ def resume(
     with live_status() as listener:
         answer = Text2SQL(**origin.arguments("Give it again, as a flag.", **given)).resume(run_id, listener=listener)
     finish(answer, output, trace)
+
+
+@app.command()
+def choose(
+    run_id: str,
+    option: Annotated[int, Argument(help="Its number, from 1.")],
+    keep: Annotated[bool, Option("--keep", help="Add the choice to the notes, so that nobody is asked again.")] = False,
+    db: Db = None,
+    config: ConfigFile = None,
+    output: AsFormat = Format.text,
+) -> None:
+    """Take one of the options that an answer asked back about. No model is called."""
+    from text2sql import Text2SQL
+    from text2sql.cli.ask import finish
+    from text2sql.config.origin import Origin
+
+    origin = Origin(**_store(config).run(run_id).origin)
+    origin = origin.replace(model=None, base_url=None, left_out=tuple(name for name in origin.left_out if name == "db"))
+    agent = Text2SQL(**origin.arguments("Give it again, as a flag.", db=db, config=config))
+    finish(agent.choose(agent.saved_answer(run_id), option, keep=keep), output, trace=False)
 
 
 @app.command()

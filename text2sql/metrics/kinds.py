@@ -5,6 +5,7 @@ from typing import Any
 
 from text2sql.metrics.terms import Metric, TimeColumn
 
+REFERENCE = re.compile(r"""\{\{\s*\w+\(\s*['"](?:\w+__)?(\w+)['"].*?\}\}""")
 ADDITIVE = ("sum", "count", "sum_boolean")
 
 
@@ -59,7 +60,29 @@ def _metric(metric: Any, inputs: list[Metric], semantic_models: dict[str, Any]) 
         is_cumulative=kind == "cumulative" or any(one.is_cumulative for one in inputs),
         models=models,
         times=times,
+        formula=_formula(metric),
+        ratio=tuple(one.name for one in inputs) if kind == "ratio" and _has_plain_inputs(metric) else (),
     )
+
+
+def _has_plain_inputs(metric: Any) -> bool:
+    return not metric.filter and not any(
+        one.filter or one.offset_window or one.offset_to_grain for one in _inputs(metric)
+    )
+
+
+def _formula(metric: Any) -> str:
+    kind, given = metric.type.value, metric.type_params
+    if kind == "simple":
+        aggregation = given.metric_aggregation_params
+        formula = f"{aggregation.agg.value}({given.expr or metric.name}) in {aggregation.semantic_model}"
+    elif kind == "ratio":
+        formula = " divided by ".join(one.name for one in _inputs(metric))
+    else:
+        formula = given.expr or f"a {kind} metric of {' and '.join(one.name for one in _inputs(metric))}"
+    filters = [one.where_sql_template for one in metric.filter.where_filters] if metric.filter else []
+    conditions = REFERENCE.sub(r"\1", " and ".join(filters))
+    return f"It is {' '.join(formula.split())}{f', where {conditions}' if conditions else ''}."
 
 
 def _times(aggregation: Any, model: Any) -> tuple[TimeColumn, ...]:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, read_dates
 from text2sql.db.reader import DataReader
 from text2sql.knowledge.embeddings import Embedder
+from text2sql.language.detection import has_rules
 from text2sql.metrics import virtual
+from text2sql.metrics.explaining import explain_compiled
 from text2sql.metrics.matching import match_question, without_stored_names
 from text2sql.metrics.search import rank_metrics
 from text2sql.metrics.terms import Compiled, DimensionValues, Match, Metric, MetricError, MetricQuery
@@ -44,6 +47,8 @@ class Metrics:
             if blanked != " ".join(question.split()):
                 dates = read_dates(blanked, today, self._calendar)
                 match = match_question(question, dates.ranges, self._layer, likely, blanked)
+        if match.query is None and not has_rules(question):  # Its other words may change what a date means.
+            return replace(match, dates=None, partial_dates=None), FoundDates()
         return match, dates
 
     def rank(self, question: str, named: Sequence[str], embedder: Embedder | None) -> tuple[list[str], list[str]]:
@@ -63,6 +68,9 @@ class Metrics:
     def compile(self, query: MetricQuery, today: dt.date) -> str:
         """Raises MetricError."""
         return self._layer.compile(query, today)
+
+    def explain(self, compiled: Compiled) -> str:
+        return explain_compiled(compiled, self.by_name, self._layer.db.catalog) if compiled.queries else ""
 
     def caveats(self, queries: Sequence[MetricQuery]) -> list[str]:
         """Which date a metric goes by, where that is not plain, and that a range lies outside the data."""

@@ -10,6 +10,7 @@ from text2sql.dates.calendar import DateRange
 from text2sql.errors import Text2SQLError
 from text2sql.language.english.dates import BEFORE_A_PHRASE
 
+PLACEHOLDER = re.compile(r"\bcompiled_(\d+)_")
 GRAINS = ("day", "week", "month", "quarter", "year")
 
 
@@ -41,6 +42,10 @@ class Metric:
     is_cumulative: bool
     models: frozenset[str]
     times: tuple[TimeColumn, ...] = ()
+    formula: str = ""
+    """As in "It is sum(amount), in sales."."""
+    ratio: tuple[str, ...] = ()
+    """The two metrics of which it is the plain ratio."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,8 @@ class Compiled(NamedTuple):
     sql: str
     queries: tuple[MetricQuery, ...] = ()
     """Empty for a model's own SQL on the real tables."""
+    around: str = ""
+    """The model's query on the virtual table, with a table named by `PLACEHOLDER` for each of `queries`."""
 
     @property
     def metrics(self) -> tuple[str, ...]:

@@ -4,14 +4,13 @@ dimension. Each SELECT on that table is then given the compiled definitions to r
 from __future__ import annotations
 
 import datetime as dt
-import re
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
 from text2sql.dates.calendar import DateRange
 from text2sql.metrics.ranges import check_dates, places_dates, take_range
-from text2sql.metrics.terms import GRAINS, Compiled, Match, MetricError, MetricQuery
+from text2sql.metrics.terms import GRAINS, PLACEHOLDER, Compiled, Match, MetricError, MetricQuery
 from text2sql.sql.clauses import filters, own, set_filters
 from text2sql.sql.division import exact_division
 from text2sql.sql.parse import parse_query
@@ -58,8 +57,8 @@ def expand(sql: str, layer: MetricLayer, match: Match, today: dt.date, is_undate
         queries.append(_take_query(select, layer, match, dates))
         table.replace(exp.alias_(exp.to_table(f"compiled_{number}_"), table.alias_or_name, table=True))
     compiled = [layer.compile(query, today) for query in queries]
-    text = re.sub(r"\bcompiled_(\d+)_", lambda found: f"(\n{compiled[int(found[1])]}\n)", tree.sql(dialect))
-    return Compiled(text, tuple(queries))
+    around = tree.sql(dialect)
+    return Compiled(PLACEHOLDER.sub(lambda found: f"(\n{compiled[int(found[1])]}\n)", around), tuple(queries), around)
 
 
 def _dates_for_all(tree: exp.Expr, layer: MetricLayer, match: Match, is_undated: bool) -> DateRange | None:

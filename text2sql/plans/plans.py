@@ -13,8 +13,9 @@ from text2sql.config.scope import Scope
 from text2sql.errors import ConfigError
 from text2sql.plans.check import check_plan, check_step
 from text2sql.plans.compile import Compiler
-from text2sql.plans.tree import Plan, walk, warnings_of
+from text2sql.plans.tree import NodeStep, Plan, walk, warnings_of
 
+RESTATE = "restate"
 GIVEN_QUERY = Config(plans={"sql": PlanEntry(Entry.of(["execute_sql", "output"]))})
 
 
@@ -35,6 +36,7 @@ class Plans:
         self.models = models
         self.budget = scope.budget
         self._compiled: dict[str | None, CompiledPlan] = {}
+        self._restating: dict[str, DAG | None] = {}
 
     def get(self, name: str | None = None) -> CompiledPlan:
         """By default, the default plan. Raises ConfigError."""
@@ -46,6 +48,14 @@ class Plans:
                 warnings.append(f"The plan {tree.name} uses no metrics. Add --plan metric_to_sql.")
             self._compiled[name] = CompiledPlan(tree, self.compiler().graph(tree), tuple(warnings))
         return self._compiled[name]
+
+    def restating(self, plan: CompiledPlan) -> DAG | None:
+        """The step before a plan in a conversation. By default it has the model that writes the plan's first query."""
+        if plan.name not in self._restating:
+            steps = [step for step in walk(plan.tree) if isinstance(step, NodeStep) and step.prompt]
+            writer = min(steps, key=lambda step: "query" not in step.kind.provides_with(step.settings), default=None)
+            self._restating[plan.name] = self._restating_for(writer) if writer else None
+        return self._restating[plan.name]
 
     @cached_property
     def for_given_query(self) -> CompiledPlan:
@@ -72,3 +82,9 @@ class Plans:
         own = Config()
         own.nodes = own.read_nodes(Entry.of({node: settings} if settings else {}), self.scope.agents)
         return Plan(node, (check_step(node, within, self.scope, own),))
+
+    def _restating_for(self, writer: NodeStep) -> DAG | None:
+        scope = writer.scope
+        model = scope.fields_of(RESTATE).get("model") or scope.model_of(writer.name)
+        step = check_step(RESTATE, (), scope, Config(nodes={RESTATE: Entry({"model": model})}))
+        return self.compiler().graph(Plan(RESTATE, (step,))) if getattr(step.settings, "enabled", True) else None

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import Any, Self
 
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result
+from text2sql.run.remarks import Remarks
 from text2sql.sql.mend import Repair
 from text2sql.sql.parse import fingerprint
 from text2sql.sql.query import Finding
@@ -51,6 +53,17 @@ class Attempt(Frozen):
     """What the query gave before a guess was applied, if it ran."""
     rejected: bool = False
     """It ran, but a review or a vote went against it."""
+    remarks: Remarks = Remarks()
+    """What the model said with it."""
+    example: str = ""
+    """The question of the verified example that it comes from."""
+    explanation: str = ""
+    """For a query that was compiled from something simpler: that, in plain words."""
+
+    def replace(self, **changes: Any) -> Self:
+        if changes.get("sql", self.sql) != self.sql:
+            changes.setdefault("explanation", "")
+        return super().replace(**changes)
 
     @property
     def has_run(self) -> bool:
@@ -92,6 +105,7 @@ class Attempt(Frozen):
             repairs=(),
             result=self.result and self.result.without_values(),
             as_written=None,
+            remarks=self.remarks.replace(clarify=None),
             error=error,
             findings=tuple(
                 one.replace(fix="", message=self._without_mended_text(one.message))

@@ -11,22 +11,31 @@ from text2sql.base.events import Listener
 from text2sql.base.tokens import estimate_tokens
 from text2sql.errors import ConfigError, ModelError, PromptTooLong, QueryError, suggest
 from text2sql.knowledge.embeddings import Embedder, load_embedder
+from text2sql.language.detection import is_english
 from text2sql.llm.model import Message, Model, Reply, Request
 from text2sql.llm.profiles import CAPABLE, ModelProfile
 from text2sql.run.attempt import Attempt
 from text2sql.run.calls import call_with_room
 from text2sql.run.execution import guard_attempt, run_attempt
 from text2sql.run.prompt import Prompt
+from text2sql.run.prose import KnownNumbers
+from text2sql.run.remarks import read_reply
 from text2sql.run.run import Run
+from text2sql.run.sections import Section
 from text2sql.run.state import State
 from text2sql.run.step import StepRecord
 from text2sql.run.variables import prompt_variables
 from text2sql.source.settings import SourceSettings
 from text2sql.source.view import View
-from text2sql.sql.extract import extract_sql, unanswerable_reason
+from text2sql.sql.extract import unanswerable_reason, without_thoughts
 
 PROBE_ROWS = 20
 PROBE_SECONDS = 5.0
+TRANSLATE = """Translate the answer into the language of the question. Keep each number, name and date. Reply with the \
+translation alone.
+
+Question: {question}
+Answer: {text}"""
 
 
 @dataclass(frozen=True)
@@ -122,8 +131,9 @@ class RunContext:
 
     def attempt_from(self, reply: Reply) -> Attempt | None:
         """The query in a reply, if it has one."""
-        sql = extract_sql(reply.text, self.view.known_catalog)
-        return Attempt(sql=sql, origin=self._step.node, takes_guesses=not self.profile.weighs_doubts) if sql else None
+        sql, remarks = read_reply(reply.text, self.view.known_catalog)
+        takes_guesses = not self.profile.weighs_doubts
+        return Attempt(sql=sql, origin=self._step.node, takes_guesses=takes_guesses, remarks=remarks) if sql else None
 
     def apply_reply(self, state: State, reply: Reply) -> State | None:
         """The state with the reply's query, or ended because the data cannot answer. None if it says neither."""
@@ -132,7 +142,26 @@ class RunContext:
         reason = unanswerable_reason(reply.text)
         return state.unanswerable(reason) if reason else None
 
+    async def in_language_of_question(self, state: State, text: str) -> str:
+        """Our own English prose, put into the question's language by the model. It stays if a number would change."""
+        question = state.task.asked or state.task.question
+        if is_english(question) or not (self.profile.follows_rules and self.view.shares_values):
+            return text
+        request = Request(messages=(Message(role="user", content=TRANSLATE.format(question=question, text=text)),))
+        try:
+            said = without_thoughts((await call_with_room(self.model, request, self.run, self._step)).text).strip()
+        except ModelError:
+            return text
+        return said if said and "```" not in said and KnownNumbers([text]).masked(said) == said else text
+
     # Knowledge.
+
+    async def look_up(self, state: State, terms: Sequence[str]) -> State:
+        """Ends the run with what is known of these terms, and from where. `*` stands for the whole database."""
+        found = await in_thread(self.view.look_up, terms)
+        if not found.tables:
+            return state.unanswerable(found.text)
+        return state.answered(found.text, [Section.of(title, None, table) for title, table in found.tables.items()])
 
     async def with_schema(self, state: State) -> State:
         """Links the schema, if no earlier step has."""
@@ -140,6 +169,15 @@ class RunContext:
             return state
         text, room, profiled = state.task.text, self.model.schema_tokens, self.profile.reads_profile
         return state.replace(linked=await in_thread(lambda: self.view.link_schema(text, room, profiled=profiled)))
+
+    async def with_definitions(self, state: State, names: Sequence[str]) -> State:
+        """With a note on each of these metrics."""
+        metrics = await in_thread(self.view.metrics)
+        for name, sql in (await in_thread(metrics.definitions, names, state.task.today)).items():
+            # A small model copies a compiled definition until it runs out of tokens.
+            ending = f", and is defined as:\n{sql}" if self.profile.reads_long_queries else "."
+            state = state.with_note(f"The metric {name} means: {metrics.by_name[name].description.rstrip('.')}{ending}")
+        return state
 
     async def load_embedder(self, state: State) -> tuple[State, Embedder | None]:
         """None, and the state with a warning, if the embedding model cannot be had."""
@@ -153,11 +191,13 @@ class RunContext:
 
     # Queries.
 
-    async def execute(self, attempt: Attempt) -> Attempt:
-        """The attempt, mended, with its result or error and its findings."""
+    async def execute(self, attempt: Attempt, *, asked: str = "") -> Attempt:
+        """The attempt, mended, with its result or error and its findings. `asked` is its question, if not the run's."""
         if not isinstance(attempt, Attempt):
             raise ConfigError(f"`execute` takes an Attempt(sql=...), not {type(attempt).__name__}.")
-        return await run_attempt(attempt, self._start, self.view, self.run.budget)
+        asked = asked or next((part.label for part in attempt.remarks.parts), "")
+        start = self._start.replace(task=self._start.task.replace(question=asked), dates=()) if asked else self._start
+        return await run_attempt(attempt, start, self.view, self.run.budget)
 
     async def execute_latest(self, state: State) -> State:
         """Runs the latest query if it has not run. Of several candidates, the first that works goes on."""

@@ -64,6 +64,10 @@ def write_data(data: Data, value: StateData) -> dict[str, Any]:
     return {**data, _key(type(value)): written}
 
 
+def drop_data(data: Data, kind: type[StateData]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if key != _key(kind)}
+
+
 def merge_data(start: Data, branches: Sequence[Data]) -> dict[str, Any]:
     merged = dict(start)
     for key in dict.fromkeys(key for branch in branches for key in branch):

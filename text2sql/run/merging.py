@@ -10,11 +10,18 @@ GATHERED = ("notes", "dates", "passages", "examples", "warnings")
 
 def merge(start: State, branches: Sequence[State]) -> State:
     """Each branch's best attempt becomes a candidate."""
-    if start.failure:
+    if start.failure or start.is_final:
         return start
     state = _with_knowledge(start, branches).with_data_of(branches)
     candidates = [candidate for branch in branches for candidate in _candidates_of(branch, start)]
     failures = [(branch.branch, branch.failure) for branch in branches if branch.failure]
+
+    finals = [branch for branch in branches if branch.is_final]
+    if finals and len(finals) >= len(candidates):
+        return state.answered(finals[0].text, finals[0].sections)
+    if analysed := next((branch for branch in branches if branch.text != start.text and not branch.is_final), None):
+        state = state.replace(text=analysed.text, sections=analysed.sections)
+        candidates = _candidates_of(analysed, start)  # One table cannot outvote several.
 
     has_nothing_to_go_on = len(failures) == len(branches) or not (start.best or state.linked)
     if failures and has_nothing_to_go_on and not candidates and not start.votes:

@@ -11,8 +11,10 @@ from jinja2 import FunctionLoader, StrictUndefined, TemplateError, TemplateSynta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from text2sql.base.files import read_text
-from text2sql.dates.relative import RELATIVE
+from text2sql.dates.relative import may_be_relative
 from text2sql.errors import ConfigError, suggest
+from text2sql.language.detection import is_english
+from text2sql.language.english.questions import POINTS_AT_A_ROW
 from text2sql.llm.model import Message
 from text2sql.sql.describe import literal
 
@@ -84,5 +86,6 @@ def _environment() -> ImmutableSandboxedEnvironment:
     )
     environment.globals["role"] = _role
     environment.filters["literal"] = literal
-    environment.tests["relative_in_time"] = lambda text: bool(RELATIVE.search(text))
+    environment.tests["relative_in_time"] = may_be_relative
+    environment.tests["pointing_at_a_row"] = lambda text: bool(POINTS_AT_A_ROW.search(text)) or not is_english(text)
     return environment

@@ -15,6 +15,7 @@ ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 FENCED = re.compile(r"(?is)```(?:sql)?\s(.*?)```")
 NOT_PROSE = re.compile(r"(?s)```.*?(```|\Z)|(?i:strategy\W+\w+|\A\W*success\b)|\b(SELECT|WITH)\b.*|\A(select|with)\b.*")
 MAX_REASON = 400
+MAX_TERMS = 8
 MARKS = r"""[\s*`"':=]*"""
 
 
@@ -26,7 +27,7 @@ def _object(**fields: dict[str, Any]) -> dict[str, Any]:
 TEXT = {"type": "string"}
 TEXTS = {"type": "array", "items": TEXT}
 DISMISSALS = {"type": "array", "items": _object(doubt={"type": "integer"}, reason=TEXT)}
-REVIEW_SCHEMA = _object(dismissed=DISMISSALS, sql=TEXT, probes=TEXTS, strategy=TEXT, keywords=TEXT)
+REVIEW_SCHEMA = _object(dismissed=DISMISSALS, sql=TEXT, assumptions=TEXTS, probes=TEXTS, strategy=TEXT, keywords=TEXT)
 PROBES_SCHEMA = _object(probes=TEXTS)
 CHOICE_SCHEMA = _object(reason=TEXT, candidate={"type": "integer"})
 
@@ -86,6 +87,22 @@ class ParsedReply:
         found = labelled or re.search(r"\b(\d+)\b", self.text.partition("```sql")[0])
         return int(found[1]) if found else None
 
+    def terms_to_look_up(self) -> list[str]:
+        """Those after `ABOUT:`, for a question about the data itself."""
+        found = re.search(r"(?m)^\W*ABOUT\W*?[:：](.*)", self.text)
+        terms = [term.strip(" `\r") for term in re.split("[,，]", found[1])] if found else []
+        return list(filter(None, terms))[:MAX_TERMS]
+
+    def field(self, label: str) -> str:
+        """The rest of the line that begins with `label` and a colon."""
+        found = re.search(rf"(?im)^\W*{re.escape(label)}[ *]*[:：][ *]*(.*)", self.text)
+        given = found[1] if found else self._fields.get(label.lower())
+        return given.strip(" *`\r") if isinstance(given, str) else ""
+
+    def date_range(self, label: str) -> DateRange | None:
+        """From a line such as `PERIOD: 2025-03-01 to 2025-03-31`."""
+        return _range_in(self.field(label), label.lower())
+
     def items(self) -> list[str]:
         """Those of a list with bullets or numbers, each once."""
         return list(dict.fromkeys(LISTED.findall(self.text)))
@@ -97,13 +114,17 @@ class ParsedReply:
             line = re.search(rf"(?m)^\W*(?:Phrase )?{number}\W*[:.].*", self.text)
             if not line and len(phrases) > 1:
                 continue
-            try:
-                days = [dt.date.fromisoformat(day) for day in ISO_DAY.findall(line[0] if line else self.text)[:2]]
-                if days and days[0] <= days[-1]:
-                    ranges.append(DateRange(text=phrase, start=days[0], end=days[-1] + DAY))
-            except (ValueError, OverflowError):
-                continue
+            if found := _range_in(line[0] if line else self.text, phrase):
+                ranges.append(found)
         return ranges
+
+
+def _range_in(text: str, phrase: str) -> DateRange | None:
+    try:
+        days = [dt.date.fromisoformat(day) for day in ISO_DAY.findall(text)[:2]]
+        return DateRange(text=phrase, start=days[0], end=days[-1] + DAY) if days and days[0] <= days[-1] else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -1,15 +1,17 @@
 """What a run is asked to do. Every front end makes one of these."""
 
 import datetime as dt
+import re
 import uuid
 
 from pydantic import Field
 
 from text2sql.base.frozen import Frozen
 from text2sql.errors import ConfigError
-from text2sql.run.conversation import Turn, wordings
+from text2sql.run.conversation import Turn
 
 MAX_QUESTION = 100_000
+STRING = re.compile(r"'[^']*'")
 
 
 class Task(Frozen):
@@ -19,17 +21,23 @@ class Task(Frozen):
     is_a_test: bool = False
     """A benchmark asks, so a verified example of this very question must not be used."""
     history: tuple[Turn, ...] = ()
+    asked: str = ""
+    """The user's own words, once `question` has been restated so that it stands alone."""
+    choice: str = ""
+    """For a query that the user chose when asked back: the question, and the option."""
+
+    @property
+    def stands_alone(self) -> bool:
+        """Otherwise no shortcut may go by its words."""
+        return bool(self.asked) or not self.history
 
     @property
     def text(self) -> str:
-        """To search the schema with."""
-        earlier = "".join(f" {turn.question} {turn.sql}" for turn in self.history[-2:])
-        return f"{self.question} {self.evidence}".strip() + earlier
-
-    @property
-    def wordings(self) -> list[str]:
-        """The question after ever more of the earlier ones, from the fewest that it builds on."""
-        return wordings(self.question, self.history)
+        """To search the schema with. A follow-up often needs the tables of the last query."""
+        own = f"{self.question} {self.evidence}".strip()
+        if self.asked and self.history:
+            return f"{own} {STRING.sub('', self.history[-1].sql)}".strip()
+        return own + "".join(f" {turn.in_full} {turn.sql}" for turn in self.history[-2:])
 
 
 def new_run_id() -> str:

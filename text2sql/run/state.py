@@ -12,8 +12,10 @@ from text2sql.knowledge.examples import Example
 from text2sql.knowledge.linked import LinkedSchema
 from text2sql.knowledge.passages import Passage
 from text2sql.run.attempt import Attempt
-from text2sql.run.data import D, StateData, merge_data, read_data, write_data
+from text2sql.run.data import D, StateData, drop_data, merge_data, read_data, write_data
+from text2sql.run.remarks import Clarify
 from text2sql.run.request import Task
+from text2sql.run.sections import Section
 
 
 class Failure(Frozen):
@@ -55,6 +57,13 @@ class State(Frozen):
     failure: Failure | None = None
     branch: str = ""
     parts: tuple[Part, ...] = ()
+    text: str = ""
+    sections: tuple[Section, ...] = ()
+    """With `text`, an answer that is more than one table."""
+    clarify: Clarify | None = None
+    """A question back, whose options have been run."""
+    is_final: bool = False
+    """It is answered without a query. The nodes after it are skipped."""
     data: dict[str, Any] = Field(default_factory=dict)
     """What `with_data` has put here."""
     after: tuple[str, ...] = ()
@@ -91,6 +100,9 @@ class State(Frozen):
     def with_data(self, value: StateData) -> "State":
         return self.replace(data=write_data(self.data, value))
 
+    def without_data(self, kind: type[StateData]) -> "State":
+        return self.replace(data=drop_data(self.data, kind))
+
     def with_data_of(self, branches: Sequence["State"]) -> "State":
         """With the data that each of these, which started from this state, has changed."""
         try:
@@ -103,6 +115,10 @@ class State(Frozen):
         attempts = (*self.attempts, *self.candidates, attempt.replace(id=""))
         return self.replace(attempts=attempts, candidates=(), prepared=None)
 
+    def superseded_by(self, attempt: Attempt) -> "State":
+        """Makes it the best, whatever its findings. The earlier attempts stay in the trace alone."""
+        return self.replace(attempts=(), candidates=(), votes=()).with_attempt(attempt)
+
     def with_last(self, attempt: Attempt) -> "State":
         """Replaces the latest attempt."""
         return self.replace(attempts=(*self.attempts[:-1], attempt))
@@ -112,6 +128,10 @@ class State(Frozen):
 
     def with_warning(self, *warnings: str) -> "State":
         return self.replace(warnings=tuple(dict.fromkeys((*self.warnings, *map(str, warnings)))))
+
+    def answered(self, text: str, sections: Sequence[Section] = ()) -> "State":
+        """Ends the run with prose in place of a query."""
+        return self.replace(text=text, sections=tuple(sections), is_final=True)
 
     def failed(self, message: str) -> "State":
         return self.replace(failure=Failure(message=str(message)))

@@ -8,7 +8,7 @@ from text2sql.run.state import State
 from text2sql.source.view import View
 from text2sql.sql.describe import dialect_name
 
-OF_THE_TASK = ("question", "evidence", "today", "history")
+OF_THE_TASK = ("question", "evidence", "today", "history", "asked")
 OF_THE_STATE = ("notes", "dates", "passages", "examples")
 OF_THE_DATABASE = ("dialect", "schema", "raw_schema", "values", "past_queries", "has_conventions")
 OTHERS = ("attempts", "probes", "parts", "model_profile", "is_small")

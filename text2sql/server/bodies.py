@@ -31,6 +31,11 @@ class SqlBody(_Body):
     instead_of: str | None = Field(None, description="The run_id of the answer that this query corrects.")
 
 
+class ChoiceBody(_Body):
+    option: int = Field(description="Its number, from 1.")
+    keep: bool = Field(False, description="Add the choice to the notes, so that nobody is asked again.")
+
+
 class AnswerReply(BaseModel):
     """The manual lists the other fields."""
 

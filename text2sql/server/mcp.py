@@ -20,6 +20,7 @@ Json = dict[str, Any]
 
 MAX_ROWS = 200
 SHOWN = ("status", "sql", "columns", "error", "warnings", "dismissed", "repairs", "confidence", "run_id")
+IN_WORDS = ("restated", "explanation", "assumptions", "clarify", "text", "from_example")
 
 
 def mcp_server(service: Service) -> MCPServer:
@@ -29,7 +30,7 @@ def mcp_server(service: Service) -> MCPServer:
     )
     server = MCPServer("text2sql", version=version("text2sql"), instructions=instructions, log_level="WARNING")
 
-    def tool(function: Callable[..., Json | Awaitable[Json]]) -> None:
+    def tool(function: Callable[..., Json | Awaitable[Json]], is_read_only: bool = True) -> None:
         @wraps(function)
         async def reporting(**arguments: Any) -> Any:
             try:
@@ -37,7 +38,7 @@ def mcp_server(service: Service) -> MCPServer:
             except Text2SQLError as error:  # The SDK withholds the message of any other kind.
                 raise ToolError(str(error)) from error
 
-        server.add_tool(reporting, annotations=ToolAnnotations(read_only_hint=True))
+        server.add_tool(reporting, annotations=ToolAnnotations(read_only_hint=is_read_only, destructive_hint=False))
 
     @tool
     async def ask(question: str, evidence: str = "", follows: str | None = None, db: str | None = None) -> Json:
@@ -45,6 +46,12 @@ def mcp_server(service: Service) -> MCPServer:
         db, earlier = await in_thread(service.earlier, follows, db)
         agent = await in_thread(service.agent, db)
         return _shown(await service.answer(agent, agent.request(question, evidence=evidence, follows=earlier)))
+
+    async def choose(run_id: str, option: int, keep: bool = False) -> Json:
+        """Takes an option, counted from 1, of an answer's `clarify`. With `keep` the choice joins the team's notes."""
+        return _shown(await service.choose(run_id, option, keep))
+
+    tool(choose, is_read_only=False)
 
     @tool
     def find_tables(question: str, top: int = 10, db: str | None = None) -> Json:
@@ -102,5 +109,12 @@ def mcp_server(service: Service) -> MCPServer:
 def _shown(answer: Answer) -> Json:
     """Without the trace, and with few enough rows for a model's context."""
     data = answer.to_dict()
-    is_cut = answer.truncated or len(answer.rows) > MAX_ROWS
-    return {key: data[key] for key in SHOWN} | {"rows": data["rows"][:MAX_ROWS], "truncated": is_cut}
+    return (
+        {key: data[key] for key in (*SHOWN, *IN_WORDS)}
+        | _cut(data)
+        | {"sections": [one | _cut(one) for one in data["sections"]]}
+    )
+
+
+def _cut(table: Json) -> Json:
+    return {"rows": table["rows"][:MAX_ROWS], "truncated": table["truncated"] or len(table["rows"]) > MAX_ROWS}

@@ -9,6 +9,7 @@ from typing import Any
 from text2sql.answer.answer import Answer
 from text2sql.api import Text2SQL
 from text2sql.awel import WorkflowRunner
+from text2sql.awel.threads import in_thread
 from text2sql.base.events import Listener, ignore
 from text2sql.config.file import find_config
 from text2sql.config.namespaces import DEMO, choose_namespace, namespace_locations
@@ -98,6 +99,11 @@ class Service:
             if len(self._unsaved) > MAX_UNSAVED:
                 self._unsaved.popitem(last=False)
         return answer
+
+    async def choose(self, id: str, option: int, keep: bool) -> Answer:
+        db, answer = await in_thread(self.answered, id)
+        agent = await in_thread(self.agent, db)
+        return await self.answer(agent, await in_thread(lambda: agent.choice_request(answer, option, keep=keep)))
 
     def delete(self, id: str) -> None:
         self.run(id)[0].check_ended()

@@ -30,12 +30,19 @@ class DataSource:
         digest = hashlib.sha256(database.name.encode(errors="replace")).hexdigest()[:16]
         self.history_path = data_dir() / "history" / f"{digest}.jsonl"
         """Where `learn` keeps the queries that it took from the engine's history."""
+        self.own_notes_path = data_dir() / "notes" / f"{digest}.yml"
+        """Where choices are kept if the namespace names no notes."""
 
     @property
     def version(self) -> object:
         """Changes with the database's catalog, and with each file of knowledge about it."""
-        notes, dbt, log = self.options.notes, self.options.dbt, self.log_path
-        return self.database.catalog, notes and stamp(notes), dbt and project_version(dbt), log and stamp(log)
+        notes, dbt, log = list(map(stamp, self.notes_paths)), self.options.dbt, self.log_path
+        return self.database.catalog, notes, dbt and project_version(dbt), log and stamp(log)
+
+    @property
+    def notes_paths(self) -> list[Path]:
+        own = [self.own_notes_path] if self.own_notes_path.exists() else []
+        return [*own, self.options.notes] if self.options.notes else own
 
     @property
     def log_path(self) -> Path | None:
@@ -49,7 +56,9 @@ class DataSource:
         if path := self.log_path:
             log = QueryLog(path, catalog, listener)
             catalog = with_log(catalog, log.summary)
-        return with_notes(catalog, self.options.notes) if self.options.notes else catalog, log
+        for notes in self.notes_paths:
+            catalog = with_notes(catalog, notes)
+        return catalog, log
 
     def with_settings(self, settings: SourceSettings) -> Self:
         source = copy(self)

@@ -2,14 +2,14 @@
 
 import datetime as dt
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from typing import Self, TypeVar, cast
 
 from text2sql.base.events import Listener, ignore
 from text2sql.dates.calendar import Calendar
-from text2sql.dates.reader import FoundDates, read_dates
+from text2sql.dates.reader import FoundDates, dates_in_question
 from text2sql.db.database import BILLED, DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream, TableStats
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError
@@ -22,8 +22,10 @@ from text2sql.knowledge.log.log import QueryLog
 from text2sql.knowledge.passages import Passage
 from text2sql.knowledge.profile.profile import Profile
 from text2sql.knowledge.profile.showing import SECONDS_A_QUERY, with_facts
+from text2sql.knowledge.reuse.filling import Reused, Reuser
 from text2sql.knowledge.values import StoredValue, value_index
 from text2sql.metrics.metrics import Metrics
+from text2sql.source.lookup import LookedUp, Lookup
 from text2sql.source.settings import Policy, QuerySettings, SourceSettings
 from text2sql.source.source import DataSource
 from text2sql.source.visible import Visible
@@ -174,11 +176,20 @@ class View:
         return self.source.settings.calendar
 
     def read_dates(self, text: str, today: dt.date) -> FoundDates:
-        return read_dates(text, today, self.calendar)
+        return dates_in_question(text, today, self.calendar)
 
     def examples(self) -> Examples:
         path = self.source.settings.examples
         return Examples(read_examples(path) if path and path.exists() else [])
+
+    def reuse_example(self, question: str, evidence: str, today: dt.date) -> Reused | None:
+        """A verified query for this question, if an example differs from it in no more than its parameters."""
+        known = self.examples()
+        return Reuser(self, self.calendar, today).answer(question, evidence, known) if known else None
+
+    def look_up(self, terms: Sequence[str]) -> LookedUp:
+        metrics = self.metrics().by_name if self.has_metrics else {}
+        return Lookup(self, metrics, self.source.settings.documents).answer(terms)
 
     @property
     def has_documents(self) -> bool:

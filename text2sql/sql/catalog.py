@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field
 
@@ -23,7 +23,15 @@ class Fact(Frozen):
     """Of such a formula."""
 
 
-class Column(Frozen):
+class _Described(Frozen):
+    described_in: str = Field("", exclude=True, repr=False)
+    """Where its comment was last changed, if not in the database."""
+
+    def described(self, comment: str, where: str) -> Self:
+        return self if comment == vars(self)["comment"] else self.replace(comment=comment, described_in=where)
+
+
+class Column(_Described):
     name: str
     type: str = ""
     """As the engine names it. SQLite allows none."""
@@ -56,7 +64,7 @@ class ForeignKey(Frozen):
     is_inferred: bool = False
 
 
-class Table(Frozen):
+class Table(_Described):
     name: str
     schema_name: str = ""
     """Empty for the default schema."""

@@ -8,6 +8,7 @@ After:  SELECT city FROM orders GROUP BY city ORDER BY sum(total) DESC LIMIT 1
 
 from sqlglot import exp
 
+from text2sql.language.detection import is_english
 from text2sql.language.english.questions import AMOUNTS, ASKS_MORE, LIST_SEPARATOR, REQUEST
 from text2sql.language.words import terms
 from text2sql.sql.clauses import aggregates, groups
@@ -20,6 +21,8 @@ def drop_extra_columns(sql: str, question: str, dialect: str) -> Repair | None:
     select = parse_query(sql, dialect)
     wanted = [found["wanted"] for found in REQUEST.finditer(question)]
     if not isinstance(select, exp.Select) or select.is_star or not wanted or ASKS_MORE.search(question):
+        return None
+    if not is_english(question):
         return None
     things = max(len(LIST_SEPARATOR.split(part)) for part in wanted)
     named = set(terms(" ".join(wanted)))

@@ -42,7 +42,8 @@ export function answerView(run, runSql, again) {
     "div",
     { class: `answer ${run.status}` },
     ending && notice(...ending, el("p", { class: "reason" }, run.error), run.status === "failed" && button("Try again", again)),
-    run.columns.length > 0 && resultView(run),
+    run.text ? sectionsView(run) : run.columns.length > 0 && resultView(run),
+    run.clarify && clarifyView(run.clarify, (sql) => trying(() => runSql(sql))),
     run.warnings.map((text) => notice("warn", "Warning", el("p", {}, text))),
     basisView(run),
     run.rivals.length > 0 && rivalsView(run, (sql) => trying(() => runSql(sql))),
@@ -50,6 +51,16 @@ export function answerView(run, runSql, again) {
     status,
     actionsView(run, trying),
   );
+}
+
+function sectionsView(run) {
+  const section = ({ title, columns, rows }, place) =>
+    el("details", { class: "rivals", open: place < 3 }, el("summary", {}, title), tableView(columns, rows));
+  return el("div", { class: "result" }, run.text.split("\n").map((line) => el("p", { class: "summary" }, line)), run.sections.map(section));
+}
+
+function clarifyView({ question, options: [taken, ...others] }, choose) {
+  return notice("", question, el("p", {}, `This answer takes it as: ${taken.label}`), others.map(({ label, sql }) => button(label, choose(sql))));
 }
 
 function resultView(run) {
@@ -77,8 +88,11 @@ function resultView(run) {
 function basisView(run) {
   const lines = [
     run.confidence && [el("span", { class: `badge ${run.confidence}` }, `${run.confidence} confidence`), CONFIDENCE[run.confidence]],
+    run.restated && run.restated !== run.question && ["Taken as", run.restated],
+    run.explanation && ["In words", run.explanation],
+    ...run.assumptions.map((text) => ["Assumed", text]),
     run.plan === "sql" && run.status === "answered" && ["Edited", "The query was run as it was written."],
-    run.from_example && ["Verified", "This question was saved with this query."],
+    run.from_example && ["Verified", `The query was saved for “${run.example || run.question}”.`],
     run.metrics.length > 0 && ["Metrics", `Computed by your team's definition of ${run.metrics.join(", ")}.`],
     ...run.dates.map((range) => ["Dates", `“${range.text}” is ${rangeText(range)}.`]),
     ...run.repairs.map((repair) => ["Mended", repair.message]),

@@ -12,7 +12,7 @@ from text2sql.answer.charts import charts
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.awel.triggers.http import until_client_leaves
 from text2sql.errors import ConfigError
-from text2sql.server.bodies import AnswerReply, Json
+from text2sql.server.bodies import AnswerReply, ChoiceBody, Json
 from text2sql.server.service import Service
 from text2sql.store.records import Feedback
 
@@ -54,11 +54,18 @@ def run_routes(service: Service) -> APIRouter:
         agent = await in_thread(service.agent, service.about(saved)["db"], model)
         return Json((await until_client_leaves(request, agent.aresume(run_id))).to_dict())
 
+    @router.post("/{run_id}/choose", response_model=AnswerReply)
+    async def choose(run_id: str, body: ChoiceBody, request: Request) -> Response:
+        """Takes an option of the answer's `clarify`, with no model call."""
+        return Json((await until_client_leaves(request, service.choose(run_id, body.option, body.keep))).to_dict())
+
     @router.post("/{run_id}/feedback")
     def feedback(run_id: str, body: Feedback) -> Response:
         """`right` also saves the question and its query as a verified example, and `wrong` withdraws that."""
         db, answer = service.answered(run_id)
-        is_example = body.verdict == "right" and answer.status == "answered" and bool(answer.question)
+        is_example = (
+            body.verdict == "right" and answer.status == "answered" and bool(answer.question) and answer.is_one_query
+        )
         if is_example:
             service.agent(db).mark_right(answer)
         is_withdrawn = body.verdict == "wrong" and service.agent(db).mark_wrong(answer)

@@ -1,0 +1,37 @@
+"""An answer as a turn of its conversation."""
+
+from text2sql.answer.answer import Answer, result_of
+from text2sql.run.attempt import Attempt
+from text2sql.run.conversation import Turn, within_budget
+from text2sql.source.view import View
+
+ROWS_SHOWN = (20, 5)
+"""As many as fit."""
+MAX_SHOWN = 2500
+MAX_CELL = 40
+
+
+def history_after(answer: Answer, view: View) -> tuple[Turn, ...]:
+    """A question that got no answer stays in the conversation, without its query. A refused one does not."""
+    if answer.status == "refused":
+        return tuple(answer.history)
+    turn = Turn(question=answer.question or "(a query of my own)", restated=answer.restated)
+    if answer.status == "answered":
+        turn = turn.replace(shown=_shown(answer), metrics=tuple(answer.metrics), asked_back=_asked_back(answer))
+    if answer.status == "answered" and answer.sql and answer.is_one_query:
+        turn = turn.replace(sql=view.for_prompt(Attempt(sql=answer.sql, repairs=tuple(answer.repairs))).sql)
+    return within_budget([*answer.history, view.for_prompt(turn)])
+
+
+def _shown(answer: Answer) -> str:
+    if answer.text or not answer.columns:
+        return answer.text[:MAX_SHOWN]
+    previews = (result_of(answer).preview(rows, MAX_CELL) for rows in ROWS_SHOWN)
+    return next((preview for preview in previews if len(preview) <= MAX_SHOWN), "")
+
+
+def _asked_back(answer: Answer) -> str:
+    if answer.clarify is None:
+        return ""
+    options = (f"({number}) {option.label}" for number, option in enumerate(answer.clarify.options, 1))
+    return " ".join([answer.clarify.question, *options])
