@@ -54,6 +54,8 @@ OWN = Scoring(CustomScorer, predictions.write_records)
 DEMO_SETS = {DEMO: "questions.jsonl", "demo_metrics": "metric_questions.jsonl"}
 DEMO_SETS |= {f"demo_{name}": f"{name}.jsonl" for name in ("asking_back", "asking_back_held_out")}
 WAREHOUSE_SETS = {DEMO_WAREHOUSE: "questions.jsonl", f"{DEMO_WAREHOUSE}_held_out": "held_out.jsonl"}
+KEEPS_EXTRA_COLUMNS = ("spider2", "defog", "demo_asking_back", "demo_asking_back_held_out")
+"""The other built-in sets want the columns of their gold queries, and no more."""
 DATUS_NAMES = {"bird_dev": "bird"}
 
 
@@ -70,13 +72,14 @@ class Benchmark:
     def on(self, dataset: DataSet) -> "Benchmark":
         return replace(self, dataset=dataset)
 
-    def knowing(self, options: Mapping[str, Path]) -> "Benchmark":
+    def knowing(self, options: Mapping[str, Path | bool]) -> "Benchmark":
         return replace(self, options=self.options.replace(**options))
 
-    def knowledge_digests(self) -> dict[str, str]:
-        """Of the dbt project and the log, which decide answers as the settings do."""
+    def deciding_options(self) -> dict[str, str | bool]:
+        """Those that decide answers as the plan's settings do. The dbt project and the log are given as digests."""
         paths = {"dbt": self.options.dbt, "query_log": self.options.query_log}
-        return {name: _content_digest(path) for name, path in paths.items() if path}
+        digests = {name: _content_digest(path) for name, path in paths.items() if path}
+        return {**digests, "exact_columns": self.options.exact_columns}
 
     def open_databases(self, settings: SourceSettings | None = None) -> dict[str, View]:
         described = self.dataset.descriptions
@@ -109,6 +112,8 @@ def load_benchmark(name: str | None, data: Path | None, db: str | None, config: 
     if db is None and not public and len(config.namespaces) == 1:
         db = next(iter(config.namespaces))
     options = namespace_options(choose_namespace(db, config)[0] if db else None, config)
+    if (public or name in DEMO_SETS | WAREHOUSE_SETS) and name not in KEEPS_EXTRA_COLUMNS:
+        options = options.replace(exact_columns=True)
     if not public:
         return Benchmark(name, data, db, OWN, custom.load(data, layout, _databases(db, config)), options)
     dataset = public[0](data)

@@ -69,6 +69,9 @@ def run(
     cache: Annotated[bool, Option(help="Reuse the replies of earlier runs.")] = True,
     out: Annotated[Path | None, Option(metavar="DIR", help="The run's folder. A run that is there is resumed.")] = None,
     evidence: Annotated[bool, Option(help="Show the model each question's evidence.")] = True,
+    exact_columns: Annotated[
+        bool | None, Option(help="Ask for no column that the question does not. By default the data set decides.")
+    ] = None,
     dbt: Dbt = None,
     query_log: QueryLog = None,
     batch: Annotated[
@@ -95,6 +98,8 @@ def run(
     chosen = _chosen(load_benchmark(benchmark, data, db, file), every, limit, ids, database)
     if not evidence:
         chosen = chosen.on(chosen.dataset.without_evidence())
+    if exact_columns is not None:
+        chosen = chosen.knowing({"exact_columns": exact_columns})
     what = chosen.knowing(Setup(dbt=dbt, query_log=query_log).options), file, Contender(plan, model, base_url)
     if batch is None:
         elsewhere = choose_runner(runner, file, broker)

@@ -46,7 +46,9 @@ def judged(scorer: Scorer, sql: str | None, status: str | None = None, error: st
         kind = "refused" if isinstance(caught, QueryRefused) else _error_kind(str(caught))
         return wrong.replace(failure=kind, error=str(caught))
     outcome = wrong.replace(result=Sample.of(ours))
-    return outcome.replace(verdict="right") if is_right else outcome.replace(failure=_difference(ours, scorer.gold))
+    if is_right:
+        return outcome.replace(verdict="right")
+    return outcome.replace(failure=_difference(ours, scorer.gold), has_gold_columns=scorer.has_gold_columns(ours))
 
 
 def with_first(outcome: Outcome, scorer: Scorer, first_sql: str | None) -> Outcome:

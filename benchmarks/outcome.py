@@ -50,6 +50,8 @@ class Outcome(Frozen):
     conversation: str = ""
     restated: str = ""
     asked_back: str = ""
+    has_gold_columns: bool = False
+    """It is wrong only for its extra columns."""
 
     @property
     def is_right(self) -> bool:

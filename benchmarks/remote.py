@@ -45,6 +45,7 @@ class RemoteRunner(Runner):
             "contender": asdict(contender) | {"model": origin.model},
             "cache": cache,
             "options": {key: str(path) for key in ("dbt", "query_log") if (path := getattr(benchmark.options, key))},
+            "exact_columns": benchmark.options.exact_columns,
         }
 
     async def ask(
@@ -76,6 +77,7 @@ def _opened(text: str, versions: object) -> Runner:
     config = find_config(job["config"])
     benchmark = load_benchmark(job["name"], job["data"] and Path(job["data"]), job["db"], config)
     benchmark = benchmark.knowing({key: Path(path) for key, path in job.get("options", {}).items()})
+    benchmark = benchmark.knowing({"exact_columns": job.get("exact_columns", benchmark.options.exact_columns)})
     return Runner(benchmark, config, Contender(**job["contender"]), job["cache"])
 
 

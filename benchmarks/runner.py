@@ -68,7 +68,7 @@ class Runner:
         self._settings = {
             "budget": plans.budget.model_dump(),
             **as_data(self._plan, models),
-            **benchmark.knowledge_digests(),
+            **benchmark.deciding_options(),
         }
         steps = [step for step in walk(self._plan) if isinstance(step, NodeStep) and step.prompt]
         self._models = list(dict.fromkeys(models.get(step.scope.model_of(step.name), step.scope) for step in steps))

@@ -40,5 +40,7 @@ def run_and_save(
 def run_report(log: RunLog, outcomes: Sequence[Outcome]) -> Json:
     manifest = log.manifest()
     about = manifest.model_dump(mode="json", include={"benchmark", "plan", "model", "data_hash", "today", "version"})
+    if "exact_columns" in manifest.settings:
+        about["exact_columns"] = manifest.settings["exact_columns"]
     title = f"{manifest.benchmark}: plan {manifest.plan}, model {manifest.model}"
     return summarize(outcomes) | about | {"title": title, "not_run": len(manifest.ids) - len(outcomes)}

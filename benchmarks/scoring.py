@@ -7,6 +7,8 @@ from .judging import judged, scorer_for, with_first
 from .outcome import Outcome
 from .predictions import Predictions
 
+OF_THE_ANSWER = ("usage", "warnings", "repairs", "confidence", "restated", "asked_back")
+
 
 def score_predictions(benchmark: Benchmark, predictions: Predictions) -> Iterator[Outcome]:
     databases = benchmark.open_databases()
@@ -24,6 +26,4 @@ def score_again(benchmark: Benchmark, saved: Mapping[str, Outcome]) -> Iterator[
                 yield scorer if isinstance(scorer, Outcome) else old
             else:
                 new = with_first(judged(scorer, old.sql, old.status, old.error), scorer, old.first_sql)
-                yield new.replace(
-                    usage=old.usage, warnings=old.warnings, repairs=old.repairs, confidence=old.confidence
-                )
+                yield new.replace(**{name: getattr(old, name) for name in OF_THE_ANSWER})

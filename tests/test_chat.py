@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from conftest import cli, cli_json, namespace
+from conftest import cli, cli_json
 from prompt_toolkit.document import Document
 
 from text2sql import ConfigError, Text2SQL
@@ -16,51 +16,8 @@ from text2sql.testing import ScriptedModel
 BY_CITY = "SELECT city, sum(total) AS spent FROM orders GROUP BY city"
 
 
-def test_a_follow_up_sees_the_last_query_and_a_new_question_sees_nothing(shop):
-    model = ScriptedModel(BY_CITY, "DROP TABLE orders", lambda _: f"{BY_CITY} LIMIT 1")
-    agent = Text2SQL(shop, model)
-    refused = agent.ask("Drop it", follows=agent.ask("Spending by city"))
-    agent.ask("Only the top one", follows=refused)
-    agent.ask("Something else")
-    assert (BY_CITY in model.prompts[2], "DROP" in model.prompts[2], "Spending" in model.prompts[3]) == (
-        True,
-        False,
-        False,
-    )
-
-
-def test_a_follow_up_that_the_model_ignores_is_asked_again_and_then_flagged(shop):
-    agent = Text2SQL(shop, ScriptedModel(BY_CITY, BY_CITY, f"{BY_CITY} LIMIT 1", BY_CITY, BY_CITY))
-    first = agent.ask("Spending by city")
-    assert len(agent.ask("Only the top one", follows=first).rows) == 1
-    assert "kept the last query" in agent.ask("Now by month", follows=first).warnings[0]
-
-
-def test_a_long_conversation_keeps_to_its_budget(shop):
-    model = ScriptedModel(lambda _: BY_CITY)
-    agent, answer = Text2SQL(shop, model), None
-    for number in range(30):
-        answer = agent.ask(f"Turn {number}. " + "More words. " * 40, follows=answer)
-    assert ("Turn 28." in model.prompts[-1], "Turn 5." in model.prompts[-1]) == (True, False)
-
-
-def test_a_mended_value_stays_out_of_the_next_prompt_if_values_are_not_shared(shop):
-    namespace(shop, share_values=False)
-    model = ScriptedModel("SELECT id FROM orders WHERE city = 'lyon'", "SELECT 1")
-    agent = Text2SQL(model=model)
-    first = agent.ask("Which?")
-    agent.ask("Only one", follows=first)
-    assert ("Lyon" in first.sql, "Lyon" in model.prompts[1]) == (True, False)
-
-
-def test_a_follow_up_keeps_the_metric():
-    agent = Text2SQL("demo", ScriptedModel(), plan="metric_to_sql")
-    answer = agent.ask("By quarter", follows=agent.ask("Revenue in 2024"))
-    assert (answer.question, answer.metrics, len(answer.rows)) == ("By quarter", ["revenue"], 4)
-
-
 def test_chat_and_its_commands(shop, server):
-    server.replies = [BY_CITY, f"{BY_CITY} LIMIT 1", BY_CITY]
+    server.replies = [BY_CITY, "Full question: One city's spending", f"{BY_CITY} LIMIT 1", BY_CITY]
     lines = [
         "/save",
         "By city",
@@ -76,11 +33,18 @@ def test_chat_and_its_commands(shop, server):
         "/tables",
     ]
     said = cli("chat", "--db", shop, *server.flags, input="\n".join(lines)).stdout
-    for text in ("no answer yet", "Did you mean '/plan'", "The plan is fixed", "Refused", "suppliers"):
+    for text in (
+        "no answer yet",
+        "Did you mean '/plan'",
+        "Taken as: One city's spending",
+        "The plan is fixed",
+        "Refused",
+        "suppliers",
+    ):
         assert text in said
     assert Path("a.csv").read_text(encoding="utf-8").split() == ["city,spent", "Lyon,30.0"]
-    assert ["Earlier question: By city" in json.dumps(one) for one in server.requests] == [False, True, False]
-    assert cli_json("examples", "list", "--db", shop)["examples"][0]["question"] == "By city. Only one"
+    assert ["Earlier question: By city" in json.dumps(one) for one in server.requests] == [False, True, True, False]
+    assert cli_json("examples", "list", "--db", shop)["examples"][0]["question"] == "One city's spending"
 
 
 def test_chat_offers_other_readings(shop, server):

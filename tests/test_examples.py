@@ -29,7 +29,7 @@ def test_the_same_question_needs_no_call_and_a_similar_one_sees_it(agent, model)
     agent.save_example("What did Lyon spend in 2024?", SQL)
     answer = agent.ask("what did  lyon spend in 2024")
     assert (answer.rows, answer.usage.calls, answer.from_example) == ([(30,)], 0, True)
-    agent.ask("What did Oslo spend in 2024?")
+    agent.ask("What did Oslo spend on tea in 2024?")
     agent.ask("Who are the customers?")
     assert (SQL in model.prompts[0], SQL in model.prompts[-1]) == (True, False)
 

@@ -14,7 +14,7 @@ async def test_every_tool_through_the_sdks_client(server):
             result = await client.call_tool(name, given)
             return result.content[0].text if result.is_error else json.loads(result.content[0].text)
 
-        assert len((await client.list_tools()).tools) == 6
+        assert len((await client.list_tools()).tools) == 7
         assert (await call("find_tables", question="refunds by reason"))["tables"][0] == "refunds"
         assert "order_date" in (await call("describe_table", table="orders"))["table"]
         assert "Did you mean 'orders'" in await call("describe_table", table="order")

@@ -67,6 +67,7 @@ def _accuracy(scored: Sequence[Outcome]) -> Json:
     return {
         "correct": right,
         "total": len(scored),
+        "correct_with_extra_columns": right + sum(outcome.has_gold_columns for outcome in scored),
         "accuracy": right / len(scored) if scored else 0.0,
         "interval": wilson_interval(right, len(scored)),
     }

@@ -19,6 +19,11 @@ def cost(usage: Json | None) -> str:
 
 def facts(report: Json) -> dict[str, str]:
     said, skipped = {}, report["not_scored"]
+    if report["total"]:
+        right, total = report["correct_with_extra_columns"], report["total"]
+        said["With extra columns free"] = f"{right} of {total} right, {right / total:.1%}"
+    if "exact_columns" in report:
+        said["Columns asked of the model"] = "exact" if report["exact_columns"] else "with helpful ones"
     if skipped["no_database"]:
         said["Not scored, no database"] = f"{skipped['no_database']} ({', '.join(skipped['missing_databases'])})"
     if skipped["gold_failed"]:

@@ -1,11 +1,15 @@
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, islice
 from typing import ClassVar
 
 from text2sql.db.result import Result, Row
 from text2sql.source.view import View
 
 from ..question import Question
+
+MOST_CHOICES = 500
+"""Of columns, to try for a result that has too many."""
 
 
 class Scorer(ABC):
@@ -28,6 +32,18 @@ class Scorer(ABC):
 
         Whole results are compared. Reading stops only where more rows could not make the query right.
         """
+
+    def has_gold_columns(self, ours: Result) -> bool:
+        """Whether a result from `judge` would be right without some of its columns."""
+        wanted = len(self.gold.rows[0]) if self.gold.rows else len(self.gold.columns)
+        if ours.truncated or not 0 < wanted < len(ours.columns):
+            return False
+        choices = islice(combinations(range(len(ours.columns)), wanted), MOST_CHOICES)
+        return any(self._are_gold([tuple(row[i] for i in chosen) for row in ours.rows]) for chosen in choices)
+
+    def _are_gold(self, rows: Sequence[Row]) -> bool:
+        """For a rule that counts extra columns as a mistake."""
+        return False
 
     def _distinct(self, sql: str, most: int, key: Callable[[Row], Row] = tuple) -> Result:
         """The distinct rows in order, marked as truncated if there are more than `most`."""

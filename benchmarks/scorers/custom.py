@@ -21,9 +21,12 @@ class CustomScorer(Scorer):
 
     def judge(self, sql: str) -> tuple[bool, Result]:
         ours = self.db.query(sql, len(self.gold.rows), self.timeout)
+        return not ours.truncated and self._are_gold(ours.rows), ours
+
+    def _are_gold(self, rows: Sequence[Row]) -> bool:
         ordered = is_ordered(self.question.gold_sql, self.db.dialect)
         read = _as_written if self.question.gold_results else list
-        return not ours.truncated and same_rows(read(self.gold.rows), read(ours.rows), ordered), ours
+        return same_rows(read(self.gold.rows), read(rows), ordered)
 
 
 def _as_written(rows: Sequence[Row]) -> list[Row]:

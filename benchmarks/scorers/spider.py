@@ -40,6 +40,9 @@ class SpiderScorer(Scorer):
                 return False, results[0]
         return True, results[0]
 
+    def _are_gold(self, rows: Sequence[Row]) -> bool:
+        return _equal(self.gold.rows, rows, self._ordered)
+
 
 def _prepared(sql: str) -> str:
     """The first statement, without DISTINCT."""

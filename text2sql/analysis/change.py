@@ -11,6 +11,7 @@ from text2sql.run.data import StateData
 
 Member = bool | int | float | str | None
 """One value of a dimension."""
+Effect = Literal["amount", "mix", "rate"]
 
 
 class CannotAnalyse(Text2SQLError):
@@ -80,7 +81,7 @@ class Candidate(Frozen):
     """A part that is larger than its size would suggest."""
 
     part: Part
-    effect: Literal["amount", "mix", "rate"]
+    effect: Effect
     size: float
     """By which candidates are ranked."""
     chance: float | None

@@ -8,6 +8,8 @@ from text2sql.sql.explanation.names import listed
 
 NOT_A_CAUSE = "These are contributions: they show where the change is, and not what caused it."
 MAX_MEMBER = 60
+MOST_TIMES = 3
+"""Where parts nearly cancel out, a share of the change says nothing."""
 
 
 def describe(change: Change) -> str:
@@ -20,7 +22,7 @@ def describe(change: Change) -> str:
         lines.append(_lead(lead, change, splits))
         if inner := leading(split for split in change.splits if split.is_drill):
             total = (lead.part.later or 0) - (lead.part.earlier or 0)
-            lines.append(f"Within {_member(lead.part)}, the largest part is {_contribution(inner, total)}")
+            lines.append(f"Within {_member(lead.part)}, the {_contribution(inner, total)}")
         elif any(split.is_drill and not split.problem for split in change.splits):
             lines.append(f"Within {_member(lead.part)}, no smaller part stands out.")
         lines.append(NOT_A_CAUSE)
@@ -81,7 +83,7 @@ def _per_day(change: Change) -> list[str]:
 
 
 def _lead(lead: Candidate, change: Change, splits: list[Split]) -> str:
-    sentences = [f"The largest part is {_contribution(lead, change.difference)}"]
+    sentences = [f"The {_contribution(lead, change.difference)}"]
     if change.measure.is_ratio:
         mix = next(split.mix for split in splits if split.dimension == lead.part.dimension)
         rate = _signed(change.difference - mix)
@@ -98,13 +100,14 @@ def _contribution(lead: Candidate, total: float) -> str:
     if lead.effect == "mix":
         ratio = _figure(part.later if part.later is not None else part.earlier or 0)
         shares = f"{part.weights[0]:.0%} to {part.weights[1]:.0%}"
-        return f"a shift in mix: {label(part)}, where it is {ratio}, went from a share of {shares}."
+        return f"largest part is a shift in mix: {label(part)}, where it is {ratio}, went from a share of {shares}."
     own = part.rate if lead.effect == "rate" else part.contribution
     course = f"it went from {_figure(part.earlier or 0)} to {_figure(part.later or 0)}"
-    share = f", or {own / total:.0%} of the change" if total else ""
-    return (
-        f"{label(part)}: {course}. That contributes {_signed(own)}{share}, where its share was {part.weights[0]:.0%}."
-    )
+    if own * total < 0:
+        return f"part that stands out is {label(part)}: {course}, against the whole. That contributes {_signed(own)}."
+    share = f", or {own / total:.0%} of the change" if total and own / total <= MOST_TIMES else ""
+    effect = f"That contributes {_signed(own)}{share}, where its share was {part.weights[0]:.0%}."
+    return f"largest part is {label(part)}: {course}. {effect}"
 
 
 def _member(part: Part) -> str:

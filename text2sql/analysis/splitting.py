@@ -5,16 +5,18 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any
 
 from text2sql.analysis.chance import Days, beyond_rate, beyond_share, chance_of_shift
-from text2sql.analysis.change import Candidate, Change, Dimension, Member, Part, Split
+from text2sql.analysis.change import Candidate, Change, Dimension, Effect, Member, Part, Split
 from text2sql.db.result import Row
 
 LEAST_SHARE = 0.2
 """Of the change, for a part to be named."""
 FALSE_ALARMS = 0.06
 """The chance of naming a part where there is only noise, over all dimensions."""
+AGAINST = 2
+"""A part that moves against the whole must be this many times as large, and as unlikely, to be named."""
 TOLERANCE = 1e-6
 
 
@@ -61,20 +63,48 @@ def candidates(parts: Sequence[Part], daily: Sequence[Row] | None, change: Chang
     """The parts that contribute a good share of the change, and more than their size alone would."""
     total = sum(part.contribution for part in parts)
     by_member = _by_member(daily or ())
-    mix = sum(part.mix for part in parts)
-    for part in parts:
-        effects: dict[Literal["amount", "mix", "rate"], tuple[float, float]] = {"amount": (part.contribution, total)}
-        if change.measure.is_ratio:
-            effects = {"rate": (part.rate, total - mix), "mix": (part.mix, mix)}
-        for effect, (own, of_all) in effects.items():
-            weight = part.weights[0] if effect == "amount" else sum(part.weights) / 2
-            excess = of_all if effect == "mix" else own - weight * of_all
-            named = of_all if effect == "mix" else own  # When one share grows, others shrink, so all mix counts.
-            if not total or named / total < LEAST_SHARE or min(own / total, excess / total) <= TOLERANCE:
+    for part in parts if total else ():
+        sizes = (
+            _of_ratio(part, total, sum(one.mix for one in parts))
+            if change.measure.is_ratio
+            else _of_amount(part, total, change)
+        )
+        for effect, size in sizes:
+            is_against = effect == "amount" and part.contribution / total < 0
+            chance = (
+                None if daily is None else _chance(part, effect, by_member, change, -total if is_against else total)
+            )
+            if is_against and chance is None and daily is not None:
                 continue
-            chance = _chance(part, effect, by_member, change, total) if daily is not None else None
-            size = abs(own + of_all) if effect == "mix" else abs(excess) / math.sqrt(max(weight * (1 - weight), 0.02))
-            yield Candidate(part=part, effect=effect, size=size, chance=chance and min(chance * len(parts), 1))
+            times = len(parts) * (AGAINST if is_against else 1)
+            size /= AGAINST if is_against else 1
+            yield Candidate(part=part, effect=effect, size=size, chance=chance and min(chance * times, 1))
+
+
+def _of_amount(part: Part, total: float, change: Change) -> Iterator[tuple[Effect, float]]:
+    """A part must move by itself. When a month is longer and one region falls, the others only seem to rise."""
+    own, weight = part.contribution, part.weights[0]
+    direction = math.copysign(1, own)
+    has_most_days = 2 * len(change.days) > change.earlier.days + change.later.days
+    by_length = (part.earlier or 0) * (change.later.days / change.earlier.days - 1) if has_most_days else 0
+    excess = min(direction * (own - weight * total), direction * (own - by_length))
+    if abs(own / total) >= LEAST_SHARE and excess > TOLERANCE * abs(total):
+        yield "amount", excess / _spread(weight)
+
+
+def _of_ratio(part: Part, total: float, mix: float) -> Iterator[tuple[Effect, float]]:
+    weight = sum(part.weights) / 2
+    excess = part.rate - weight * (total - mix)
+    if part.rate / total >= LEAST_SHARE and excess / total > TOLERANCE:
+        yield "rate", abs(excess) / _spread(weight)
+    if (
+        mix / total >= LEAST_SHARE and part.mix / total > TOLERANCE
+    ):  # When one share grows, others shrink, so all mix counts.
+        yield "mix", abs(part.mix + mix)
+
+
+def _spread(weight: float) -> float:
+    return math.sqrt(max(weight * (1 - weight), 0.02))
 
 
 def leading(splits: Iterable[Split]) -> Candidate | None:

@@ -146,7 +146,8 @@ class Answer:
 
         asked_back = self.clarify.question if self.clarify else None
         said = [self.error, self.text, self.explanation, *self.assumptions, asked_back]
-        return as_html(result_of(self), self.sql, [*filter(None, said), *self.warnings])
+        tables = [(one.title, one.result, one.sql) for one in self.sections] if self.text else []
+        return as_html(tables or [("", result_of(self), self.sql)], [*filter(None, said), *self.warnings])
 
     def to_arrow(self) -> Any:
         """A `pyarrow.Table`. A column that no Arrow type holds exactly becomes text."""

@@ -27,7 +27,7 @@ SOURCES = {"dbt": "dbt", "log": "the log"}
 HEADINGS = {"failed": "No answer: ", "unanswerable": "The data cannot answer this: ", "refused": ""}
 
 
-def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") -> None:
+def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out", names_run: bool = False) -> None:
     if trace:
         for step in answer.trace:
             show_step(step)
@@ -75,7 +75,8 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out") ->
         say(f"Warning: {warning}", "yellow")
     for path in answer.files:
         say(f"Wrote {path}", "dim")
-    say((f"Confidence: {answer.confidence}. " if answer.confidence else "") + _cost(answer.usage), "dim")
+    sureness = f"Confidence: {answer.confidence}. " if answer.confidence else ""
+    say(f"{sureness}{_cost(answer.usage)}{f'. Run {answer.run_id}' if names_run else ''}", "dim")
     if answer.clarify:
         say(f"\n{answer.clarify.question}", "bold")
         for number, option in enumerate(answer.clarify.options, 1):
@@ -112,16 +113,28 @@ def show_sql(sql: str) -> None:
 
 
 def _show_sections(sections: Sequence[Section], is_whole: bool) -> None:
-    shown = sections if is_whole else sections[:MAX_SECTIONS]
+    shown = sections if is_whole else [one for one in sections if one.sql][:MAX_SECTIONS]  # The text has the others.
     for section in shown:
         say(section.title, "bold")
         if section.sql and is_whole:
             show_sql(section.sql)
-        _show_rows(section.result, MAX_ROWS if is_whole else SECTION_ROWS, "--format json has them all.")
+        result = section.result if is_whole else _rounded(section.result)
+        _show_rows(result, MAX_ROWS if is_whole else SECTION_ROWS, "--format json has them all.")
         say("")
     if not is_whole and any(section.sql for section in sections):
         more = f"{counted(len(sections) - len(shown), 'more section')} and " if len(shown) < len(sections) else ""
         say(f"--trace or --format json shows {more}each section's query.", "dim")
+    elif len(shown) < len(sections):
+        say("--trace or --format json shows more.", "dim")
+
+
+def _rounded(result: Result) -> Result:
+    def short(cell: Any) -> Any:
+        if not isinstance(cell, float):
+            return cell
+        return round(cell, 2) if abs(cell) >= 10 else float(f"{cell:.4g}")
+
+    return result.replace(rows=tuple(tuple(map(short, row)) for row in result.rows))
 
 
 def _show_rows(result: Result, most: int, for_all: str) -> None:

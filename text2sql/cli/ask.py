@@ -145,7 +145,7 @@ def finish(answer: Answer, output: Format, trace: bool) -> None:
         from text2sql.cli.answers import show_answer
         from text2sql.cli.terminal import say
 
-        show_answer(answer, trace)
+        show_answer(answer, trace, names_run=True)
         if answer.clarify:
             say(f"To take another: text2sql runs choose {answer.run_id} N. With --keep, nobody is asked again.", "cyan")
     raise Exit(0 if answer.status == "answered" else 1)

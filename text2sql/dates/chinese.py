@@ -29,7 +29,7 @@ def _whole_year(match: Match, context: Context) -> Span | None:
     return _year(match, context)
 
 
-@rule(r"(?P<which>大前|[今昨前明后])(?P<unit>[天日])", r"(?P<which>上上|下下|[本这当上下])一?个?(?P<unit><unit>)(?!均)")
+@rule(r"(?P<which>大前|[今昨前明后])(?P<unit>[天日])", r"(?P<which>上上|下下|[本这上下])一?个?(?P<unit><unit>)(?!均)")
 def _this_last_next(match: Match, context: Context) -> Span:
     return context.calendar.relative(UNITS[match["unit"]], OFFSETS[match["which"]], context.today)
 

@@ -57,7 +57,7 @@ class Examples:
         wording, _ = question_key(question, "")
         return Examples(example for example in self if example.key[0] != wording)
 
-    def similar(self, question: str, catalog: Catalog, limit: int, least: float = MIN_SIMILARITY) -> list[Example]:
+    def similar(self, question: str, catalog: Catalog, limit: int) -> list[Example]:
         """By shared words, a rare word counting for more. One that no longer fits the schema is left out."""
         examples = list(self)
         own, asked = [set(search_terms(example.question)) for example in examples], set(search_terms(question))
@@ -68,7 +68,7 @@ class Examples:
 
         scores = [2 * weight(asked & terms) / (weight(asked) + weight(terms) or 1) for terms in own]
         ranked = sorted(range(len(examples)), key=lambda index: -scores[index])[: 3 * limit]
-        return [examples[n] for n in ranked if scores[n] >= least and binds(examples[n].sql, catalog)][:limit]
+        return [examples[n] for n in ranked if scores[n] >= MIN_SIMILARITY and binds(examples[n].sql, catalog)][:limit]
 
 
 def question_key(question: str, evidence: str) -> tuple[str, str]:

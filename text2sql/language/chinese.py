@@ -33,8 +33,9 @@ RELATIVE = (
 
 # Questions about metrics.
 PHRASES = {
-    "filler": "的, 是, 多少, 是多少, 有多少, 请, 查询, 统计, 显示, 在, 了, 我们",
+    "filler": "的, 是, 多少, 是多少, 请, 查询, 统计, 显示, 在, 了, 我们",
     "total": "总",
+    "count": "有多少",
     "and": "和, 与",
     "by": "各, 每, 每个, 按",
     "which": "哪个",

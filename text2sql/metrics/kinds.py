@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from text2sql.language.english.metrics import QUANTITY
 from text2sql.metrics.terms import Metric, TimeColumn
 
 REFERENCE = re.compile(r"""\{\{\s*\w+\(\s*['"](?:\w+__)?(\w+)['"].*?\}\}""")
@@ -46,17 +47,20 @@ def _metric(metric: Any, inputs: list[Metric], semantic_models: dict[str, Any]) 
         times = _times(aggregation, semantic_models[aggregation.semantic_model])
         is_total = aggregation.agg.value in (*ADDITIVE, "count_distinct")
         is_additive = aggregation.agg.value in ADDITIVE and not aggregation.non_additive_dimension
+        is_count = aggregation.agg.value != "sum" or bool(QUANTITY.search(given.expr or metric.name))
     else:
         only_adds = kind == "derived" and re.fullmatch(r"\s*[a-z_]\w*(\s*[+-]\s*[a-z_]\w*)*\s*", given.expr or "")
         is_total = (kind == "cumulative" or bool(only_adds)) and all(one.is_total for one in inputs)
         is_additive = bool(only_adds) and all(one.is_additive for one in inputs)
         is_additive &= not any(one.offset_to_grain for one in _inputs(metric))
+        is_count = all(one.is_count for one in inputs)
     return Metric(
         name=metric.name,
         description=" ".join((metric.description or "").split()),
         phrases=phrases_of(metric),
         is_additive=is_additive,
         is_total=is_total,
+        is_count=is_total and is_count,
         is_cumulative=kind == "cumulative" or any(one.is_cumulative for one in inputs),
         models=models,
         times=times,

@@ -18,7 +18,7 @@ from text2sql.language.english import metrics as english
 from text2sql.language.english.common import STOPWORDS, stem
 from text2sql.language.english.numbers import CARDINALS
 from text2sql.language.words import words
-from text2sql.metrics.terms import GRAINS, Match, MetricQuery
+from text2sql.metrics.terms import GRAINS, Match, Metric, MetricQuery
 from text2sql.metrics.word_order import Order, order_of
 
 if TYPE_CHECKING:
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 PUNCTUATION = re.compile(r"""[\s.,;:?!'"’“”()，。？、：]|(?<=\w)[-_](?=\w)""")
 DATE = "\0"
 BLANK = "x"
+TOTALS = ("total", "count", "amount")
 
 Key = tuple[str, ...]
 
@@ -209,8 +210,8 @@ def _query(tokens: list[Token], match: Match, layer: MetricLayer) -> MetricQuery
         ):
             return None
     kinds = [token.kind for token in tokens]
-    order = order_of(kinds)
-    if order is None or ("total" in kinds and not all(layer.metrics[name].is_total for name in match.metrics)):
+    order = order_of(["total" if kind in TOTALS else kind for kind in kinds])
+    if order is None or not all(_fits(layer.metrics[name], kinds) for name in match.metrics):
         return None
     is_ranked = order is Order.RANKED
     count = next((int(token.value) for token in tokens if token.kind == "number"), None)
@@ -227,3 +228,10 @@ def _query(tokens: list[Token], match: Match, layer: MetricLayer) -> MetricQuery
         limit=count,
         keys=tuple(match.keys.values()),
     )
+
+
+def _fits(metric: Metric, kinds: Sequence[str]) -> bool:
+    """The number of refunds is not their amount, the amount of orders not their number, and no ratio is a total."""
+    if not any(kind in TOTALS for kind in kinds):
+        return True
+    return metric.is_total and ("amount" if metric.is_count else "count") not in kinds

@@ -38,7 +38,7 @@ class Metric:
     is_additive: bool
     """The sum over any groups is its value for the whole."""
     is_total: bool
-    """A sum or a count, so that "total" or "how many" adds nothing to its name."""
+    """A sum or a count, so that "total" adds nothing to its name."""
     is_cumulative: bool
     models: frozenset[str]
     times: tuple[TimeColumn, ...] = ()
@@ -46,6 +46,8 @@ class Metric:
     """As in "It is sum(amount), in sales."."""
     ratio: tuple[str, ...] = ()
     """The two metrics of which it is the plain ratio."""
+    is_count: bool = False
+    """It answers "how many", and not "how much"."""
 
 
 @dataclass(frozen=True)

@@ -66,13 +66,9 @@ class Lookup:
         return LookedUp("\n".join(lines), tables)
 
     def _overview(self) -> LookedUp:
-        catalog, sizes = self._db.catalog, self._db.table_stats()
-        tables = sorted(catalog, key=lambda table: (-table.standing, table.full_name))
-        rows = tuple(
-            (one.full_name, sizes[one.full_name].rows if one.full_name in sizes else None, one.comment, _columns(one))
-            for one in tables[:MAX_TABLES]
-        )
-        columns = ("table", "rows (about)", "description", "columns")
+        tables = sorted(self._db.catalog, key=lambda table: (-table.standing, table.full_name))
+        rows = tuple((one.full_name, one.comment, _columns(one)) for one in tables[:MAX_TABLES])
+        columns = ("table", "description", "columns")
         found = {"Tables": Result(columns=columns, rows=rows, truncated=len(tables) > MAX_TABLES)}
         lines = [
             f"There {_are(len(tables), 'table')}: {_some([one.full_name for one in tables])}. (From the database.)"

@@ -32,6 +32,9 @@ class Options(DatabaseOptions, Policy, _Notes):
     query_log: Path | None = Field(
         None, repr=False, description="Past queries: SQL with semicolons, CSV or JSON Lines."
     )
+    exact_columns: bool = Field(
+        False, repr=False, description="Answers hold only the columns asked for, as Spider and BIRD want."
+    )
 
 
 class QuerySettings(Frozen):

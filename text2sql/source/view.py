@@ -103,6 +103,11 @@ class View:
         return self._visible.cached(catalog, make, follows_data=True)
 
     @property
+    def exact_columns(self) -> bool:
+        """Whether answers leave out helpful columns that were not asked for."""
+        return self.source.options.exact_columns
+
+    @property
     def is_billed(self) -> bool:
         return self.dialect in BILLED
 

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import islice
 
 from sqlglot import exp
@@ -24,7 +25,6 @@ from text2sql.sql.parse import fingerprint, one_line
 from text2sql.sql.patch import patched
 
 EXAMPLES_TRIED = 20
-ANY_SHARED_WORD = 0.001
 MAX_SPLITS = 50
 SECONDS_A_VALUE = 5.0
 INSIDE_A_WORD = re.compile(f"(?<={LETTER})(?={LETTER})")
@@ -49,7 +49,8 @@ class Reuser:
         """An example of this very question decides. Others must agree on the query."""
         key = question_key(question, evidence)
         own = [example for example in examples if example.key == key]
-        near = own or examples.similar(question, self._db.catalog, EXAMPLES_TRIED, ANY_SHARED_WORD)
+        said = set(words(question))
+        near = own or nlargest(EXAMPLES_TRIED, examples, key=lambda one: _likeness(said, set(words(one.question))))
         found = [
             one for example in near if example.key[1] == key[1] for one in self._fitted(example, wording(question))
         ]
@@ -143,6 +144,10 @@ class Reuser:
         """The columns that are known to hold it, among those that linking has read."""
         found = value_index(self._db, ()).search(text, 50, loose=True)
         return {(one.table, one.column) for one in found if words(one.value) == words(text)}
+
+
+def _likeness(first: set[str], second: set[str]) -> float:
+    return len(first & second) / (len(first | second) or 1)
 
 
 def _splits(template: Template, text: str, done: int = 0, at: int = 0) -> Iterator[tuple[str, ...]]:

@@ -12,7 +12,9 @@ how big, how high, how large
 """
 PHRASES = {
     "filler": FILLER,
-    "total": "total, sum of, how many, how much, number of, count of, amount of",
+    "total": "total",
+    "count": "how many, number of, count of",
+    "amount": "sum of, how much, amount of",
     "and": "and, or",
     "by": "by, per, each, for each, every, across, broken down by, split by, grouped by",
     "which": "which",
@@ -38,6 +40,8 @@ ALL_TIME = re.compile(
     re.IGNORECASE,
 )
 """Beside a range of dates, these show that the range may hold for only a part of the question."""
+QUANTITY = re.compile(r"(?i)(?<![a-z])(?:quantity|qty|units?|count|num|number)(?![a-z])|^1$")
+"""In what a metric sums: the sum is a number of things."""
 BEFORE_A_DATE = ("in", "during")
 BEFORE_A_NAME = ("for", "from", "of")
 """After these, "April" may be a month or a customer."""

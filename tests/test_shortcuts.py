@@ -1,0 +1,110 @@
+"""An answer that skips the model must be right. The cases are model-written, in English, German and Chinese."""
+
+import datetime as dt
+import json
+import re
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, make_db, write
+
+from text2sql import Text2SQL
+from text2sql.db.compare import same_rows
+from text2sql.demo import KNOWLEDGE
+from text2sql.demo.shop import write_shop
+from text2sql.errors import ModelError
+from text2sql.testing import ScriptedModel
+
+SHORTCUTS = json.loads((ROOT / "tests" / "cases" / "shortcuts.json").read_text(encoding="utf-8"))
+SALES = """
+CREATE TABLE sales (city TEXT, country TEXT, day DATE, total INT);
+INSERT INTO sales VALUES ('Lyon', 'France', '2025-05-10', 1), ('Paris', 'France', '2025-03-10', 20),
+  ('Paris', 'France', '2025-05-11', 300), ('Berlin', 'Germany', '2025-05-12', 4000),
+  ('Lyon', 'France', '2027-01-09', 7);
+"""
+IN_MAY = "SELECT sum(total) FROM sales WHERE city = 'Lyon' AND day >= '2025-05-01' AND day < '2025-06-01'"
+
+
+def by_month(answer):
+    """A month may be labelled 2025-03 or 2025-03-01."""
+    return [tuple(f"{c}-01" if re.fullmatch(r"\d{4}-\d\d", str(c)) else c for c in row) for row in answer.rows]
+
+
+def test_no_answer_without_a_model_call_is_wrong():
+    write_shop(Path("shop.db"), dt.date(2026, 12, 26))
+    model = ScriptedModel(lambda _: ModelError("No model."))
+    agent = Text2SQL("shop.db", model, plan="metric_to_sql", metrics=KNOWLEDGE["metrics"], examples="kept.yml")
+    for example in SHORTCUTS["examples"]:
+        agent.save_example(example["question"], example["sql"], today=example["today"])
+    served, wrong = 0, []
+    for case in SHORTCUTS["cases"]:
+        answer = None
+        for question in filter(None, (case["earlier"], case["question"])):
+            answer = agent.ask(question, today=case["today"], follows=answer)
+        if answer.status == "answered":
+            served += 1
+            if not (case["gold_sql"] and same_rows(by_month(answer), by_month(agent.sql(case["gold_sql"])))):
+                wrong.append((case["question"], answer.sql, case["gold_sql"]))
+    assert wrong == []
+    assert served >= 50
+
+
+@pytest.fixture
+def model():
+    return ScriptedModel(lambda _: "SELECT -1")
+
+
+@pytest.fixture
+def agent(model):
+    return Text2SQL(make_db("sales.db", SALES), model, examples="kept.yml")
+
+
+@pytest.mark.parametrize(
+    ("question", "today", "total"),
+    [
+        ("Sales in Paris in March", "2025-06-15", 20),
+        ("sales in paris last month?", "2025-06-15", 300),
+        ("Sales in Lyon last month", "2027-02-03", 7),
+    ],
+)
+def test_an_example_serves_other_values_and_periods(agent, question, today, total):
+    agent.save_example("Sales in Lyon last month", IN_MAY, today="2025-06-15")
+    answer = agent.ask(question, today=today)
+    assert (answer.rows, answer.usage.calls, answer.example) == ([(total,)], 0, "Sales in Lyon last month")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Sales not in Lyon last month",
+        "Sales in France last month",
+        "Sales in Lyon and Paris last month",
+        "Sales in Lyon",
+    ],
+)
+def test_in_doubt_the_model_gets_it_as_an_example(agent, model, question):
+    agent.save_example("Sales in Lyon last month", IN_MAY, today="2025-06-15")
+    answer = agent.ask(question, today="2025-06-15")
+    assert (answer.from_example, IN_MAY in model.prompts[0]) == (False, True)
+
+
+def test_a_filter_that_suits_only_the_first_value_is_noticed(agent):
+    agent.save_example("Sales in Lyon", "SELECT sum(total) FROM sales WHERE city = 'Lyon' AND country = 'France'")
+    assert [agent.ask(f"Sales in {city}").from_example for city in ("Paris", "Berlin")] == [True, False]
+
+
+@pytest.mark.parametrize("question", ["Sales in Lyon in the month just ended", "Umsatz in Lyon im abgelaufenen Monat"])
+def test_a_relative_date_never_stays_where_it_was(agent, question):
+    agent.save_example(question, IN_MAY, today="2025-06-15")
+    assert agent.ask(question, today="2027-02-03").rows in ([(7,)], [(-1,)])
+
+
+def test_an_example_without_its_day_is_not_moved(agent):
+    write("kept.yml", f"question: Sales in Lyon last month\nsql: {IN_MAY}")
+    assert not agent.ask("Sales in Lyon last month", today="2027-02-03").from_example
+
+
+def test_a_wrong_answer_withdraws_the_example_that_served_it(agent):
+    agent.save_example("Sales in Lyon last month", IN_MAY, today="2025-06-15")
+    assert agent.mark_wrong(agent.ask("Sales in Paris in March", today="2025-06-15"))
+    assert not agent.ask("Sales in Lyon last month", today="2025-06-15").from_example
