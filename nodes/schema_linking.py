@@ -5,6 +5,7 @@ from pydantic import Field
 from text2sql.node import (
     EXAMPLE,
     Attempt,
+    ConfigError,
     ExampleSettings,
     Node,
     NodeSettings,
@@ -32,6 +33,7 @@ class SchemaLinking(Node):
         )
         raw: bool = Field(False, description="Show the database's own CREATE statements.")
         max_examples: int = Field(3, ge=0, description="Similar examples to show.")
+        definitions: bool = Field(True, description="Show the glossary's entries for the terms that the question has.")
         describe: bool = Field(True, description='Answer "What does status mean?" and its kin with no model call.')
 
     provides = ("schema",)
@@ -53,10 +55,13 @@ class SchemaLinking(Node):
             question = state.task.question
             usable = known.without(question) if state.task.is_a_test else known
             state = state.replace(examples=tuple(usable.similar(question, view.known_catalog, settings.max_examples)))
+        if settings.definitions and not state.attempts:
+            state = _with_definitions(state, context)
         failed = [attempt for attempt in state.attempts if attempt.has_run]
         text = " ".join(
             [
                 state.task.text,
+                *(passage.text for passage in state.passages),
                 *(example.sql for example in state.examples),
                 *(f"{attempt.sql} {attempt.error or ''}" for attempt in failed),
             ]
@@ -78,6 +83,14 @@ class SchemaLinking(Node):
         examples = f", {len(state.examples)} verified examples" if state.examples else ""
         context.report(f"{len(linked.tables)} of {total} tables, {len(linked.values)} stored values{examples}")
         return state.replace(linked=linked).with_warning(*linked.warnings)
+
+
+def _with_definitions(state: State, context: RunContext) -> State:
+    try:
+        found = context.view.definitions_for(state.task.question)
+    except ConfigError as error:
+        return state.with_warning(f"The documents were not read. {error}")
+    return state.replace(passages=tuple(dict.fromkeys((*state.passages, *found))))
 
 
 async def _with_verified_query(state: State, context: RunContext) -> State:

@@ -150,3 +150,10 @@ def test_a_look_up_keeps_to_the_callers_view(shop, shares):
     assert "note" not in str(agent.ask("What data is there?").sections)
     agent.ask("Which?", follows=agent.ask("What does city mean?"))
     assert ("Lyon" in model.prompts[0]) == shares
+
+
+def test_the_model_sees_the_glossarys_entries_for_the_terms_of_the_question():
+    model = ScriptedModel("SELECT 1")
+    answer = Text2SQL("demo", model).ask("Which accounts are key ones?")
+    assert ("at least 30 orders" in model.prompts[0], "Consumables" in model.prompts[0]) == (True, False)
+    assert [one.source for one in answer.citations] == ["glossary.md:5"]

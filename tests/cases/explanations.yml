@@ -16,8 +16,8 @@ or beside and:
     is missing.
 a negation:
   sql: SELECT id FROM orders WHERE NOT (city IN ('Lyon', 'Oslo') OR note LIKE 'a%')
-  text: Shows id. It reads orders. It keeps only rows where it is not so that ((either city is one of "Lyon" or "Oslo"
-    or note starts with "a")).
+  text: Shows id. It reads orders. It keeps only rows where it is not so that (either city is one of "Lyon" or "Oslo"
+    or note starts with "a").
 a filter in a left join:
   sql: SELECT c.name, count(o.id) FROM customers c LEFT JOIN orders o ON o.customer_id = c.id AND o.total > 6 GROUP BY
     c.name

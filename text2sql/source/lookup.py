@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from text2sql.db.reader import DataReader
 from text2sql.db.result import Result
+from text2sql.knowledge.glossary import definitions_in
 from text2sql.knowledge.notes import NOTES
 from text2sql.knowledge.passages import document_files, read_passages
 from text2sql.knowledge.profile.profile import Profile
@@ -90,12 +91,12 @@ class Lookup:
         for metric in self._metrics.values():
             if key in map(terms, metric.phrases):
                 yield Meaning(metric.name, f"{metric.description} {metric.formula}".strip(), "the metric's definition")
-        for file in document_files(self._documents) if self._documents else ():
-            for passage in read_passages(file, file.name):
-                name, colon, meaning = passage.text.replace("**", "").lstrip("-*+ ").partition(":")
-                if colon and terms(name) == key:
-                    yield Meaning(name.strip(), meaning.strip(), passage.source)
-                elif terms(passage.title) == key:
+        if self._documents:
+            entries = [one for one in definitions_in(self._documents) if terms(one.term) == key]
+            yield from (Meaning(one.term, one.meaning, one.passage.source) for one in entries)
+            files = [] if entries else document_files(self._documents)
+            for passage in (passage for file in files for passage in read_passages(file, file.name)):
+                if terms(passage.title) == key:
                     yield Meaning(passage.title, passage.text, passage.source)
         for rule in catalog.rules:
             if f" {' '.join(key)} " in f" {' '.join(terms(rule))} ":

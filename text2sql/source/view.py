@@ -16,6 +16,7 @@ from text2sql.errors import ConfigError
 from text2sql.knowledge.documents import search_documents
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.examples import Examples, read_examples
+from text2sql.knowledge.glossary import definitions_for
 from text2sql.knowledge.linked import LinkedSchema
 from text2sql.knowledge.linking import SECONDS_FOR_PROFILE, Wishes, link_schema
 from text2sql.knowledge.log.log import QueryLog
@@ -199,6 +200,10 @@ class View:
     @property
     def has_documents(self) -> bool:
         return self.source.settings.documents is not None
+
+    def definitions_for(self, question: str) -> list[Passage]:
+        path = self.source.settings.documents
+        return definitions_for(question, path) if path else []
 
     def search_documents(
         self, text: str, limit: int, embedder: Embedder | None, listener: Listener = ignore

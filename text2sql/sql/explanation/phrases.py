@@ -99,7 +99,8 @@ class Phrases:
         if isinstance(node, exp.In | exp.Between | exp.Is | exp.Like | exp.ILike | exp.Exists):
             return self._test(node, negated != bool(node.args.get("negate")))
         if negated:
-            return f"it is not so that ({self.condition(node)})"
+            inner = self.condition(node)
+            return f"it is not so that {inner if isinstance(node, exp.And | exp.Or) else f'({inner})'}"
         if isinstance(node, exp.And):
             return f"({listed(self.conditions(conjuncts(node)))})"
         if isinstance(node, exp.Or):
