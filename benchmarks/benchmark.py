@@ -52,9 +52,10 @@ PUBLIC = {
 }
 OWN = Scoring(CustomScorer, predictions.write_records)
 DEMO_SETS = {DEMO: "questions.jsonl", "demo_metrics": "metric_questions.jsonl"}
-DEMO_SETS |= {f"demo_{name}": f"{name}.jsonl" for name in ("asking_back", "asking_back_held_out")}
+SETS_OF_PEOPLE = ("demo_asking_back", "demo_asking_back_held_out", "demo_everyday", "demo_everyday_held_out")
+DEMO_SETS |= {name: f"{name.removeprefix('demo_')}.jsonl" for name in SETS_OF_PEOPLE}
 WAREHOUSE_SETS = {DEMO_WAREHOUSE: "questions.jsonl", f"{DEMO_WAREHOUSE}_held_out": "held_out.jsonl"}
-KEEPS_EXTRA_COLUMNS = ("spider2", "defog", "demo_asking_back", "demo_asking_back_held_out")
+KEEPS_EXTRA_COLUMNS = ("spider2", "defog", *SETS_OF_PEOPLE)
 """The other built-in sets want the columns of their gold queries, and no more."""
 DATUS_NAMES = {"bird_dev": "bird"}
 

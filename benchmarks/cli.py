@@ -32,9 +32,8 @@ Name = Annotated[
     str | None,
     Option(
         "--benchmark",
-        help="spider, sparc, bird, spider2, defog, custom, demo, demo_metrics, demo_asking_back, "
-        "demo_asking_back_held_out, demo_warehouse, demo_warehouse_held_out, "
-        "or a name under `benchmark:`.",
+        help="spider, sparc, bird, spider2, defog, custom, demo, demo_metrics, demo_everyday, demo_asking_back, "
+        "demo_warehouse (the last three also with _held_out), or a name under `benchmark:`.",
     ),
 ]
 Data = Annotated[Path | None, Option("--data", help="The data set's folder, or its file of questions.")]
