@@ -41,6 +41,8 @@ class Request(Frozen):
     """The JSON Schema of the reply. A service that has structured output is held to it; the prompt must ask too."""
     variant: str = ""
     """Tells apart the branches that sample from one prompt, so that each gets its own reply."""
+    example_messages: int = 0
+    """How many of those after the system message are worked examples, which the next question's prompt has too."""
 
     @property
     def text(self) -> str:
@@ -57,6 +59,8 @@ class Reply(Frozen):
     cost: float | None = Field(None, allow_inf_nan=False)
     """In US dollars; None if the price is not known."""
     cached: bool = False
+    logprobs: tuple[float, ...] = ()
+    """Of each token that it wrote, if the back end gives them."""
     provider_fields: dict[str, Any] = Field(default_factory=dict)
 
     def as_message(self) -> Message:
@@ -74,7 +78,7 @@ class Model(ABC):
     name: str
     profile: ModelProfile = CAPABLE
     is_serial: bool = False
-    """It serves one request at a time."""
+    """A benchmark asks it one question at a time, so that its replies and times can be repeated."""
 
     @cached_property
     def schema_tokens(self) -> int:

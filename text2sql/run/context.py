@@ -111,8 +111,10 @@ class RunContext:
         **variables: Any,
     ) -> Reply:
         """Sends the node's prompt, then `history`. A prompt that is too long is shrunk, never sent again."""
+        prompt = self._render(state, variables)
         request = Request(
-            messages=(*self._render(state, variables), *history),
+            messages=(*prompt, *history),
+            example_messages=max(len(prompt) - 2, 0),
             temperature=self._placement.temperature,
             tools=tuple(tools),
             wants_sql=wants_sql,
@@ -124,7 +126,8 @@ class RunContext:
                 return await call_with_room(self.model, request, self.run, self._step)
             except PromptTooLong:
                 state = await self._shrink(state)
-                smaller = request.replace(messages=(*self._render(state, variables), *history))
+                prompt = self._render(state, variables)
+                smaller = request.replace(messages=(*prompt, *history), example_messages=max(len(prompt) - 2, 0))
                 if len(smaller.text) >= len(request.text):
                     raise
                 request = smaller

@@ -18,8 +18,8 @@ class ChatTemplate:
         self._template = template or CHATML_CHAT_TEMPLATE
         self._format = Jinja2ChatFormatter(self._template, eos_token=eos, bos_token=bos)
 
-    def render(self, messages: Sequence[Message]) -> tuple[str, str]:
-        """The prompt in two parts: up to the end of the system message, and the rest."""
+    def render(self, messages: Sequence[Message], examples: int = 0) -> tuple[str, str]:
+        """The prompt in two parts: the system message with the `examples` messages after it, and the rest."""
         # A zero-width space keeps a cell or a question from closing its turn with a control token.
         turns = [{"role": m.role, "content": CONTROL.sub("\\g<0>\u200b", m.content)} for m in messages]
         system = turns[0]["content"].strip() if turns[0]["role"] == "system" else ""
@@ -33,8 +33,10 @@ class ChatTemplate:
                 raise
             turns[1]["content"] = f"{system}\n\n{turns[1]['content']}"  # Some templates have no system role.
             text = self._render(turns[1:])
-        start = text.find(system) if system else -1
-        end = start + len(system) if start >= 0 else 0
+        end = 0
+        for content in [system, *(message.content.strip() for message in messages[1 : examples + 1])] if system else []:
+            if (start := text.find(content, end)) >= 0:
+                end = start + len(content)
         return text[:end], text[end:]
 
     def _render(self, turns: list[Any]) -> str:

@@ -1,126 +1,148 @@
-"""One loaded GGUF file, which serves one request at a time."""
+"""Serves requests with one loaded model.
 
-import os
+Writing is bound by the passes over the weights, so requests with the same prefix share each pass. The prefix, which is
+the schema and the examples, is read once into a sequence of its own, and each request goes on from a copy of that.
+"""
+
 import threading
-import weakref
-import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import llama_cpp
-
 from text2sql.base.events import Event, Listener
-from text2sql.errors import ModelError, PromptTooLong
+from text2sql.errors import ModelError
 from text2sql.llm.local.chat import ChatTemplate
-from text2sql.llm.local.log import listening
+from text2sql.llm.local.cores import Threads
+from text2sql.llm.local.job import Job, shared_length
+from text2sql.llm.local.llama import BATCH, SEQUENCES, Entry, Llama
 from text2sql.llm.local.prefixes import PrefixCache
 from text2sql.llm.model import Reply, Request
 
-FENCE = "```sql\n"
-BATCH = 128
-"""Tokens read between two looks at whether the caller still waits."""
+PREFIX = 0
+"""The number of its sequence."""
+
+
+@dataclass
+class Slot:
+    """A sequence. It keeps its tokens when its job is done, in case the conversation goes on."""
+
+    number: int
+    tokens: list[int] = field(default_factory=list)
+    job: Job | None = None
 
 
 class Engine:
     def __init__(self, path: Path, context_tokens: int, threads: int | None) -> None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = threads or (cores if cores <= 4 else max(4, cores // 2))
-        with listening() as errors:
-            try:
-                self._llama = llama_cpp.Llama(
-                    str(path),
-                    n_ctx=context_tokens,
-                    n_batch=BATCH,
-                    n_threads=threads,
-                    n_threads_batch=threads,
-                    n_gpu_layers=-1,
-                    verbose=False,
-                )
-            except (ValueError, RuntimeError) as error:
-                cause = errors[0] if errors else error
-                raise ModelError(f"Cannot load {path}: {cause}. If the file is damaged, delete it.") from error
-        llama = self._llama
-        weakref.finalize(self, llama.close)  # Left to the interpreter's very end, closing it fails with a traceback.
-        self._vocabulary = llama_cpp.llama_model_get_vocab(llama.model)
-        bos, eos = (
-            llama.detokenize([token], special=True).decode() if token >= 0 else ""
-            for token in (llama.token_bos(), llama.token_eos())
-        )
-        self._template = ChatTemplate(llama.metadata.get("tokenizer.chat_template"), bos, eos)
-        self._bos = bos
+        self._threads = Threads(threads)
+        self._llama = llama = Llama(path, context_tokens, self._threads.count)
+        self._template = ChatTemplate(llama.chat_template, llama.bos, llama.eos)
         self._prefixes = PrefixCache(llama, path)
-        self._lock = threading.Lock()
+        self._prefix: list[int] = []
+        self._slots = [Slot(number) for number in range(PREFIX + 1, SEQUENCES)]
+        self._waiting: list[Job] = []
+        self._turn = threading.Lock()
 
     def complete(self, request: Request, listener: Listener, cancelled: threading.Event) -> Reply:
-        head, tail = self._template.render(request.messages)
-        opening = FENCE if request.wants_sql else ""
-        with self._lock:
-            llama = self._llama
-            add_bos = not (head + tail).startswith(self._bos)
-            tokens = llama.tokenize((head + tail + opening).encode(), add_bos=add_bos, special=True)
-            prefix = llama.longest_token_prefix(tokens, llama.tokenize(head.encode(), add_bos=add_bos, special=True))
-            room = llama.n_ctx() - len(tokens)
-            if room < min(request.max_tokens or 0, 200):
-                raise PromptTooLong(
-                    f"The prompt has {len(tokens):,} tokens, and the model's context holds {llama.n_ctx():,}. "
-                    "Raise the model's context_tokens."
-                )
-            try:
-                self._read(tokens, prefix, len(request.messages) > 2, listener, cancelled)
-                reply = self._write(tokens, request, min(request.max_tokens or room, room), listener, cancelled)
-            except RuntimeError as error:
-                llama.reset()
-                raise ModelError(f"llama.cpp failed: {error}") from error
-        return reply.replace(text=opening + reply.text)
+        """Whichever caller has the turn takes a step for all."""
+        job = Job(request, self._llama, self._template, listener, cancelled)
+        self._waiting.append(job)
+        while job.outcome is None:
+            with self._turn:
+                if job.outcome is None:
+                    self._step_or_fail()
+        if isinstance(job.outcome, ModelError):
+            raise job.outcome
+        return job.outcome
 
-    def _read(
-        self, tokens: list[int], prefix: int, continued: bool, listener: Listener, cancelled: threading.Event
-    ) -> None:
-        """Brings the model's state up to the prompt's last batch, which `generate` reads."""
-        llama = self._llama
-        shared = llama.longest_token_prefix(llama.input_ids[: llama.n_tokens].tolist(), tokens[:-1])
-        if shared >= prefix:
-            # Batches round differently. Starting at the schema's end keeps a reply the same whatever came before.
-            llama.n_tokens = shared if continued else prefix
-        elif not self._prefixes.restore(tokens[:prefix]):
-            llama.reset()
-            while llama.n_tokens < prefix:
-                _stop_if(cancelled)
-                listener(Event("progress", "Reading the schema, once", llama.n_tokens, prefix))
-                llama.eval(tokens[llama.n_tokens : min(llama.n_tokens + BATCH, prefix)])
-            self._prefixes.save(tokens[:prefix])
-        listener(Event("progress", "Reading the question"))
-        while len(tokens) - llama.n_tokens > BATCH:
-            _stop_if(cancelled)
-            llama.eval(tokens[llama.n_tokens : llama.n_tokens + BATCH])
+    def _step_or_fail(self) -> None:
+        try:
+            self._step()
+        except ModelError as error:
+            for job in self._running() or self._waiting[:1]:
+                job.outcome = error
+            self._forget_all()
 
-    def _write(
-        self, tokens: list[int], request: Request, limit: int, listener: Listener, cancelled: threading.Event
-    ) -> Reply:
-        llama = self._llama
-        _stop_if(cancelled)
-        llama.set_seed(zlib.crc32((request.variant + request.text).encode()))
-        written, count, cut_off = b"", 0, False
-        for token in llama.generate(tokens[llama.n_tokens :], temp=request.temperature or 0.0, reset=False):
-            _stop_if(cancelled)
-            if llama_cpp.llama_vocab_is_eog(self._vocabulary, token):
-                break
-            written += llama.detokenize([token])
-            count += 1
-            listener(Event("progress", f"Writing ({count} tokens)"))
-            if request.wants_sql and b"``" in written:  # What follows the fence is an explanation that nobody reads.
-                written = written.partition(b"``")[0] + b"```"
-                break
-            if cut_off := count >= limit:
-                break
-        return Reply(
-            text=written.decode(errors="replace"),
-            cut_off=cut_off,
-            input_tokens=len(tokens),
-            output_tokens=count,
-            cost=0.0,
-        )
+    def _step(self) -> None:
+        for job in [*self._waiting, *self._running()]:
+            job.end_if_cancelled()
+        for job in [job for job in self._waiting if job.outcome]:
+            self._waiting.remove(job)
+        if self._waiting and not self._running() and self._prefix != self._waiting[0].prefix:
+            self._read_prefix(self._waiting[0])
+            return
+        while self._waiting and self._waiting[0].prefix == self._prefix and self._start(self._waiting[0]):
+            self._waiting.pop(0)
+        self._advance()
 
+    def _running(self) -> list[Job]:
+        return [slot.job for slot in self._slots if slot.job and not slot.job.outcome]
 
-def _stop_if(cancelled: threading.Event) -> None:
-    if cancelled.is_set():
-        raise ModelError("The call was cancelled.")
+    def _forget_all(self) -> None:
+        self._llama.forget_all()
+        self._prefix, self._slots = [], [Slot(slot.number) for slot in self._slots]
+
+    def _read_prefix(self, job: Job) -> None:
+        """One batch of it, unless it is on disk."""
+        wanted, done = job.prefix, len(self._prefix)
+        if not done or done % BATCH or wanted[:done] != self._prefix or any(slot.tokens for slot in self._slots):
+            self._forget_all()
+            if self._prefixes.restore(PREFIX, wanted):
+                self._prefix = wanted
+            if self._prefix == wanted:
+                return
+            self._llama.forget_all()
+            done = 0
+        job.listener(Event("progress", "Reading the schema, once", done, len(wanted)))
+        self._read([Entry(token, done + n, PREFIX, False) for n, token in enumerate(wanted[done : done + BATCH])])
+        self._prefix = wanted[: done + BATCH]
+        if self._prefix == wanted:
+            self._prefixes.save(PREFIX, wanted)
+
+    def _start(self, job: Job) -> bool:
+        """False if there is no room for it yet."""
+        running, prefix = self._running(), len(self._prefix)
+        idle = [slot for slot in self._slots if slot.job not in running]
+        room = self._llama.context_tokens - prefix - sum(one.most_tokens - prefix for one in [*running, job])
+        if not idle or room < 0:
+            return False
+        slot = max(idle, key=lambda one: (self._reusable(one, job), not one.tokens))
+        kept = self._reusable(slot, job)
+        others = [one for one in idle if one is not slot]
+        # Batches round differently. A request that is alone gets the same cells, and so the same reply, each time.
+        if not running or sum(len(one.tokens[prefix:]) for one in others) > room:
+            for one in others:
+                self._llama.forget(one.number)
+                one.tokens = []
+        self._llama.forget(slot.number, kept or -1)
+        if not kept:
+            self._llama.copy(PREFIX, slot.number)
+        slot.tokens, slot.job = job.tokens[: kept or prefix], job
+        job.listener(Event("progress", "Reading the question"))
+        return True
+
+    def _reusable(self, slot: Slot, job: Job) -> int:
+        """The tokens of an earlier turn of the job's conversation, which need not be read again."""
+        shared = shared_length(slot.tokens, job.tokens[:-1]) if job.is_continued else 0
+        is_reachable = self._llama.can_rewind or shared == len(slot.tokens)
+        return shared if is_reachable and shared > len(self._prefix) else 0
+
+    def _advance(self) -> None:
+        """Each job that is writing gets its next token. The rest of the batch reads prompts."""
+        busy = [(slot, slot.job) for slot in self._slots if slot.job and not slot.job.outcome]
+        entries: list[Entry] = []
+        ends: list[tuple[Job, int]] = []
+        for slot, job in sorted(busy, key=lambda pair: len(pair[1].tokens) - len(pair[0].tokens)):
+            done = len(slot.tokens)
+            new = job.tokens[done : done + BATCH - len(entries)]
+            entries += [Entry(token, n, slot.number, n + 1 == len(job.tokens)) for n, token in enumerate(new, done)]
+            slot.tokens += new
+            if len(slot.tokens) == len(job.tokens):
+                ends.append((job, len(entries) - 1))
+        if entries:
+            self._read(entries)
+        for job, index in ends:
+            job.take_next_token(index)
+
+    def _read(self, entries: Sequence[Entry]) -> None:
+        with self._threads.working() as threads:
+            self._llama.read(entries, threads)
