@@ -31,7 +31,7 @@ DIMENSIONS = {
 FIRST_DAY, CHANGE_DAY, LAST_DAY = dt.date(2025, 1, 1), dt.date(2025, 3, 1), dt.date(2025, 4, 20)
 MEASURES = {"revenue": "sum(total)", "orders": "count(*)", "basket": "avg(total)"}
 LEAST_SHARE = 0.12
-NAMED = re.compile(r"The (?:largest part|part that stands out) is (.*)")
+NAMED = re.compile(r"The part that stands out is (.*)")
 
 Effect = Literal["fewer orders", "smaller orders"]
 

@@ -45,8 +45,8 @@ def why(db, *replies, question=FELL, today="2025-06-01", plan="why"):
 def check_the_fall(db):
     answer = why(db, DAILY)
     assert (
-        "The largest part is region West" in answer.text
-        and "Within West, the largest part is channel web" in answer.text
+        "The part that stands out is region West" in answer.text
+        and "Within West, the part that stands out is channel web" in answer.text
     )
     totals, by_region, *_ = answer.sections
     assert sum(row[-1] for row in by_region.rows) == totals.rows[1][2] - totals.rows[0][2] < 0
@@ -77,7 +77,7 @@ def test_a_period_that_is_not_whole_is_compared_with_the_same_days(today, said):
 
 def test_nothing_stands_out_where_all_parts_fall_alike():
     answer = why(make_db("s.db", sales(lambda is_march, *_: 50 if is_march else 100)), DAILY)
-    assert "Nothing stands out" in answer.text
+    assert "No single part stands out" in answer.text
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_nothing_stands_out_where_all_parts_fall_alike():
 def test_a_ratio_is_split_into_mix_and_rate(total, said, effects):
     answer = why(make_db("s.db", sales(total)), AVERAGE, question="Why did the basket fall in March 2025?")
     rows = answer.sections[1].rows
-    assert f"The largest part is {said}" in answer.text
+    assert f"The part that stands out is {said}" in answer.text
     assert [sum(row[n] for row in rows) for n in (5, 6)] == pytest.approx(effects, abs=0.1)
 
 
@@ -137,3 +137,45 @@ def test_the_cli_shows_the_analysis_and_a_saved_run_keeps_it(server):
 
 def test_planted_causes_are_found(tmp_path):
     assert tally(3, 0, tmp_path)["named first"] == 3
+
+
+def test_a_filter_on_weekdays_is_part_of_the_number():
+    sundays = DAILY.replace("GROUP", "WHERE strftime('%w', day) = '0' AND day >= '2025-03-01' GROUP")
+    answer = why(make_db("s.db", sales(lambda is_march, *_: 10 if is_march else 100)), sundays)
+    assert [row[2] for row in answer.rows] == [6 * 402, 6 * 52]
+
+
+def test_a_part_that_stops_is_not_taken_for_missing_data():
+    db = make_db("s.db", f"{sales(lambda *_: 100)} DELETE FROM sales WHERE channel = 'web' AND day > '2025-03-09'")
+    answer = why(db, DAILY.replace("GROUP", "WHERE channel = 'web' GROUP"))
+    assert answer.text.startswith("Revenue fell by") and "although the data goes on" in answer.text
+
+
+@pytest.mark.parametrize("today", ["2025-06-10", "2025-07-10"])
+def test_monthly_data_is_compared_over_as_many_months(today):
+    rows = ", ".join(f"('2025-0{month}-01', 100)" for month in range(1, 6))
+    db = make_db("s.db", f"CREATE TABLE sales (day DATE, total INT); INSERT INTO sales VALUES {rows}")
+    answer = why(db, DAILY, question="Why did revenue change in Q2 2025?", today=today)
+    assert answer.text.startswith("Revenue did not change: it was 200")
+
+
+def test_a_month_compared_with_last_year_is_compared_with_that_month():
+    answer = why("demo", question="Why did revenue change last month compared with last year?", today="2025-12-10")
+    assert [one.text for one in answer.dates] == ["November 2024", "November 2025"]
+
+
+def test_a_claim_about_the_earlier_period_is_not_denied():
+    answer = why(
+        make_db("s.db", WEST_WEB_FALLS), DAILY, question="Why was it higher in February 2025 than in March 2025?"
+    )
+    assert answer.text.startswith("Revenue fell by") and "region West" in answer.text
+
+
+def test_a_part_that_contributes_as_much_is_named_too():
+    answer = why(make_db("s.db", sales(lambda is_march, shop, _: 10 if is_march and shop < 3 else 100)), DAILY)
+    assert all(region in answer.text.splitlines()[1] for region in ("West", "East"))
+
+
+def test_our_own_dates_are_not_masked():
+    answer = why("demo", question="Why did revenue change this quarter?", today="2025-11-20")
+    assert answer.assumptions and "[?]" not in answer.assumptions[0]

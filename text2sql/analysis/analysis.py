@@ -1,5 +1,6 @@
 """The steps of an analysis, for its nodes."""
 
+import datetime as dt
 import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -8,7 +9,7 @@ from text2sql.analysis.change import CannotAnalyse, Change, Dimension, Measure, 
 from text2sql.analysis.framing import measure_of_query
 from text2sql.analysis.periods import choose_periods, covered
 from text2sql.analysis.queries import Queries
-from text2sql.analysis.question import Claim, read_question
+from text2sql.analysis.question import WEEK, Claim, read_question
 from text2sql.analysis.report import describe, label
 from text2sql.analysis.splitting import adds_up, candidates, day_of, leading, number, read_parts
 from text2sql.awel.threads import in_thread_until_cancelled
@@ -26,6 +27,7 @@ from text2sql.run.state import State
 T = TypeVar("T")
 
 MAX_MEMBERS = 1000
+LARGEST = 3
 MAX_DAILY_ROWS = 200_000
 ABOUT_THE_PERIOD = ("empty_result", "partial_period", "last_day", "bare_column", "cut_tie", "odd_result")
 """Findings about the parts of the model's query that the analysis replaces."""
@@ -46,6 +48,8 @@ class Analysis:
         def work() -> State:
             said = read_question(self._state.task.question, self._today, self._view)
             own: Claim = "fell" if claim == "fell" else "rose" if claim == "rose" else said.claim
+            if len(named) == 2 and (named[0].start or dt.date.min) > (named[1].start or dt.date.min):
+                own = ""  # The claim is about the earlier period.
             return self._compared(measure_of_query(attempt.sql, self._view), named or said.periods, own, attempt)
 
         return await self._in_thread(work)
@@ -131,17 +135,16 @@ class Analysis:
 
     def _compared(self, measure: Measure, named: Sequence[DateRange], claim: Claim, written: Attempt) -> State:
         queries = Queries(measure, self._view, self._today)
-        earlier, later, assumed = choose_periods(named, self._today, self._view.calendar)
-        around = Period(start=earlier.start - (earlier.end - earlier.start), end=later.end + (later.end - later.start))
+        earlier, later = choose_periods(named, self._today, self._view.calendar)
         try:
-            rows = self._run(queries.days(around), MAX_DAILY_ROWS).rows
-            # A metric's days without data are filled in with 0.
-            days = sorted(
-                (day_of(day), number(sums[0]), number(sums[-1]))
-                for day, *sums in rows
-                if any(sums) or not measure.metrics
+            around = Period(
+                start=earlier.start - (earlier.end - earlier.start), end=later.end + (later.end - later.start)
             )
-            earlier, later, remarks = covered(earlier, later, [day for day, _, _ in days], self._today)
+            days, unfiltered = self._days(queries, around), queries.without_filters()
+            all_days = days if unfiltered.measure == measure else self._days(unfiltered, around)
+            earlier, later, remarks = covered(earlier, later, [day for day, _, _ in all_days], self._today)
+            if days and days[-1][0] < min(all_days[-1][0], later.end - WEEK):
+                remarks.append(f"The last day with a row that counts is {days[-1][0]}, although the data goes on.")
             totals = self._run(sql := queries.totals(earlier, later), 2)
             explanation = f"{queries.explanation(later)}\nIt does the same for {earlier}, and compares the two."
         except DatabaseUnavailable:
@@ -165,6 +168,8 @@ class Analysis:
             ),
             remarks=tuple(remarks),
         )
+        assumed = [] if named else ["No period was read from the question, so it is taken to be about last month."]
+        assumed += [] if len(named) == 2 else [f"{later} is compared with {earlier}."]
         attempt = Attempt(
             sql=sql,
             origin=written.origin,
@@ -180,6 +185,12 @@ class Analysis:
         section = Section.of(f"{measure.name.capitalize()} in the two periods", sql, totals, explanation)
         state = self._state.superseded_by(attempt).with_data(change)
         return state.replace(sections=(section,), dates=(earlier.as_range(), later.as_range()))
+
+    def _days(self, queries: Queries, period: Period) -> list[tuple[dt.date, float, float]]:
+        """Those with data. A metric's other days are filled in with 0."""
+        rows = self._run(queries.days(period), MAX_DAILY_ROWS).rows
+        kept = (row for row in rows if any(row[1:]) or not queries.measure.metrics)
+        return sorted((day_of(day), number(sums[0]), number(sums[-1])) for day, *sums in kept)
 
     def _split(self, change: Change, dimension: Dimension) -> tuple[Split | None, Section | None]:
         """Neither, for a dimension that has one member."""
@@ -213,7 +224,9 @@ class Analysis:
         how = "with the effect of its share (mix) and of its own ratio (rate)" if is_ratio else "and the difference"
         explanation = f"For each {dimension.name}: {change.measure.name} in {change.earlier} and {change.later}, {how}."
         section = Section.of(_title(dimension, within), sql, result, explanation)
-        return split.replace(mix=sum(part.mix for part in parts), candidates=tuple(found)), section
+        return split.replace(
+            mix=sum(part.mix for part in parts), candidates=tuple(found), largest=tuple(parts[:LARGEST])
+        ), section
 
 
 def _title(dimension: Dimension, within: Part | None) -> str:

@@ -96,6 +96,8 @@ class Split(Frozen):
     total: float
     mix: float = 0.0
     candidates: tuple[Candidate, ...] = ()
+    largest: tuple[Part, ...] = ()
+    """The parts that contribute most, whatever their size."""
     problem: str = ""
     """Why it is left out."""
 

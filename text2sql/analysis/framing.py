@@ -26,6 +26,10 @@ SECONDS_FOR_PROFILE = 5.0
 NOT_FLAT = (
     "The query must be one SELECT on the tables themselves, which gives a day and one sum, count, average or ratio."
 )
+RECURRING = (
+    *(exp.Day, exp.DayOfMonth, exp.DayOfWeek, exp.DayOfWeekIso, exp.Dayname, exp.LastDay),
+    *(exp.Hour, exp.Minute, exp.Time, exp.ToChar, exp.Mod, exp.Anonymous),
+)
 COARSER_THAN_DAYS = ("month", "year", "week", "quarter", "%y", "%w")
 
 
@@ -68,9 +72,27 @@ def measure_of_query(sql: str, view: View) -> Measure:
 
 
 def _is_about_period(condition: exp.Expr, on_the_date: list[exp.Column]) -> bool:
-    """`shipped_on > ordered_on` is part of the measure. A condition on the date alone picks the period."""
+    """`shipped_on > ordered_on` is part of the measure, and so is "at weekends". A range of days picks the period."""
     columns = [one for one in condition.find_all(exp.Column) if one.parent_select is condition.parent_select]
-    return bool(columns) and all(column in on_the_date for column in columns)
+    is_on_the_date = bool(columns) and all(column in on_the_date for column in columns)
+    return is_on_the_date and not any(map(_picks_recurring_times, condition.walk()))
+
+
+def _picks_recurring_times(node: exp.Expr) -> bool:
+    """Or leaves some out. A function that the parser does not know may do either."""
+    if isinstance(node, exp.Not | exp.NEQ):
+        return True
+    if not any(isinstance(one, exp.Column) for one in node.walk()):
+        return False
+    if isinstance(node, exp.Extract):
+        return node.name.lower() not in ("year", "quarter", "month")
+    if isinstance(node, exp.TimeToStr):
+        return node.text("format") not in ("%Y", "%m", "%Y-%m", "%Y%m", "%Y-%m-%d")
+    if isinstance(node, exp.Cast):
+        return node.to.is_type("time")
+    if isinstance(node, exp.Substring):
+        return node.text("start") != "1"
+    return isinstance(node, RECURRING)
 
 
 def _date_column(select: exp.Select, binding: Binding, view: View) -> Reference:

@@ -1,7 +1,7 @@
 """The SQL of an analysis. Each number that it reports is a cell of one of these queries."""
 
 import datetime as dt
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
@@ -63,6 +63,15 @@ class Queries:
     def days(self, period: Period, dimension: Dimension | None = None) -> str:
         """Its columns: the day, the member if there is a dimension, the amount, and a ratio's base."""
         return self._amounts(period, dimension, by_day=True)
+
+    def without_filters(self) -> "Queries":
+        """To tell a number that has stopped from data that has."""
+        rows = self.measure.rows
+        if rows:
+            select = exp.maybe_parse(rows, into=exp.Select, dialect=self.view.dialect)
+            select.set("where", None)
+            rows = select.sql(self.view.dialect)
+        return replace(self, measure=self.measure.replace(values={}, rows=rows))
 
     def parts(self, earlier: Period, later: Period, dimension: Dimension, has_fallen: bool) -> str:
         """The largest contribution comes first."""

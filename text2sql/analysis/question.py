@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -50,9 +51,19 @@ def read_question(question: str, today: dt.date, view: View) -> Said:
     claim: Claim = ""
     if bool(fell) != bool(rose):
         claim = "fell" if fell else "rose"
+    if _is_about_the_earlier(question, found.ranges):
+        claim = ""
     for words in (WHY, FELL, ROSE, CHANGED, *([COMPARED] if len(periods) > 1 else [])):
         rest = words.sub(" ", rest, count=1)
     return Said(claim, tuple(sorted(periods, key=lambda one: one.start or dt.date.min)), "" if found.unread else rest)
+
+
+def _is_about_the_earlier(question: str, ranges: Sequence[DateRange]) -> bool:
+    """As "higher in February than in March" is. It claims no rise."""
+    if len(ranges) != 2 or not (ranges[0].start and ranges[1].start):
+        return False
+    between = question.partition(ranges[0].text)[2].partition(ranges[1].text)[0]
+    return ranges[0].start < ranges[1].start and bool(COMPARED.search(between))
 
 
 def period_before(start: dt.date, end: dt.date) -> DateRange:

@@ -8,6 +8,7 @@ from text2sql.sql.explanation.names import listed
 
 NOT_A_CAUSE = "These are contributions: they show where the change is, and not what caused it."
 MAX_MEMBER = 60
+AS_LARGE = 0.8
 MOST_TIMES = 3
 """Where parts nearly cancel out, a share of the change says nothing."""
 
@@ -22,13 +23,14 @@ def describe(change: Change) -> str:
         lines.append(_lead(lead, change, splits))
         if inner := leading(split for split in change.splits if split.is_drill):
             total = (lead.part.later or 0) - (lead.part.earlier or 0)
-            lines.append(f"Within {_member(lead.part)}, the {_contribution(inner, total)}")
+            lines.append(f"Within {_member(lead.part)}, the part that stands out is {_contribution(inner, total)}")
         elif any(split.is_drill and not split.problem for split in change.splits):
             lines.append(f"Within {_member(lead.part)}, no smaller part stands out.")
         lines.append(NOT_A_CAUSE)
     elif tried:
         lines.append(
-            f"Nothing stands out. By {listed(tried)}, each part moved as its size and daily variation suggest."
+            f"No single part stands out. By {listed(tried)}, none is a fifth of the change and also more than its size "
+            "and its daily variation suggest. Each section lists the parts, the largest first."
         )
     else:
         lines.append("No dimension was found by which the change can be split.")
@@ -74,7 +76,7 @@ def _per_day(change: Change) -> list[str]:
     if is_a_daily_sum and earlier.days != later.days and len(first) > earlier.days / 2:
         means = f"{_figure(change.totals[0] / earlier.days)} to {_figure(change.totals[1] / later.days)}"
         said.append(f"The periods have {earlier.days} and {later.days} days. For each day, it went from {means}.")
-    if is_a_daily_sum:
+    if is_a_daily_sum and len(first) > earlier.days / 2:
         first, second = (days + [0.0] * (one.days - len(days)) for days, one in ((first, earlier), (second, later)))
     chance = chance_of_shift(first, second, change.difference) if is_ratio or is_a_daily_sum else None
     if chance is not None and FALSE_ALARMS < chance < 1 - FALSE_ALARMS and change.is_as_claimed:
@@ -83,10 +85,17 @@ def _per_day(change: Change) -> list[str]:
 
 
 def _lead(lead: Candidate, change: Change, splits: list[Split]) -> str:
-    sentences = [f"The {_contribution(lead, change.difference)}"]
+    sentences = [f"The part that stands out is {_contribution(lead, change.difference)}"]
+    split = next(split for split in splits if split.dimension == lead.part.dimension)
+    as_large = [
+        f"{_member(part)} ({_signed(part.contribution)})"
+        for part in split.largest
+        if part.member != lead.part.member and abs(part.contribution) >= AS_LARGE * abs(lead.part.contribution)
+    ]
+    if as_large and lead.effect != "mix":
+        sentences.append(f"About as much or more comes from {listed(as_large)}.")
     if change.measure.is_ratio:
-        mix = next(split.mix for split in splits if split.dimension == lead.part.dimension)
-        rate = _signed(change.difference - mix)
+        mix, rate = split.mix, _signed(change.difference - split.mix)
         sentences.append(
             f"By {lead.part.dimension.name}, the shift in mix gives {_signed(mix)}, and the parts' own rates {rate}."
         )
@@ -100,14 +109,14 @@ def _contribution(lead: Candidate, total: float) -> str:
     if lead.effect == "mix":
         ratio = _figure(part.later if part.later is not None else part.earlier or 0)
         shares = f"{part.weights[0]:.0%} to {part.weights[1]:.0%}"
-        return f"largest part is a shift in mix: {label(part)}, where it is {ratio}, went from a share of {shares}."
+        return f"a shift in mix: {label(part)}, where it is {ratio}, went from a share of {shares}."
     own = part.rate if lead.effect == "rate" else part.contribution
     course = f"it went from {_figure(part.earlier or 0)} to {_figure(part.later or 0)}"
     if own * total < 0:
-        return f"part that stands out is {label(part)}: {course}, against the whole. That contributes {_signed(own)}."
+        return f"{label(part)}: {course}, against the whole. That contributes {_signed(own)}."
     share = f", or {own / total:.0%} of the change" if total and own / total <= MOST_TIMES else ""
     effect = f"That contributes {_signed(own)}{share}, where its share was {part.weights[0]:.0%}."
-    return f"largest part is {label(part)}: {course}. {effect}"
+    return f"{label(part)}: {course}. {effect}"
 
 
 def _member(part: Part) -> str:
