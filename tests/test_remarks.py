@@ -157,3 +157,21 @@ def test_the_model_sees_the_glossarys_entries_for_the_terms_of_the_question():
     answer = Text2SQL("demo", model).ask("Which accounts are key ones?")
     assert ("at least 30 orders" in model.prompts[0], "Consumables" in model.prompts[0]) == (True, False)
     assert [one.source for one in answer.citations] == ["glossary.md:5"]
+
+
+def test_the_later_of_two_kept_choices_holds(shop):
+    model = ScriptedModel(lambda _: ASKING)
+    agent = Text2SQL(shop, model)
+    answer = agent.ask("Which city is best?")
+    for option in (1, 2):
+        agent.choose(answer, option, keep=True)
+    assert (agent.ask("Which city is best?").rows, "Most spent" in model.prompts[1]) == ([("Oslo",)], False)
+
+
+def test_a_mended_value_of_a_chosen_option_obeys_share_values(shop):
+    namespace(shop, share_values=False)
+    reply = ASKING.replace(LEAST, "SELECT id FROM orders WHERE city = 'oslo'")
+    model = ScriptedModel(reply, "Full question: Which?", "SELECT 1")
+    agent = Text2SQL(model=model)
+    agent.ask("Which?", follows=(chosen := agent.choose(agent.ask("Best?"), 2)))
+    assert ("Oslo" in chosen.sql, "Oslo" in "".join(model.prompts)) == (True, False)

@@ -108,3 +108,39 @@ def test_a_wrong_answer_withdraws_the_example_that_served_it(agent):
     agent.save_example("Sales in Lyon last month", IN_MAY, today="2025-06-15")
     assert agent.mark_wrong(agent.ask("Sales in Paris in March", today="2025-06-15"))
     assert not agent.ask("Sales in Lyon last month", today="2025-06-15").from_example
+
+
+TWO_CITIES = """SELECT sum(total) FILTER (WHERE city = 'Lyon') AS lyon_total,
+  sum(total) FILTER (WHERE city = 'Paris') AS paris_total FROM sales"""
+
+
+def test_labels_follow_their_parameters(agent):
+    agent.save_example("Lyon against Paris", TWO_CITIES)
+    answer = agent.ask("Paris against Lyon")
+    assert (answer.columns, answer.rows) == (["paris_total", "lyon_total"], [(320, 8)])
+
+
+@pytest.mark.parametrize(
+    ("question", "sql", "other"),
+    [
+        ("Sales in Paris", "SELECT sum(total) AS parisian FROM sales WHERE city = 'Paris'", "Sales in Lyon"),
+        ("Sales in Paris", "SELECT sum(total) AS capital FROM sales WHERE city = 'Paris'", "Sales in Lyon"),
+        ("Sales in Lyon last month", IN_MAY.replace("SELECT", "SELECT 'Last month',"), "Sales in Lyon in 2027"),
+        (
+            "Monthly sales in 2025",
+            "SELECT strftime('%m', day), sum(total) FROM sales WHERE day >= '2025-01-01' "
+            "AND day < '2026-01-01' GROUP BY 1",
+            "Monthly sales in the last 24 months",
+        ),
+        (
+            "The national share of Lyon",
+            "SELECT sum(total) / (SELECT total(total) FROM sales WHERE country = 'France') "
+            "FROM sales WHERE city = 'Lyon'",
+            "The national share of Berlin",
+        ),
+        ("The band from 10", "SELECT count(*) FROM sales WHERE total >= 10 AND total < 30", "The band from 15"),
+    ],
+)
+def test_what_may_hold_only_for_the_first_argument_goes_to_the_model(agent, question, sql, other):
+    agent.save_example(question, sql, today="2025-06-15")
+    assert [agent.ask(one, today="2025-06-15").from_example for one in (question, other)] == [True, False]

@@ -1,7 +1,9 @@
 """An answer as a turn of its conversation."""
 
+import re
+
 from text2sql.answer.answer import Answer, result_of
-from text2sql.run.attempt import Attempt
+from text2sql.run.attempt import QUOTED, Attempt
 from text2sql.run.conversation import Turn, within_budget
 from text2sql.source.view import View
 
@@ -19,8 +21,18 @@ def history_after(answer: Answer, view: View) -> tuple[Turn, ...]:
     if answer.status == "answered":
         turn = turn.replace(shown=_shown(answer), metrics=tuple(answer.metrics), asked_back=_asked_back(answer))
     if answer.status == "answered" and answer.sql and answer.is_one_query:
-        turn = turn.replace(sql=view.for_prompt(Attempt(sql=answer.sql, repairs=tuple(answer.repairs))).sql)
+        turn = turn.replace(sql=_query_for_prompt(answer, view))
     return within_budget([*answer.history, view.for_prompt(turn)])
+
+
+def _query_for_prompt(answer: Answer, view: View) -> str:
+    """An example's parameters are spelt as they are stored, and a chosen option may have been mended."""
+    sql = view.for_prompt(Attempt(sql=answer.sql or "", repairs=tuple(answer.repairs))).sql
+    was_chosen = bool(answer.assumptions) and not answer.usage.calls
+    if view.shares_values or not (answer.from_example or was_chosen):
+        return sql
+    said = f"{answer.question} {answer.restated}"
+    return QUOTED.sub(lambda text: text[0] if text[1] in said or not re.search(r"[^\W\d]", text[1]) else "'…'", sql)
 
 
 def _shown(answer: Answer) -> str:

@@ -11,6 +11,7 @@ from text2sql.sql.catalog import Catalog, ForeignKey, Table
 
 FORMAT_VERSION = 1
 NOTES = "the notes"
+ANSWERED = '" the team answered: '
 HEADER = f"# Notes on a database. Each YAML document adds to those before it.\nversion: {FORMAT_VERSION}\n"
 
 
@@ -19,6 +20,10 @@ def with_notes(catalog: Catalog, path: Path) -> Catalog:
     for document in read_yaml(path):
         catalog = _with_document(catalog, document)
     return catalog
+
+
+def choice_as_rule(question: str, answer: str) -> str:
+    return f'To "{question}{ANSWERED}{answer}'
 
 
 def add_rule(path: Path, rule: str) -> None:
@@ -41,7 +46,10 @@ def _with_document(catalog: Catalog, document: Entry) -> Catalog:
             table = tables[joined[0]]
             tables[joined[0]] = table.replace(foreign_keys=tuple(dict.fromkeys((*table.foreign_keys, joined[1]))))
     rules = [entry.text("A rule") for entry in root.get("rules", UNSET).items()]
-    return catalog.with_tables(tables.values(), warnings, rules)
+    noted = catalog.with_tables(tables.values(), warnings, rules)
+    # Of two choices for one question, the later holds.
+    noted.rules = tuple({rule.partition(ANSWERED)[0]: rule for rule in noted.rules}.values())
+    return noted
 
 
 def _described(table: Table, entry: Entry, warnings: list[str]) -> Table:

@@ -17,6 +17,7 @@ from typing import Any
 
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result, to_json
+from text2sql.knowledge.notes import choice_as_rule
 from text2sql.language.english.replies import ASSUMES
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.extract import extract_sql, json_objects, without_thoughts
@@ -58,7 +59,7 @@ class Clarify(Frozen):
         return {"question": self.question, "options": [option.to_dict() for option in self.options]}
 
     def as_note(self, option: Option) -> str:
-        return f'To "{self.question}" the team answered: {option.label}'
+        return choice_as_rule(self.question, option.label)
 
 
 class Remarks(Frozen):

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from heapq import nlargest
 from itertools import islice
 
-from sqlglot import exp
-
 from text2sql.dates.calendar import Calendar, DateRange
 from text2sql.dates.reader import read_dates
 from text2sql.db.reader import DataReader
 from text2sql.errors import QueryError
 from text2sql.knowledge.examples import Example, Examples, question_key
+from text2sql.knowledge.reuse.labels import relabel
 from text2sql.knowledge.reuse.parameters import LETTER, Parameter, Template, template_of, wording
 from text2sql.knowledge.reuse.periods import can_move
 from text2sql.knowledge.values import MAX_LENGTH, value_index
@@ -171,14 +170,14 @@ def _filled(template: Template, pieces: Sequence[str], arguments: Sequence[Argum
     tree, example = template.binding.tree, template.example
     before, may_depend = tree.copy(), template.has_unexplained_number()
     has_moved = has_other_values = False
-    for parameter, piece, argument in zip(template.parameters, pieces, arguments, strict=True):
+    for parameter, argument in zip(template.parameters, arguments, strict=True):
         texts = [bound.text_for(argument) for bound in parameter.bounds] if isinstance(argument, DateRange) else []
         for node, text in zip(parameter.literals, texts or [str(argument)] * len(parameter.literals), strict=True):
             if node.name != text and (node.is_string or float(node.name) != float(text)):
                 node.set("this", text)
                 has_moved, has_other_values = has_moved or bool(texts), has_other_values or not texts
-        if not _rename(template, template.text[parameter.start : parameter.end], piece, parameter, argument):
-            return None
+    if not relabel(template, pieces, arguments):
+        return None
     dates = tuple(one for one in arguments if isinstance(one, DateRange))
     if not (has_moved or has_other_values):
         return Reused(example, example.sql, dates, False)
@@ -189,25 +188,3 @@ def _filled(template: Template, pieces: Sequence[str], arguments: Sequence[Argum
         one_line(example.sql) if has_comments else example.sql, before, tree, template.binding.catalog.dialect
     )
     return Reused(example, sql, dates, has_other_values) if sql else None
-
-
-def _rename(template: Template, old: str, new: str, parameter: Parameter, argument: Argument) -> bool:
-    """`lyon_revenue` becomes `paris_revenue`. False if an alias names the old argument in a way that cannot follow."""
-    stale = set()
-    if parameter.period and isinstance(argument, DateRange):
-        day, old, new = parameter.period.start, parameter.period.text, argument.text
-        if (parameter.period.start, parameter.period.end) == (argument.start, argument.end):
-            return True
-        stale = set(words(f"{day:%B %b %Y} q{(day.month + 2) // 3}")) - set(words(new)) if day else set()
-    own, other = (f"_{'_'.join(words(text))}_" for text in (old, new))
-    tree = template.binding.tree
-    real = {one.column.name.lower() for one in template.binding.references if one.column}
-    for alias in {item.alias.lower() for item in tree.find_all(exp.Alias)} - real:
-        spelt = f"_{'_'.join(words(alias))}_"
-        renamed = spelt.replace(own, other).strip("_")
-        if stale.intersection(words(renamed)):
-            return False
-        for name in list(tree.find_all(exp.Identifier)) if own in spelt and own != other else ():
-            if name.name.lower() == alias:
-                name.replace(exp.to_identifier(renamed))
-    return True

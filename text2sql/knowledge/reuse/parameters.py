@@ -21,7 +21,7 @@ from text2sql.language.english.numbers import CARDINALS
 from text2sql.language.words import UNSPACED, terms, words
 from text2sql.sql.bind import Binding, bind
 from text2sql.sql.catalog import Catalog, Column, Table
-from text2sql.sql.clauses import COMPARISONS
+from text2sql.sql.clauses import COMPARISONS, other_side
 
 LETTER = rf"[^\W{UNSPACED}]"
 NUMBER = re.compile(rf"(?<!{LETTER})(?<![.,/:-])\d+(?![.,/:-]\d)(?!{LETTER})")
@@ -152,7 +152,15 @@ def _has_unsaid_sibling(
     choices = [choice for literal in parameter.literals if (choice := literal.find_ancestor(exp.Or))]
     others = [literal for choice in choices for literal in choice.find_all(exp.Literal)]
     others += [literal for literal in strings if _column_of(literal, binding) == parameter.column]
-    return any(id(literal) not in taken for literal in others)
+    return any(id(literal) not in taken for literal in others) or _has_unsaid_scope(parameter, taken, strings, binding)
+
+
+def _has_unsaid_scope(parameter: Parameter, taken: set[int], strings: list[exp.Literal], binding: Binding) -> bool:
+    """Lyon's share of `country = 'FR'` is not Berlin's. Beside the value, such a filter would find nothing."""
+    conditions = (literal.find_ancestor(exp.Where, exp.If) for literal in parameter.literals)
+    beside = {literal.name for condition in conditions if condition for literal in condition.find_all(exp.Literal)}
+    chosen = (one for one in strings if _column_of(one, binding) and not isinstance(one.parent, exp.NEQ))
+    return any(id(literal) not in taken and literal.name not in beside for literal in chosen)
 
 
 def _column_of(literal: exp.Literal, binding: Binding) -> tuple[Table, Column] | None:
@@ -185,8 +193,10 @@ def _numbers(template: Template) -> Iterator[Parameter]:
         number = int(found[0])
         uses = [one for one in template.other_literals() if one.is_number and float(one.name) == number]
         if number > 1 and len(uses) == 1 and sum(int(other[0]) == number for other in said) == 1:
+            siblings = [one for one in template.other_literals() if other_side(one) == (other_side(uses[0]) or 0)]
+            has_unsaid_bound = any(one.name not in [other[0] for other in said] for one in siblings)  # As a band's end.
             may_be_a_code = isinstance(uses[0].parent, exp.EQ | exp.NEQ) and number < 10
-            if isinstance(uses[0].parent, (*COMPARISONS, exp.Limit)) and not may_be_a_code:
+            if isinstance(uses[0].parent, (*COMPARISONS, exp.Limit)) and not (may_be_a_code or has_unsaid_bound):
                 yield Parameter(*found.span(), tuple(uses))
 
 

@@ -3,7 +3,7 @@
 import calendar
 import datetime as dt
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -54,10 +54,22 @@ def bounds_of(period: DateRange, tree: exp.Expr) -> list[Bound]:
     return found if sides - {"whole"} == wanted or sides == {"whole"} else []
 
 
-def can_move(bounds: Iterable[Bound], old: DateRange, new: DateRange) -> bool:
-    """`= '2025-03'` can only become another month."""
+def can_move(bounds: Sequence[Bound], old: DateRange, new: DateRange) -> bool:
+    """`= '2025-03'` can only become another month, and a year that is split by the month's number only another year."""
     has_same_sides = (old.start is None, old.end is None) == (new.start is None, new.end is None)
-    return has_same_sides and (_unit(old) == _unit(new) or all(bound.side != "whole" for bound in bounds))
+    if not has_same_sides or (old.start, old.end) == (new.start, new.end):
+        return has_same_sides
+    is_like = bool(_unit(old)) and _unit(old) == _unit(new)
+    return is_like or not (
+        any(bound.side == "whole" for bound in bounds) or _reads_part_of_year(bounds[0].literal.root())
+    )
+
+
+def _reads_part_of_year(tree: exp.Expr) -> bool:
+    """A month's or a week's number comes round again in a longer period."""
+    formats = (node.text("format") for node in tree.find_all(exp.TimeToStr, exp.ToChar))
+    parts = tree.find(exp.Extract, exp.Month, exp.Quarter, exp.Week, exp.Day, exp.Substring, exp.Anonymous)
+    return parts is not None or any("y" not in text.lower() for text in formats)
 
 
 def spellings(period: DateRange) -> set[str]:

@@ -35,6 +35,10 @@ COLUMNS_FOR_VALUES = {
 IDENTIFIERS = {"id", "key", "code", "zip", "rank"}
 PERIODS = {"year", "month", "quarter", "week", "day", "hour"}
 AGGREGATES = {"count", "sum", "avg", "average", "total", "per", "num", "number", "mean"}
+NEUTRAL_LABELS = (
+    AGGREGATES | PERIODS | set("cnt amount revenue sales value share rate pct percent ratio min max".split())
+)
+"""In the name of a result's column, these say nothing of which rows it is about."""
 RELATIVE = {"last", "this", "next", "previous", "prior", "current"}
 
 # The columns that suggested questions are about.
