@@ -7,16 +7,18 @@ the schema and the examples, is read once into a sequence of its own, and each r
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import TYPE_CHECKING
 
 from text2sql.base.events import Event, Listener
 from text2sql.errors import ModelError
-from text2sql.llm.local.chat import ChatTemplate
+from text2sql.llm.local.batch import BATCH, SEQUENCES, Entry
 from text2sql.llm.local.cores import Threads
 from text2sql.llm.local.job import Job, shared_length
-from text2sql.llm.local.llama import BATCH, SEQUENCES, Entry, Llama
 from text2sql.llm.local.prefixes import PrefixCache
 from text2sql.llm.model import Reply, Request
+
+if TYPE_CHECKING:
+    from text2sql.llm.local.llama import Llama
 
 PREFIX = 0
 """The number of its sequence."""
@@ -32,11 +34,9 @@ class Slot:
 
 
 class Engine:
-    def __init__(self, path: Path, context_tokens: int, threads: int | None) -> None:
-        self._threads = Threads(threads)
-        self._llama = llama = Llama(path, context_tokens, self._threads.count)
-        self._template = ChatTemplate(llama.chat_template, llama.bos, llama.eos)
-        self._prefixes = PrefixCache(llama, path)
+    def __init__(self, llama: "Llama", threads: Threads) -> None:
+        self._llama, self._threads = llama, threads
+        self._prefixes = PrefixCache(llama)
         self._prefix: list[int] = []
         self._slots = [Slot(number) for number in range(PREFIX + 1, SEQUENCES)]
         self._waiting: list[Job] = []
@@ -44,7 +44,7 @@ class Engine:
 
     def complete(self, request: Request, listener: Listener, cancelled: threading.Event) -> Reply:
         """Whichever caller has the turn takes a step for all."""
-        job = Job(request, self._llama, self._template, listener, cancelled)
+        job = Job(request, self._llama, listener, cancelled)
         self._waiting.append(job)
         while job.outcome is None:
             with self._turn:

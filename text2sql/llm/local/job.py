@@ -3,23 +3,23 @@
 import threading
 import zlib
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from text2sql.base.events import Event, Listener
 from text2sql.errors import ModelError, PromptTooLong
-from text2sql.llm.local.chat import ChatTemplate
-from text2sql.llm.local.llama import Llama, Sampler
 from text2sql.llm.model import Reply, Request
+
+if TYPE_CHECKING:
+    from text2sql.llm.local.llama import Llama
 
 FENCE = "```sql\n"
 LEAST_ROOM = 200
 
 
 class Job:
-    def __init__(
-        self, request: Request, llama: Llama, template: ChatTemplate, listener: Listener, cancelled: threading.Event
-    ) -> None:
+    def __init__(self, request: Request, llama: "Llama", listener: Listener, cancelled: threading.Event) -> None:
         """Raises PromptTooLong."""
-        head, tail = template.render(request.messages, request.example_messages)
+        head, tail = llama.template.render(request.messages, request.example_messages)
         self._opening = FENCE if request.wants_sql else ""
         self.tokens = llama.tokenize(head + tail + self._opening)
         self.prefix = self.tokens[: shared_length(self.tokens[:-1], llama.tokenize(head))]
@@ -35,7 +35,7 @@ class Job:
         self.listener = listener
         self.outcome: Reply | ModelError | None = None
         self._llama, self._cancelled = llama, cancelled
-        self._sampler = Sampler(request.temperature or 0.0, zlib.crc32((request.variant + request.text).encode()))
+        self._sampler = llama.sampler(request.temperature or 0.0, zlib.crc32((request.variant + request.text).encode()))
         self._prompt_tokens, self._written = len(self.tokens), b""
         self._logprobs: list[float] = []
 

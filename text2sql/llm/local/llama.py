@@ -5,28 +5,18 @@ import os
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import llama_cpp
 import numpy as np
 
 from text2sql.errors import ModelError
+from text2sql.llm.local.batch import BATCH, SEQUENCES, Entry
+from text2sql.llm.local.chat import ChatTemplate
 from text2sql.llm.local.log import listening
 
-BATCH = 128
-"""Tokens read between two looks at whether the callers still wait."""
-SEQUENCES = 9
 TOP_K, TOP_P, MIN_P = 40, 0.95, 0.05
 MAX_PIECE = 256
-
-
-class Entry(NamedTuple):
-    """One token of a batch."""
-
-    token: int
-    position: int
-    sequence: int
-    wants_next: bool
 
 
 class Llama:
@@ -49,30 +39,29 @@ class Llama:
         self._batch = llama_cpp.llama_batch_init(BATCH, 0, 1)
         self._words = llama_cpp.llama_vocab_n_tokens(self._vocabulary)
         self.context_tokens: int = llama_cpp.llama_n_ctx(self._context)
-        self.version: str = llama_cpp.__version__
+        found = path.stat()
+        self.identity = f"{path} {found.st_size} {found.st_mtime_ns} {llama_cpp.__version__} {SEQUENCES}"
+        """All that a saved state depends on."""
         self.can_rewind = not (
             llama_cpp.llama_model_is_hybrid(self._model) or llama_cpp.llama_model_is_recurrent(self._model)
         )
         """A recurrent layer holds only its latest state, so it cannot forget the last tokens."""
         template = llama_cpp.llama_model_chat_template(self._model, None)
-        self.chat_template: str | None = template.decode() if template else None
         ends = llama_cpp.llama_vocab_bos(self._vocabulary), llama_cpp.llama_vocab_eos(self._vocabulary)
-        self.bos, self.eos = (self.piece(token, special=True).decode() if token >= 0 else "" for token in ends)
+        self._bos, eos = (self.piece(token, special=True).decode() if token >= 0 else "" for token in ends)
+        self.template = ChatTemplate(template.decode() if template else None, self._bos, eos)
 
     def tokenize(self, text: str) -> list[int]:
         data = text.encode()
-        tokens = (llama_cpp.llama_token * (len(data) + 8))()
-        adds_bos = not text.startswith(self.bos)
+        tokens = (llama_cpp.llama_token * (3 * len(data) + 8))()  # A space may become three bytes.
+        adds_bos = not text.startswith(self._bos)
         count = llama_cpp.llama_tokenize(self._vocabulary, data, len(data), tokens, len(tokens), adds_bos, True)
         return list(tokens[:count])
 
     def piece(self, token: int, special: bool = False) -> bytes:
         text = ctypes.create_string_buffer(MAX_PIECE)
-        return (
-            text.raw[:size]
-            if (size := llama_cpp.llama_token_to_piece(self._vocabulary, token, text, MAX_PIECE, 0, special)) > 0
-            else b""
-        )
+        size = llama_cpp.llama_token_to_piece(self._vocabulary, token, text, MAX_PIECE, 0, special)
+        return text.raw[: max(size, 0)]
 
     def is_end(self, token: int) -> bool:
         return bool(llama_cpp.llama_vocab_is_eog(self._vocabulary, token))
@@ -88,6 +77,9 @@ class Llama:
         with listening() as errors:
             if code := llama_cpp.llama_decode(self._context, batch):
                 raise ModelError(f"llama.cpp failed: {errors[0] if errors else f'code {code}'}")
+
+    def sampler(self, temperature: float, seed: int) -> "Sampler":
+        return Sampler(temperature, seed)
 
     def next_token(self, index: int, sampler: "Sampler") -> tuple[int, float]:
         """After that entry of the last batch, with its log-probability."""

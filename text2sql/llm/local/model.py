@@ -1,21 +1,18 @@
-from __future__ import annotations
-
 import importlib.util
 import threading
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
+from text2sql.llm.local.cores import Threads
+from text2sql.llm.local.engine import Engine
 from text2sql.llm.local.weights import Weights
 from text2sql.llm.model import Model, Reply, Request
 from text2sql.llm.profiles import CAPABLE, SMALL, ModelProfile, billions_in, is_small_by_name
 from text2sql.llm.settings import ModelSettings
-
-if TYPE_CHECKING:
-    from text2sql.llm.local.engine import Engine
 
 CONTEXT_TOKENS = 8192
 SHARE_FOR_SCHEMA = 3 / 8
@@ -90,10 +87,12 @@ class LocalModel(Model):
         return await in_thread_until_cancelled(lambda cancelled: engine.complete(request, listener, cancelled))
 
     def _load(self, listener: Listener) -> None:
-        from text2sql.llm.local.engine import Engine
+        from text2sql.llm.local.llama import Llama
 
         with _loading:
             if self._key not in _engines:
                 self.weights.ensure(listener)
                 listener(Event("progress", "Loading the model"))
-                _engines[self._key] = Engine(*self._key)
+                path, context_tokens, fixed_threads = self._key
+                threads = Threads(fixed_threads)
+                _engines[self._key] = Engine(Llama(path, context_tokens, threads.count), threads)

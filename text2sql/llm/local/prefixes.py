@@ -3,19 +3,20 @@
 import contextlib
 import hashlib
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from text2sql.base.files import cache_dir, replacing
-from text2sql.llm.local.llama import SEQUENCES, Llama
+
+if TYPE_CHECKING:
+    from text2sql.llm.local.llama import Llama
 
 MAX_BYTES = 2 * 2**30
 MIN_TOKENS = 32
 
 
 class PrefixCache:
-    def __init__(self, llama: Llama, weights: Path) -> None:
+    def __init__(self, llama: "Llama") -> None:
         self._llama = llama
-        found = weights.stat()
-        self._model = f"{weights} {found.st_size} {found.st_mtime_ns} {llama.version} {SEQUENCES}"
 
     def restore(self, sequence: int, tokens: list[int]) -> bool:
         path = self._path(tokens)
@@ -42,5 +43,5 @@ class PrefixCache:
                     file.unlink()
 
     def _path(self, tokens: list[int]) -> Path:
-        key = hashlib.sha256(f"{self._model} {tokens}".encode()).hexdigest()[:32]
+        key = hashlib.sha256(f"{self._llama.identity} {tokens}".encode()).hexdigest()[:32]
         return cache_dir() / "prefixes" / f"{key}.state"
