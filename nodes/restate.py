@@ -25,6 +25,8 @@ class Restate(Node):
             context.report("the model wrote the query at once")
             is_new = not attempt.repeats([Attempt(sql=task.history[-1].sql)], context.view.dialect)
             return state.replace(prepared=attempt) if is_new else state
+        if not question and (declined := context.apply_reply(state, reply)):
+            return declined
         question = question or parsed.field("Question") or parsed.text.strip().partition("\n")[0]
         if not question or question.startswith(("```", "{")) or len(question) > len(task.question) + MAX_ADDED:
             context.report("the model did not restate the question")

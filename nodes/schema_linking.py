@@ -1,3 +1,4 @@
+import re
 from typing import Literal
 
 from pydantic import Field
@@ -6,6 +7,7 @@ from text2sql.node import (
     EXAMPLE,
     Attempt,
     ConfigError,
+    DateRange,
     ExampleSettings,
     Node,
     NodeSettings,
@@ -79,10 +81,27 @@ class SchemaLinking(Node):
             profiled=context.wants_profile,
             listener=context.listener,
         )
+        if context.wants_examples and not settings.raw:
+            linked = view.with_worked_examples(linked)
+            state = _with_dates(state, context) if any(one.dates for one in linked.worked_examples) else state
         total = len(view.known_catalog)
         examples = f", {len(state.examples)} verified examples" if state.examples else ""
         context.report(f"{len(linked.tables)} of {total} tables, {len(linked.values)} stored values{examples}")
         return state.replace(linked=linked).with_warning(*linked.warnings)
+
+
+def _with_dates(state: State, context: RunContext) -> State:
+    """A small model cannot work out "last quarter". A bare year it can, and that may be a number or part of a name."""
+    task = state.task
+    if state.dates or task.evidence:
+        return state
+    ranges = context.view.read_dates(task.question, task.today).ranges
+    return state.replace(dates=tuple(one for one in ranges if not _is_bare_years(one)))
+
+
+def _is_bare_years(period: DateRange) -> bool:
+    ends = (day for day in (period.start, period.end) if day)
+    return bool(re.search(r"\d{4}", period.text)) and all(day.month == day.day == 1 for day in ends)
 
 
 def _with_definitions(state: State, context: RunContext) -> State:

@@ -7,7 +7,7 @@ from text2sql.llm.backends import load_model
 from text2sql.llm.local import model as local
 from text2sql.plugins import CAPABLE, SMALL, Message, ModelSettings, Reply, Request
 
-EXAMPLES, RULES = "Examples, on another database", "Rules:"
+EXAMPLES, RULES = "Write one SQLite query", "Rules:"
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_a_model_behind_a_url_is_prompted_by_its_profile(shop, server, profile, 
     write("agent.yml", f"models: {{main: {{model: openai/stub, base_url: '{server.url}', profile: {profile}}}}}")
     server.replies = ["SELECT count(*) FROM orders"]
     assert Text2SQL(shop, "main").ask("How many orders?").rows == [(3,)]
-    system, user = (message["content"] for message in server.requests[0]["messages"])
+    system, *_, user = (message["content"] for message in server.requests[0]["messages"])
     assert (shown in system, "Today is" in user) == (True, has_date)
 
 

@@ -7,7 +7,7 @@ ensemble:
     - reflect
     - output
   nodes:
-    selection: {waves: 1, trim: true}
+    selection: {waves: 1}
 
 second_opinion:
   description: A part of ensemble. A query from another prompt.

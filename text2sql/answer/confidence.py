@@ -13,6 +13,8 @@ Confidence = Literal["high", "medium", "low"]
 
 LEVELS = ("low", "medium", "high")
 RIVAL_ROWS = 5
+UNSURE, SURE = 0.15, 0.5
+"""Of a small model's chance of writing its query. They were chosen on Spider's training questions."""
 
 
 class Rival(Frozen):
@@ -35,6 +37,11 @@ def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> 
     if best.is_trusted and not calls:
         return "high"
     is_spotless = best.is_checked and all(finding.dismissal for finding in best.findings)
+    if best.sureness is not None and not state.votes:
+        was_mended = any(repair.rule != "unasked_column" for repair in best.repairs)
+        if best.sureness < UNSURE:
+            return "low"
+        return "high" if best.sureness >= SURE and is_spotless and not was_mended else "medium"
     if not state.votes:
         is_likely = is_spotless and not best.takes_guesses and chance_of_right(best, catalog) >= HIGH
         return "high" if is_likely else "medium"

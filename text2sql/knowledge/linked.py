@@ -3,6 +3,7 @@
 from text2sql.base.frozen import Frozen
 from text2sql.knowledge.log.summary import PastQuery
 from text2sql.knowledge.values import StoredValue
+from text2sql.knowledge.worked.shapes import WorkedExample
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.describe import describe
 
@@ -22,6 +23,7 @@ class LinkedSchema(Frozen):
     is_profiled: bool = False
     past_queries: tuple[PastQuery, ...] = ()
     """Those of the log that are nearest to the question."""
+    worked_examples: tuple[WorkedExample, ...] = ()
 
     @property
     def is_whole(self) -> bool:
@@ -44,6 +46,7 @@ class LinkedSchema(Frozen):
             tables=tuple(table.without_values() for table in self.tables),
             past_queries=tuple(query.without_values() for query in self.past_queries),
             values=(),
+            worked_examples=tuple(one for one in self.worked_examples if not one.quotes_values),
         )
 
     def without_profile(self) -> "LinkedSchema":

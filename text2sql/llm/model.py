@@ -59,8 +59,8 @@ class Reply(Frozen):
     cost: float | None = Field(None, allow_inf_nan=False)
     """In US dollars; None if the price is not known."""
     cached: bool = False
-    logprobs: tuple[float, ...] = ()
-    """Of each token that it wrote, if the back end gives them."""
+    tokens: tuple[tuple[str, float], ...] = ()
+    """Each that it wrote, with its log-probability, if the back end gives them."""
     provider_fields: dict[str, Any] = Field(default_factory=dict)
 
     def as_message(self) -> Message:
@@ -93,6 +93,11 @@ class Model(ABC):
     def identity(self) -> dict[str, Any]:
         """Everything but the request that decides a reply. It holds no secret."""
         return {"model": self.name}
+
+    @property
+    def reads_ahead(self) -> bool:
+        """Whether a prompt that is sent before the first question makes that one quicker, at no charge."""
+        return False
 
     async def prepare(self, listener: Listener) -> bool:
         """Slow work before the first call, which no run is charged for. Says whether there was any."""

@@ -34,7 +34,7 @@ class ModelProfile(Frozen):
         True, description="It corrects or dismisses a doubt. Otherwise a rule's guess is applied, with a warning."
     )
     explores: bool = Field(True, description="When a query repeats, `reflect` tries `reasoning` with it.")
-    omits_extra_columns: bool = Field(True, description="Otherwise the `trim` setting of `selection` applies.")
+    omits_extra_columns: bool = Field(True, description="Otherwise `exact_columns` and `trim` drop them.")
     formats_replies: bool = Field(True, description="Otherwise a local model's reply is begun for it, in an sql fence.")
     thinks_aloud: bool = Field(True, description="Its replies need room. Otherwise a long one is taken for a loop.")
     schema_tokens: int = Field(24_000, ge=100, description="Schema to show, unless its `context_tokens` is set.")

@@ -41,6 +41,8 @@ class Attempt(Frozen):
     """It is compiled or verified, so it is run as it stands."""
     takes_guesses: bool = False
     """Its author cannot weigh a doubt, so what the rules guess is applied."""
+    sureness: float | None = None
+    """Of such an author, the chance that it would write just this query, if its back end tells."""
     result: Result | None = None
     error: str | None = None
     refused: bool = False

@@ -16,6 +16,7 @@ from text2sql.llm.model import Message, Model, Reply, Request
 from text2sql.llm.profiles import CAPABLE, ModelProfile
 from text2sql.run.attempt import Attempt
 from text2sql.run.calls import call_with_room
+from text2sql.run.columns import with_exact_columns
 from text2sql.run.execution import guard_attempt, run_attempt
 from text2sql.run.prompt import Prompt
 from text2sql.run.prose import KnownNumbers
@@ -24,6 +25,7 @@ from text2sql.run.run import Run
 from text2sql.run.sections import Section
 from text2sql.run.state import State
 from text2sql.run.step import StepRecord
+from text2sql.run.sureness import sureness_of
 from text2sql.run.variables import prompt_variables
 from text2sql.source.settings import SourceSettings
 from text2sql.source.view import View
@@ -100,6 +102,11 @@ class RunContext:
         """Whether any of those models reads the facts of the data's profile."""
         return any(reader.profile.reads_profile for reader in self._placement.readers())
 
+    @property
+    def wants_examples(self) -> bool:
+        """Whether any of those models needs worked examples in place of rules."""
+        return any(not reader.profile.follows_rules for reader in self._placement.readers())
+
     async def call_model(
         self,
         state: State,
@@ -135,13 +142,17 @@ class RunContext:
     def attempt_from(self, reply: Reply) -> Attempt | None:
         """The query in a reply, if it has one."""
         sql, remarks = read_reply(reply.text, self.view.known_catalog)
-        takes_guesses = not self.profile.weighs_doubts
-        return Attempt(sql=sql, origin=self._step.node, takes_guesses=takes_guesses, remarks=remarks) if sql else None
+        if not sql:
+            return None
+        attempt = Attempt(sql=sql, origin=self._step.node, remarks=remarks)
+        if self.profile.weighs_doubts:
+            return attempt
+        return attempt.replace(takes_guesses=True, sureness=sureness_of(reply.tokens))
 
     def apply_reply(self, state: State, reply: Reply) -> State | None:
         """The state with the reply's query, or ended because the data cannot answer. None if it says neither."""
         if attempt := self.attempt_from(reply):
-            return state.with_attempt(attempt)
+            return state.with_attempt(with_exact_columns(attempt, reply, state, self.view, self.profile))
         reason = unanswerable_reason(reply.text)
         return state.unanswerable(reason) if reason else None
 
@@ -171,7 +182,10 @@ class RunContext:
         if state.linked:
             return state
         text, room, profiled = state.task.text, self.model.schema_tokens, self.profile.reads_profile
-        return state.replace(linked=await in_thread(lambda: self.view.link_schema(text, room, profiled=profiled)))
+        linked = await in_thread(lambda: self.view.link_schema(text, room, profiled=profiled))
+        if not self.profile.follows_rules:
+            linked = await in_thread(self.view.with_worked_examples, linked)
+        return state.replace(linked=linked)
 
     async def with_definitions(self, state: State, names: Sequence[str]) -> State:
         """With a note on each of these metrics."""

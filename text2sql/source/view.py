@@ -12,7 +12,7 @@ from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, dates_in_question
 from text2sql.db.database import BILLED, DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream, TableStats
 from text2sql.db.result import Result
-from text2sql.errors import ConfigError
+from text2sql.errors import ConfigError, QueryError
 from text2sql.knowledge.documents import search_documents
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.examples import Examples, read_examples
@@ -25,6 +25,7 @@ from text2sql.knowledge.profile.profile import Profile
 from text2sql.knowledge.profile.showing import SECONDS_A_QUERY, with_facts
 from text2sql.knowledge.reuse.filling import Reused, Reuser
 from text2sql.knowledge.values import StoredValue, value_index
+from text2sql.knowledge.worked.shapes import Shapes
 from text2sql.metrics.metrics import Metrics
 from text2sql.source.lookup import LookedUp, Lookup
 from text2sql.source.settings import Policy, QuerySettings, SourceSettings
@@ -162,6 +163,23 @@ class View:
         wishes = Wishes(max_tokens, max_tables, max_values, samples, raw, profiled and samples and not raw)
         return link_schema(self, self.query_log, text, wishes, listener)
 
+    def with_worked_examples(self, linked: LinkedSchema) -> LinkedSchema:
+        """Those that the engine accepts."""
+        made = Shapes(linked.tables, self.dialect, self.exact_columns).examples()
+        known = self.cached(self.known_catalog, _accepted_queries)
+
+        def runs(sql: str) -> bool:
+            if sql not in known:
+                try:
+                    self.prepare(sql, SECONDS_A_QUERY)
+                    known[sql] = True
+                except QueryError:
+                    known[sql] = False
+            return known[sql]
+
+        with self.kept_open():
+            return linked.replace(worked_examples=tuple(one for one in made if runs(one.sql)))
+
     def describe_table(self, table: Table, profiled: bool) -> str:
         """As a prompt shows it."""
         if profiled:
@@ -222,3 +240,7 @@ class View:
 
     def _access(self) -> Access | None:
         return self._visible.current().access if self._visible.hides_anything else None
+
+
+def _accepted_queries(catalog: Catalog) -> dict[str, bool]:
+    return {}

@@ -1,10 +1,12 @@
-"""Drops the column that a query ranks or filters by, where an English question asks only for the others.
+"""Drops the column that a query ranks or filters by, where the question asks only for the others.
 
 "Which city sold most?" asks for a city. A small model adds the amount whatever it is told.
 
 Before: SELECT city, sum(total) FROM orders GROUP BY city ORDER BY sum(total) DESC LIMIT 1
 After:  SELECT city FROM orders GROUP BY city ORDER BY sum(total) DESC LIMIT 1
 """
+
+from collections.abc import Sequence
 
 from sqlglot import exp
 
@@ -16,8 +18,20 @@ from text2sql.sql.mend import Repair
 from text2sql.sql.parse import parse_query
 from text2sql.sql.render import render
 
+SURELY_ASKED = 0.985
+
+
+def drop_unlikely_columns(sql: str, chances: Sequence[float], dialect: str) -> Repair | None:
+    """By the model's own chance of writing each column. It hardly wavers over one that the question names."""
+    select = parse_query(sql, dialect)
+    if not isinstance(select, exp.Select) or select.ctes or len(chances) != len(select.expressions):
+        return None
+    doubtful = (item for item, chance in zip(select.expressions, chances, strict=True) if chance < SURELY_ASKED)
+    return _without([item for item in doubtful if _is_criterion(item, select)], select, sql, dialect)
+
 
 def drop_extra_columns(sql: str, question: str, dialect: str) -> Repair | None:
+    """By the words of an English question, for a model that gives no log-probabilities."""
     select = parse_query(sql, dialect)
     wanted = [found["wanted"] for found in REQUEST.finditer(question)]
     if not isinstance(select, exp.Select) or select.is_star or not wanted or ASKS_MORE.search(question):
@@ -27,7 +41,11 @@ def drop_extra_columns(sql: str, question: str, dialect: str) -> Repair | None:
     things = max(len(LIST_SEPARATOR.split(part)) for part in wanted)
     named = set(terms(" ".join(wanted)))
     extra = [item for item in select.expressions if _is_criterion(item, select) and not _is_named(item, named)]
-    if not extra or len(select.expressions) - len(extra) < things or select.args.get("distinct"):
+    return _without(extra, select, sql, dialect) if len(select.expressions) - len(extra) >= things else None
+
+
+def _without(extra: Sequence[exp.Expr], select: exp.Select, sql: str, dialect: str) -> Repair | None:
+    if not extra or select.args.get("distinct"):
         return None
     for item in extra:
         for column in list(select.find_all(exp.Column)) if item.alias else ():

@@ -117,7 +117,7 @@ UNREAD = (
 """These are about time, but no rule knows which days they mean."""
 
 RELATIVE = r"""
-    \b(?:today|tonight|yesterday|tomorrow|now|ago|current(?:ly)?|recent(?:ly)?|lately|upcoming|overdue|expired
+    \b(?:today|tonight|yesterday|tomorrow|ago|(?<!most\ )recent(?:ly)?|lately|upcoming|overdue|expired
     |so\ far|to[ -]date|[wmqy]td|since|how\ old|still|(?<=\bas\ )of
     |(?:last|this|next|past|previous|prior|coming|trailing|following)\s+(?:[\w-]+\s+){0,2}?
       (?:hour|day|night|week|weekend|fortnight|month|quarter|half|year|decade|fy|[qh]\d|spring|summer|autumn|fall|winter

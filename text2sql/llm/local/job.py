@@ -37,7 +37,7 @@ class Job:
         self._llama, self._cancelled = llama, cancelled
         self._sampler = llama.sampler(request.temperature or 0.0, zlib.crc32((request.variant + request.text).encode()))
         self._prompt_tokens, self._written = len(self.tokens), b""
-        self._logprobs: list[float] = []
+        self._scored: list[tuple[str, float]] = []
 
     def end_if_cancelled(self) -> None:
         if self._cancelled.is_set() and not self.outcome:
@@ -46,13 +46,14 @@ class Job:
     def take_next_token(self, index: int) -> None:
         """`index` is the place of its last token in the batch that was just read."""
         token, logprob = self._llama.next_token(index, self._sampler)
-        self._logprobs.append(round(logprob, 4))
+        piece = self._llama.piece(token)
+        self._scored.append((piece.decode(errors="replace"), round(logprob, 4)))
         if self._llama.is_end(token):
             self._finish()
             return
         self.tokens.append(token)
-        self._written += self._llama.piece(token)
-        self.listener(Event("progress", f"Writing ({len(self._logprobs)} tokens)"))
+        self._written += piece
+        self.listener(Event("progress", f"Writing ({len(self._scored)} tokens)"))
         if self._opening and b"``" in self._written:  # What follows the fence is an explanation that nobody reads.
             self._written = self._written.partition(b"``")[0] + b"```"
             self._finish()
@@ -66,7 +67,7 @@ class Job:
             input_tokens=self._prompt_tokens,
             output_tokens=len(self.tokens) - self._prompt_tokens,
             cost=0.0,
-            logprobs=tuple(self._logprobs),
+            tokens=tuple(self._scored),
         )
 
 

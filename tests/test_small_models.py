@@ -1,0 +1,101 @@
+"""What the small profile gets: worked examples, worked-out dates, and the use of its log-probabilities."""
+
+import math
+import re
+
+import pytest
+from conftest import cli_json, fenced, namespace, on_server, write
+
+from text2sql import Text2SQL
+from text2sql.testing import Reply, ScriptedModel
+
+TOP = "SELECT city, sum(total) FROM orders GROUP BY city ORDER BY sum(total) DESC LIMIT 1"
+
+
+def scored(sql, **chances):
+    """A reply whose tokens are certain, but for those that are named. `comma` is the first comma."""
+    chances[","] = chances.pop("comma", 1)
+    tokens = [(text, math.log(chances.pop(text.strip(), 1))) for text in re.findall(r" ?\w+|.", sql)]
+    return Reply(text=fenced(sql), tokens=tokens)
+
+
+def examples_for(db, profile="small"):
+    model = ScriptedModel("SELECT 1", profile=profile)
+    Text2SQL(db, model).ask("Anything?")
+    return [one.content.strip("`").removeprefix("sql") for one in model.requests[0].messages if one.role == "assistant"]
+
+
+def check_examples(db):
+    examples = examples_for(db)
+    assert any("JOIN" in sql for sql in examples)
+    assert {Text2SQL(db).sql(sql).status for sql in examples} == {"answered"}
+
+
+def test_worked_examples_are_made_from_the_users_own_tables_and_run(any_shop):
+    check_examples(any_shop)
+    assert examples_for(any_shop, "capable") == []
+
+
+def test_the_same_on_a_server(any_server):
+    check_examples(on_server(any_server))
+
+
+def test_worked_examples_keep_to_the_callers_view(shop):
+    namespace(shop, hide=["orders.total"], share_values=False)
+    text = " ".join(examples_for(None))
+    assert text and not any(word in text for word in ("total", "Lyon", "Oslo"))
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        ("Orders last quarter", """"last quarter" means date >= '2025-01-01' AND date < '2025-04-01'."""),
+        ("Orders in 2024", ""),
+        ("Which orders are pending now?", ""),
+        ("The most recent order", ""),
+    ],
+)
+def test_a_small_model_gets_ranges_worked_out_and_no_date_that_it_does_not_need(question, said):
+    model = ScriptedModel("SELECT 1", profile="small")
+    Text2SQL("demo", model, plan="fixed").ask(question, today="2025-06-15")
+    assert [line for line in model.requests[0].messages[-1].content.splitlines() if "2025" in line] == [said][
+        : bool(said)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("exact", "reply", "columns"),
+    [
+        (False, scored(TOP, comma=0.6), 2),
+        (True, scored(TOP, comma=0.6), 1),
+        (True, scored(TOP), 2),
+        (True, fenced(TOP), 1),
+    ],
+)
+def test_an_unasked_column_is_dropped_only_where_the_data_set_wants_that(shop, exact, reply, columns):
+    namespace(shop, exact_columns=exact)
+    assert len(Text2SQL(model=ScriptedModel(reply, profile="small")).ask("Which city spent most?").columns) == columns
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_capable_model_is_told_which_columns_are_wanted_and_keeps_them(shop, exact):
+    namespace(shop, exact_columns=exact)
+    model = ScriptedModel(scored(TOP, comma=0.6))
+    assert len(Text2SQL(model=model).ask("Which city spent most?").columns) == 2
+    assert ("no other columns" in model.prompts[0]) == exact
+
+
+@pytest.mark.parametrize(
+    ("chances", "confidence"),
+    [({}, "high"), ({"spent": 0.01}, "high"), ({"sum": 0.4}, "medium"), ({"sum": 0.01}, "low")],
+)
+def test_a_small_models_confidence_comes_from_its_log_probabilities(shop, chances, confidence):
+    model = ScriptedModel(scored("SELECT sum(total) AS spent FROM orders", **chances), profile="small")
+    assert Text2SQL(shop, model).ask("What was spent?").confidence == confidence
+
+
+def test_a_benchmark_is_scored_both_ways(shop, server):
+    server.replies = [TOP]
+    questions = write("q.csv", "question,sql\nWhich city?,SELECT 'Lyon'\nWhich other city?,SELECT 'Oslo'")
+    report = cli_json("bench", "run", "--data", questions, "--db", shop, "--exact-columns", *server.flags)
+    assert (report["correct"], report["correct_with_extra_columns"], report["exact_columns"]) == (0, 1, True)

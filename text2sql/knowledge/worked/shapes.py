@@ -1,0 +1,190 @@
+"""The common shapes of a question, each filled in with a table or a relation that suits it."""
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from text2sql.base.frozen import Frozen
+from text2sql.dates.calendar import DateRange
+from text2sql.knowledge.worked.roles import Relation, Thing, things_and_relations
+from text2sql.sql.catalog import Table
+from text2sql.sql.describe import literal, standard
+
+T = TypeVar("T")
+
+A_MONTH = DateRange(text="March 2019", start=dt.date(2019, 3, 1), end=dt.date(2019, 4, 1))
+HALF_A_YEAR = DateRange(text="the second half of 2018", start=dt.date(2018, 7, 1), end=dt.date(2019, 1, 1))
+
+
+class WorkedExample(Frozen):
+    question: str
+    sql: str
+    quotes_values: bool = False
+    dates: tuple[DateRange, ...] = ()
+
+
+class Shapes:
+    def __init__(self, tables: Sequence[Table], dialect: str, exact_columns: bool) -> None:
+        self._things, self._relations = things_and_relations(tables, dialect)
+        self._dialect, self._exact = dialect, exact_columns
+        self._uses: Counter[object] = Counter()
+
+    def examples(self) -> Iterator[WorkedExample]:
+        """The last ones weigh most with the model, so the plain ones come last."""
+        yield from self._with_joins()
+        yield from self._over_time()
+        yield from self._of_one_table()
+
+    def _pick(self, options: Sequence[T], suits: Callable[[T], object]) -> T | None:
+        """The least used one, so that the examples show as much of the schema as they can."""
+        chosen = min(filter(suits, options), key=self._uses.__getitem__, default=None)
+        self._uses[chosen] += 1
+        return chosen
+
+    def _beside(self, number: str) -> str:
+        return "" if self._exact else f", {number}"
+
+    def _named(self, number: str, name: str) -> str:
+        """People read the names of the columns."""
+        return number if self._exact else f"{number} AS {re.sub(r'[^a-z0-9]+', '_', name)}"
+
+    def _count(self, thing: Thing) -> str:
+        return self._named("count(*)", f"{thing.one} count")
+
+    def _over_time(self) -> Iterator[WorkedExample]:
+        chains = [(one, other) for one in self._relations for other in self._relations if one.parent == other.child]
+        if chain := self._pick(chains, lambda c: c[0].child.amount and c[0].parent.day and c[1].parent.kind):
+            one, other = chain
+            amount, day, kind = one.child.amount, one.parent.day, other.parent.kind
+            assert amount and day and kind
+            yield WorkedExample(
+                question=f"Total {amount.words} for the {kind.words} {kind.values[0]} in {A_MONTH.text}",
+                sql=f"SELECT {self._named(f'sum(T2.{amount.sql})', f'total {amount.words}')} {_joined(one)} "
+                f"JOIN {other.parent.sql} AS T3 ON {other.on('T1', 'T3')} "
+                f"WHERE T3.{kind.sql} = {literal(kind.values[0])} AND {A_MONTH.condition(f'T1.{day.sql}')}",
+                quotes_values=True,
+                dates=(A_MONTH,),
+            )
+        if (thing := self._pick(self._things, lambda t: t.day)) and thing.day:
+            month = _month_of(thing.day.sql, self._dialect)
+            yield WorkedExample(
+                question=f"How many {thing.many} were there in each month of {HALF_A_YEAR.text}?",
+                sql=f"SELECT {month} AS month, {self._count(thing)} FROM {thing.sql} "
+                f"WHERE {HALF_A_YEAR.condition(thing.day.sql)} GROUP BY 1 ORDER BY 1",
+                dates=(HALF_A_YEAR,),
+            )
+
+    def _with_joins(self) -> Iterator[WorkedExample]:
+        def has_label(relation: Relation) -> object:
+            return relation.parent.label
+
+        if (one := self._pick(self._relations, has_label)) and (label := one.parent.label):
+            yield WorkedExample(
+                question=f"Which {one.parent.many} have no {one.child.many}? Give their {label.plural}.",
+                sql=f"SELECT {label.sql} FROM {one.parent.sql} "
+                f"WHERE {one.target.sql} NOT IN (SELECT {one.key.sql} FROM {one.child.sql})",
+            )
+        if (one := self._pick(self._relations, has_label)) and (label := one.parent.label):
+            yield WorkedExample(
+                question=f"Show the {label.words} of each {one.parent.one}, and its number of {one.child.many}.",
+                sql=f"SELECT T1.{label.sql}, {self._count(one.child)} {_joined(one)} GROUP BY T1.{one.target.sql}",
+            )
+        yield from self._across_three_tables()
+        one = self._pick(self._relations, lambda relation: relation.parent.label and relation.child.amount)
+        if one and (label := one.parent.label) and (amount := one.child.amount):
+            average = f"avg(T2.{amount.sql})"
+            yield WorkedExample(
+                question=f"Which {one.parent.one} has the highest average {amount.words}? "
+                f"Give its {label.words} and that average.",
+                sql=f"SELECT T1.{label.sql}, {self._named(average, f'average {amount.words}')} {_joined(one)} "
+                f"GROUP BY T1.{one.target.sql} ORDER BY {average} DESC LIMIT 1",
+            )
+        if (one := self._pick(self._relations, has_label)) and (label := one.parent.label):
+            yield WorkedExample(
+                question=f"What are the {label.plural} of the {one.parent.many} with at least 2 {one.child.many}?",
+                sql=f"SELECT T1.{label.sql}{self._beside(self._count(one.child))} {_joined(one)} "
+                f"GROUP BY T1.{one.target.sql} HAVING count(*) >= 2",
+            )
+        if (one := self._pick(self._relations, has_label)) and (label := one.parent.label):
+            yield WorkedExample(
+                question=f"What is the {label.words} of the {one.parent.one} with the most {one.child.many}?",
+                sql=f"SELECT T1.{label.sql}{self._beside(self._count(one.child))} {_joined(one)} "
+                f"GROUP BY T1.{one.target.sql} ORDER BY count(*) DESC LIMIT 1",
+            )
+        if one := self._pick(self._relations, lambda relation: relation.key.words.endswith("id")):
+            yield WorkedExample(
+                question=f"What is the id of the {one.parent.one} with the least number of {one.child.many}?",
+                sql=f"SELECT {one.key.sql}{self._beside(self._count(one.child))} FROM {one.child.sql} "
+                f"GROUP BY {one.key.sql} ORDER BY count(*) LIMIT 1",
+            )
+
+    def _across_three_tables(self) -> Iterator[WorkedExample]:
+        pairs = [
+            (one, other)
+            for one in self._relations
+            for other in self._relations
+            if one.child == other.child and one.parent != other.parent and one.parent.label
+        ]
+        if pair := self._pick(pairs, lambda pair: pair[1].parent.amount):
+            (one, other), label, amount = pair, pair[0].parent.label, pair[1].parent.amount
+            assert label and amount
+            yield WorkedExample(
+                question=f"What are the {label.plural} of the {one.parent.many} that have {other.parent.many} "
+                f"with {amount.words} above 25?",
+                sql=f"SELECT DISTINCT T1.{label.sql} {_joined(one)} JOIN {other.parent.sql} AS T3 "
+                f"ON {other.on('T2', 'T3')} WHERE T3.{amount.sql} > 25",
+            )
+
+    def _of_one_table(self) -> Iterator[WorkedExample]:
+        one: Thing | None
+        if (one := self._pick(self._things, lambda t: t.group and t.amount)) and one.group and one.amount:
+            kind, amount = one.group, one.amount
+            yield WorkedExample(
+                question=f"Which {kind.plural} have both {one.many} with {amount.words} below 10 and {one.many} "
+                f"with {amount.words} above 50?",
+                sql=f"SELECT {kind.sql} FROM {one.sql} WHERE {amount.sql} < 10 "
+                f"INTERSECT SELECT {kind.sql} FROM {one.sql} WHERE {amount.sql} > 50",
+            )
+        if (one := self._pick(self._things, lambda t: t.label and t.amount)) and one.label and one.amount:
+            label, amount = one.label, one.amount
+            yield WorkedExample(
+                question=f"List the {label.plural} of {one.many} whose {amount.words} is above the average.",
+                sql=f"SELECT {label.sql}{self._beside(amount.sql)} FROM {one.sql} "
+                f"WHERE {amount.sql} > (SELECT avg({amount.sql}) FROM {one.sql})",
+            )
+        if (one := self._pick(self._things, lambda t: t.group)) and (kind_of := one.group):
+            yield WorkedExample(
+                question=f"Which {kind_of.plural} have fewer than 4 {one.many}?",
+                sql=f"SELECT {kind_of.sql}{self._beside(self._count(one))} FROM {one.sql} "
+                f"GROUP BY {kind_of.sql} HAVING count(*) < 4",
+            )
+        if (one := self._pick(self._things, lambda t: t.group)) and (kind_of := one.group):
+            yield WorkedExample(
+                question=f"What is the most common {kind_of.words} of {one.many}?",
+                sql=f"SELECT {kind_of.sql}{self._beside(self._count(one))} FROM {one.sql} "
+                f"GROUP BY {kind_of.sql} ORDER BY count(*) DESC LIMIT 1",
+            )
+        if (one := self._pick(self._things, lambda t: t.label and t.amount)) and one.label and one.amount:
+            label, amount = one.label, one.amount
+            yield WorkedExample(
+                question=f"Which {one.one} has the lowest {amount.words}?",
+                sql=f"SELECT {label.sql}{self._beside(amount.sql)} FROM {one.sql} ORDER BY {amount.sql} LIMIT 1",
+            )
+        if (one := self._pick(self._things, lambda t: t.kind)) and (kind_of := one.kind):
+            yield WorkedExample(
+                question=f"How many {one.many} have the {kind_of.words} {kind_of.values[0]}?",
+                sql=f"SELECT {self._count(one)} FROM {one.sql} WHERE {kind_of.sql} = {literal(kind_of.values[0])}",
+                quotes_values=True,
+            )
+
+
+def _month_of(day: str, dialect: str) -> str:
+    if dialect in ("sqlite", "duckdb"):
+        return f"strftime('%Y-%m', {day})"
+    return standard("date_trunc('month', the_day)", dialect).replace("the_day", day)
+
+
+def _joined(relation: Relation) -> str:
+    return f"FROM {relation.parent.sql} AS T1 JOIN {relation.child.sql} AS T2 ON {relation.on('T2', 'T1')}"
