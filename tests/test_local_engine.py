@@ -11,13 +11,17 @@ from pathlib import Path
 import gguf
 import numpy as np
 import pytest
-from conftest import write
+from conftest import cli_json, until, write
 
+from text2sql import Text2SQL
 from text2sql.base.events import ignore
 from text2sql.errors import ModelError, PromptTooLong
 from text2sql.llm.local.cores import Threads, usable_cores
 from text2sql.llm.local.engine import Engine
+from text2sql.llm.local.keeper import KeptEngine, Load, keep
 from text2sql.llm.model import Message, Request
+from text2sql.reading_ahead import reading_ahead
+from text2sql.testing import ScriptedModel
 
 SCHEMA = "CREATE TABLE t (a); " * 10
 
@@ -127,7 +131,7 @@ def test_a_conversation_goes_on_from_its_last_turn():
     reply = call(engine, "One?")
     tokens_read(llama)
     call(engine, "One?", reply.text, "Again")
-    assert (tokens_read(llama), reply.logprobs) == (1 + len("Again") + 11, (-0.5,) * 12)
+    assert (tokens_read(llama), reply.tokens) == (1 + len("Again") + 11, tuple((c, -0.5) for c in reply.text))
 
 
 def test_requests_at_once_share_their_passes_within_the_context():
@@ -225,3 +229,40 @@ def test_a_real_file_gives_the_same_reply_after_other_calls_and_from_disk(archit
     assert (
         first == call(engine, "One?") == call(Engine(Llama(path, 1024, 1), Threads(1)), "One?") != call(engine, "Two?")
     )
+
+
+def test_ask_leaves_the_model_loaded_for_the_next_command_and_for_no_longer(shop):
+    pytest.importorskip("llama_cpp")
+    path = write_tiny_model(Path("tiny.gguf"), "llama").resolve()
+    write("agent.yml", "{target: tiny, models: {tiny: {model: local/tiny.gguf, keep_loaded: 8, max_tokens: 2}}}")
+    address, sockets = Load(path, 8192, None).address(), []
+    for _ in range(2):
+        assert cli_json("ask", "How many?", "--db", shop, code=1)["usage"]["calls"]
+        sockets.append(address.stat().st_ctime_ns)
+    assert sockets[0] == sockets[1]
+    until(lambda: not address.exists())
+
+
+def test_a_keeper_passes_on_replies_events_and_errors(monkeypatch):
+    monkeypatch.setattr(Load, "engine", lambda _: Engine(StandIn(), Threads(1)))
+    load, events = Load(Path("none.gguf"), 600, 1), []
+    keeper = threading.Thread(target=keep, args=(load, 1))
+    keeper.start()
+    until(load.address().exists)
+    engine = KeptEngine(load, 1)
+    assert call(engine, "One?", listener=events.append).text == expected(SCHEMA, "One?")
+    with pytest.raises(PromptTooLong):
+        call(engine, "x" * 395)
+    keeper.join()
+    assert ("Reading the schema" in events[0].text, load.address().exists()) == (True, False)
+
+
+@pytest.mark.parametrize("reads_ahead", [True, False])
+def test_only_a_model_that_gains_by_it_reads_the_schema_before_the_first_question(shop, reads_ahead):
+    model = type("Reader", (ScriptedModel,), {"reads_ahead": reads_ahead})(lambda _: "SELECT 1", profile="small")
+    agent = Text2SQL(shop, model)
+    with reading_ahead(agent):
+        until(lambda: model.requests or not reads_ahead)
+        agent.ask("How many orders?")
+    assert len(model.requests) == 1 + reads_ahead
+    assert model.requests[0].messages[:-1] == model.requests[-1].messages[:-1]

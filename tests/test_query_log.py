@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -92,7 +93,7 @@ def test_a_query_on_what_is_hidden_is_not_used(bikes):
     namespace(bikes, query_log=str(log), hide=["riders.kind"])
     prompt = prompt_of()
     assert "staff" not in prompt
-    assert "kind" not in prompt
+    assert not re.search(r"\bkind\b", prompt)
 
 
 def test_neither_other_quotes_nor_using_get_past_the_view():

@@ -152,7 +152,7 @@ def test_a_small_model_that_invents_what_was_asked_for_is_not_asked_again(shop, 
 @pytest.mark.parametrize(
     ("question", "sql", "status"),
     [
-        ("Who painted the famous ceiling of that Roman chapel?", None, "unanswerable"),
+        ("Who painted the famous ceiling of that Roman chapel?", "SELECT name FROM painters", "unanswerable"),
         ("Who is the tallest living giraffe?", "SELECT id FROM orders WHERE id > 9", "unanswerable"),
         ("Who is the tallest living giraffe?", "SELECT id FROM orders", "answered"),
         ("Which of the orders were sent by slow blue ships?", "SELECT id FROM orders WHERE id > 9", "answered"),

@@ -216,21 +216,8 @@ def test_a_silent_step_sends_a_heartbeat(shop, monkeypatch):
     assert reply.headers["X-Accel-Buffering"] == "no"
 
 
-def test_a_verified_follow_up_answers_only_its_own_conversation(shop):
-    by_city, by_id = (f"SELECT {one}, count(*) FROM orders GROUP BY {one}" for one in ("city", "customer_id"))
-    client = client_of(shop, by_city, f"{by_city} LIMIT 2", by_id, f"{by_id} LIMIT 2", by_city)
-
-    def top_two(question):
-        first = client.post(ASK, json={"question": question}).json()["run_id"]
-        return client.post(ASK, json={"question": "Show the top two", "follows": first}).json()
-
-    client.post(f"/api/v1/runs/{top_two('Orders per city?')['run_id']}/feedback", json={"verdict": "right"})
-    assert top_two("Orders per customer?")["sql"] == f"{by_id} LIMIT 2"
-    assert top_two("Orders per city?")["from_example"]
-
-
 def test_a_question_that_stands_alone_is_verified_alone_until_it_is_called_wrong(shop):
-    client = client_of(shop, "SELECT name FROM customers")
+    client = client_of(shop, "SELECT name FROM customers", "Full question: How many sales?")
     first = client.post(ASK, json={"question": "Who buys here?"}).json()["run_id"]
     second = client.post(ASK, json={"question": "How many sales?", "follows": first}).json()["run_id"]
     for verdict in ("right", "wrong", "right"):

@@ -8,7 +8,7 @@ unknown plan: {text: "workflow: {plan: fixd}", error: "agent.yml:1: unknown plan
 unknown strategy: {text: "reflection_nodes: {reasonin: [reasoning]}", error: "Did you mean 'reasoning'"}
 unknown node in a strategy: {text: "reflection_nodes:\n  reasoning: [resoning]", error: "agent.yml:2: unknown node"}
 a sub-workflow that includes itself: {text: "p: [schema_linking, q]\nq: [{parallel: [p]}]", error: "includes itself: p -> q -> p"}
-no query to run: {text: "p: [schema_linking, execute_sql]", error: "execute_sql needs a query.* Add generate_sql or reasoning"}
+no query to run: {text: "p: [schema_linking, execute_sql]", error: "execute_sql needs a query.* Add generate_sql or .*reasoning"}
 no schema to write for: {text: "p: [generate_sql, output]", error: "generate_sql needs a schema"}
 a branch cannot use its sibling: {text: "p: [{parallel: [schema_linking, generate_sql]}]", error: "needs a schema"}
 the mistake is in the plan, not its part: {text: "part: [generate_sql]\np: [schema_linking, part, oops]", error: "unknown node 'oops'"}

@@ -11,6 +11,7 @@ from text2sql.language.english.common import counted
 
 LONGER_THAN_USUAL = 1.5
 UNLIKE = 1.25
+EARLIEST = dt.date(1900, 1, 1)
 NAME_THEM = 'Name one period, or two to compare, as in "in March, compared with February".'
 STEPS = (range(7, 8), range(28, 32), range(89, 93))
 """In days, of data that has one date for each week, month or quarter."""
@@ -18,7 +19,7 @@ STEPS = (range(7, 8), range(28, 32), range(89, 93))
 
 def choose_periods(named: Sequence[DateRange], today: dt.date, calendar: Calendar) -> tuple[Period, Period]:
     """The earlier one and the later one. Raises CannotAnalyse."""
-    if len(named) > 2 or any(one.start is None for one in named):
+    if len(named) > 2 or any(one.start is None or one.start < EARLIEST for one in named):
         raise CannotAnalyse(NAME_THEM)
     periods = sorted(
         (Period(start=one.start, end=one.end or today) for one in named if one.start), key=lambda p: p.start

@@ -4,6 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+READING_QUESTION = "Reading the question"
+"""The progress of a local model that has read the schema."""
+
 
 @dataclass(frozen=True)
 class Event:

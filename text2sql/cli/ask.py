@@ -66,8 +66,10 @@ def ask(
     from text2sql.answer.images import check_chart_path
     from text2sql.cli.terminal import live_status
     from text2sql.config.file import find_config
+    from text2sql.llm.local.model import LocalModel
     from text2sql.workers.choice import choose_runner
 
+    LocalModel.outlives_process = True
     question = text_of(question)
     if chart:
         check_chart_path(chart)

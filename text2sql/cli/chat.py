@@ -18,6 +18,7 @@ from text2sql.cli.answers import show_answer, show_sql, show_step
 from text2sql.cli.terminal import live_status, print_table, safe, say
 from text2sql.config.setup import Setup
 from text2sql.errors import ConfigError, Text2SQLError, suggest
+from text2sql.reading_ahead import reading_ahead
 
 COMMANDS = {
     "/new": "Start a new conversation.",
@@ -45,6 +46,10 @@ class Chat(Completer):
 
     def run(self) -> None:
         say(f"Ask about {self._agent.name}. /help lists the commands.", "dim")
+        with reading_ahead(self._agent):
+            self._converse()
+
+    def _converse(self) -> None:
         for line in filter(None, map(str.strip, self._lines())):
             if line in ("/quit", "/exit"):
                 return

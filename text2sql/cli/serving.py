@@ -6,6 +6,7 @@ import gc
 import logging
 import os
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -63,6 +64,7 @@ def serve(
     from text2sql.config.file import find_config
     from text2sql.config.setup import Setup
     from text2sql.flows.loading import load_flows
+    from text2sql.reading_ahead import reading_ahead
     from text2sql.server.app import create_app
     from text2sql.server.gate import is_loopback
     from text2sql.server.service import Service
@@ -85,7 +87,8 @@ def serve(
     say(f"Serving {', '.join(list(service.databases)[:10])} at http://{address}. Ctrl-C stops it.", stderr=True)
     options = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=SECONDS_TO_FINISH)
     gc.freeze()  # Or each full collection walks every module again.
-    uvicorn.Server(options).run([listening])
+    with nullcontext() if elsewhere else reading_ahead(service.agent()):
+        uvicorn.Server(options).run([listening])
 
 
 def mcp(

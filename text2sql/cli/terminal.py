@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -63,7 +64,7 @@ def live_status() -> Iterator[Listener]:
     )
     # A lively spinner would take time from a local model.
     with Progress(*columns, TimeElapsedColumn(), console=screen, transient=True, refresh_per_second=4) as progress:
-        task, step = progress.add_task("Starting", total=None), ""
+        task, step, pace = progress.add_task("Starting", total=None), "", Pace()
 
         def listen(event: Event) -> None:
             nonlocal step
@@ -74,21 +75,37 @@ def live_status() -> Iterator[Listener]:
             step = event.text if event.kind == "step" else step
             progress.tasks[0].total = event.total or None
             label = step if event.kind == "step" else f"{step}: {event.text}".lstrip(": ")
-            progress.update(task, description=safe(label), completed=event.done)
+            progress.update(task, description=safe(label + pace.time_left(event)), completed=event.done)
 
         yield listen
+
+
+class Pace:
+    def __init__(self) -> None:
+        self._starts: dict[str, tuple[float, int]] = {}
+
+    def time_left(self, event: Event) -> str:
+        """By the pace of this stage so far. It is empty until there is one."""
+        now = time.monotonic()
+        started, first = self._starts.setdefault(event.text, (now, event.done))
+        if not first < event.done < event.total or now - started < 1:
+            return ""
+        seconds = (now - started) * (event.total - event.done) / (event.done - first)
+        return f", about {round(seconds / 60)} min left" if seconds > 90 else f", about {round(seconds)} s left"
 
 
 class ProgressLines:
     def __init__(self) -> None:
         self._shown: set[tuple[str, int]] = set()
         self._lock = threading.Lock()
+        self._pace = Pace()
 
     def __call__(self, event: Event) -> None:
         if event.kind == "notice":
             say(event.text, stderr=True)
         elif event.total:
             with self._lock:
+                left = self._pace.time_left(event)
                 if (mark := (event.text, 4 * event.done // event.total)) not in self._shown:
                     self._shown.add(mark)
-                    say(f"{event.text}: {25 * mark[1]}%", stderr=True)
+                    say(f"{event.text}: {25 * mark[1]}%{left}", stderr=True)

@@ -26,6 +26,9 @@ class ModelSettings(Frozen):
     output_price: float | None = Field(None, ge=0, description="US dollars a million tokens.")
     parameters: dict[str, Any] = Field({}, description="Added to each request, such as reasoning_effort.")
     threads: int | None = Field(None, gt=0, description="Local models only.")
+    keep_loaded: float = Field(
+        300, ge=0, description="Seconds for which `ask` leaves a local model loaded, for the next command."
+    )
     profile: str | dict[str, Any] | None = Field(
         None, description="small, capable, or a mapping of single abilities. By default the model's size decides."
     )

@@ -57,6 +57,17 @@ class Plans:
             self._restating[plan.name] = self._restating_for(writer) if writer else None
         return self._restating[plan.name]
 
+    def opening(self, plan: CompiledPlan) -> tuple[DAG, DAG] | None:
+        """The plan's steps that link the schema and write the first query, if that model gains by reading ahead."""
+        steps = {step.name: step for step in reversed(list(walk(plan.tree))) if isinstance(step, NodeStep)}
+        linking, writing = steps.get("schema_linking"), steps.get("generate_sql")
+        if not (
+            linking and writing and self.models.get(writing.scope.model_of(writing.name), writing.scope).reads_ahead
+        ):
+            return None
+        compiler = self.compiler()
+        return compiler.graph(Plan(linking.name, (linking,))), compiler.graph(Plan(writing.name, (writing,)))
+
     @cached_property
     def for_given_query(self) -> CompiledPlan:
         """The plan that runs a user's own query."""
@@ -85,6 +96,9 @@ class Plans:
 
     def _restating_for(self, writer: NodeStep) -> DAG | None:
         scope = writer.scope
+        # A user's own writer gets the history in its prompt, and may count on making the only call.
+        if not writer.kind.__module__.startswith("text2sql.") and "enabled" not in scope.fields_of(RESTATE):
+            return None
         model = scope.fields_of(RESTATE).get("model") or scope.model_of(writer.name)
         step = check_step(RESTATE, (), scope, Config(nodes={RESTATE: Entry({"model": model})}))
         return self.compiler().graph(Plan(RESTATE, (step,))) if getattr(step.settings, "enabled", True) else None

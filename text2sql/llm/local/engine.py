@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from text2sql.base.events import Event, Listener
+from text2sql.base.events import READING_QUESTION, Event, Listener
 from text2sql.errors import ModelError
 from text2sql.llm.local.batch import BATCH, SEQUENCES, Entry
 from text2sql.llm.local.cores import Threads
@@ -117,7 +117,7 @@ class Engine:
         if not kept:
             self._llama.copy(PREFIX, slot.number)
         slot.tokens, slot.job = job.tokens[: kept or prefix], job
-        job.listener(Event("progress", "Reading the question"))
+        job.listener(Event("progress", READING_QUESTION))
         return True
 
     def _reusable(self, slot: Slot, job: Job) -> int:

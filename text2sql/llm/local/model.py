@@ -1,14 +1,16 @@
 import importlib.util
+import os
 import threading
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
-from text2sql.llm.local.cores import Threads
 from text2sql.llm.local.engine import Engine
+from text2sql.llm.local.keeper import KeptEngine, Load
 from text2sql.llm.local.weights import Weights
 from text2sql.llm.model import Model, Reply, Request
 from text2sql.llm.profiles import CAPABLE, SMALL, ModelProfile, billions_in, is_small_by_name
@@ -25,7 +27,7 @@ NOT_INSTALLED = (
 )
 
 # Weights take gigabytes, so every plan and node of a process shares one copy.
-_engines: dict[tuple[Path, int, int | None], Engine] = {}
+_engines: dict[Load, Engine | KeptEngine] = {}
 _loading = threading.Lock()
 
 
@@ -35,6 +37,8 @@ def is_installed() -> bool:
 
 class LocalModel(Model):
     is_serial = True
+    outlives_process: ClassVar[bool] = False
+    """A command that asks one question sets this, so that the next command finds the model loaded."""
 
     def __init__(self, settings: ModelSettings, folder: Path) -> None:
         if settings.base_url:
@@ -42,7 +46,7 @@ class LocalModel(Model):
         self.name = settings.model if settings.model.partition("/")[0] == "local" else f"local/{settings.model}"
         self.settings = settings
         self.weights = Weights.named(self.name, folder)
-        self._key = (self.weights.path, settings.context_tokens or CONTEXT_TOKENS, settings.threads)
+        self._key = Load(self.weights.path, settings.context_tokens or CONTEXT_TOKENS, settings.threads)
 
     @cached_property
     def schema_tokens(self) -> int:
@@ -56,6 +60,10 @@ class LocalModel(Model):
         if billions_in(path.name) is not None:
             return SMALL if is_small_by_name(path.name) else CAPABLE
         return CAPABLE if path.exists() and path.stat().st_size >= SMALL_FILE_BYTES else SMALL
+
+    @property
+    def reads_ahead(self) -> bool:
+        return is_installed() and self.weights.path.exists()
 
     @property
     def identity(self) -> dict[str, Any]:
@@ -87,12 +95,15 @@ class LocalModel(Model):
         return await in_thread_until_cancelled(lambda cancelled: engine.complete(request, listener, cancelled))
 
     def _load(self, listener: Listener) -> None:
-        from text2sql.llm.local.llama import Llama
-
         with _loading:
             if self._key not in _engines:
                 self.weights.ensure(listener)
                 listener(Event("progress", "Loading the model"))
-                path, context_tokens, fixed_threads = self._key
-                threads = Threads(fixed_threads)
-                _engines[self._key] = Engine(Llama(path, context_tokens, threads.count), threads)
+                _engines[self._key] = self._kept_engine() or self._key.engine()
+
+    def _kept_engine(self) -> KeptEngine | None:
+        """If the keeper cannot load the model, loading it here shows why."""
+        if self.outlives_process and self.settings.keep_loaded and os.name == "posix":
+            with suppress(OSError):
+                return KeptEngine(self._key, self.settings.keep_loaded)
+        return None
