@@ -8,7 +8,7 @@ from text2sql.language.english.common import plural
 from text2sql.language.english.names import AMOUNT, KEY_WORDS, NAME
 from text2sql.language.words import spoken, words
 from text2sql.sql.catalog import Column, Table
-from text2sql.sql.describe import quote, quote_table
+from text2sql.sql.describe import RESERVED, quote, quote_table
 from text2sql.sql.explanation.names import thing
 
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
@@ -30,6 +30,7 @@ class Thing:
     """A table. A role is None where no column fits it."""
 
     sql: str
+    alias: str
     one: str
     many: str
     label: Field | None
@@ -40,6 +41,13 @@ class Thing:
     """Its kind, or else some other text."""
     day: Field | None
 
+    @property
+    def aliased(self) -> str:
+        return f"{self.sql} {self.alias}"
+
+    def of(self, field: Field) -> str:
+        return f"{self.alias}.{field.sql}"
+
 
 @dataclass(frozen=True)
 class Relation:
@@ -48,12 +56,15 @@ class Relation:
     key: Field
     target: Field
 
-    def on(self, child: str, parent: str) -> str:
-        return f"{child}.{self.key.sql} = {parent}.{self.target.sql}"
+    @property
+    def on(self) -> str:
+        return f"{self.child.of(self.key)} = {self.parent.of(self.target)}"
 
 
 def things_and_relations(tables: Sequence[Table], dialect: str) -> tuple[list[Thing], list[Relation]]:
-    things = {table.full_name: _thing(table, dialect) for table in tables}
+    things: dict[str, Thing] = {}
+    for table in tables:
+        things[table.full_name] = _thing(table, _alias(table, {one.alias for one in things.values()}), dialect)
     relations = [
         Relation(
             things[table.full_name],
@@ -72,7 +83,15 @@ def _field(name: str, dialect: str, values: tuple[str, ...] = ()) -> Field:
     return Field(quote(name, dialect), spoken(name), values)
 
 
-def _thing(table: Table, dialect: str) -> Thing:
+def _alias(table: Table, taken: set[str]) -> str:
+    """Its initials. With T1 and T2, a small model forgets which is which."""
+    said = re.findall("[a-z]+", spoken(table.short_name)) or ["t"]
+    initials = "".join(word[0] for word in said)
+    options = [initials, *(said[0][:length] for length in range(2, 6)), f"t{len(taken)}"]
+    return next(one for one in options if one not in taken and one not in RESERVED)
+
+
+def _thing(table: Table, alias: str, dialect: str) -> Thing:
     def first(*choices: Sequence[Column]) -> Field | None:
         found = next((column for columns in choices for column in columns), None)
         return _field(found.name, dialect, found.examples) if found else None
@@ -88,6 +107,7 @@ def _thing(table: Table, dialect: str) -> Thing:
     kinds = [column for column in texts if len(column.examples) > 1 and column not in names]
     return Thing(
         sql=quote_table(table, dialect),
+        alias=alias,
         one=thing(table),
         many=plural(thing(table)),
         label=first(names, [column for column in texts if not column.examples and not _is_a_key(column)]),

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import DateRange
-from text2sql.knowledge.worked.roles import Relation, Thing, things_and_relations
+from text2sql.knowledge.worked.roles import Field, Relation, Thing, things_and_relations
 from text2sql.sql.catalog import Table
 from text2sql.sql.describe import literal, standard
 
@@ -53,17 +53,24 @@ class Shapes:
     def _count(self, thing: Thing) -> str:
         return self._named("count(*)", f"{thing.one} count")
 
+    def _each(self, relation: Relation, label: Field) -> str:
+        """Only SQLite lets a query show a column that it does not group by."""
+        key = relation.parent.of(relation.target)
+        return key if self._dialect == "sqlite" else f"{key}, {relation.parent.of(label)}"
+
     def _over_time(self) -> Iterator[WorkedExample]:
         chains = [(one, other) for one in self._relations for other in self._relations if one.parent == other.child]
         if chain := self._pick(chains, lambda c: c[0].child.amount and c[0].parent.day and c[1].parent.kind):
             one, other = chain
             amount, day, kind = one.child.amount, one.parent.day, other.parent.kind
             assert amount and day and kind
+            total = self._named(f"sum({one.child.of(amount)})", f"total {amount.words}")
             yield WorkedExample(
                 question=f"Total {amount.words} for the {kind.words} {kind.values[0]} in {A_MONTH.text}",
-                sql=f"SELECT {self._named(f'sum(T2.{amount.sql})', f'total {amount.words}')} {_joined(one)} "
-                f"JOIN {other.parent.sql} AS T3 ON {other.on('T1', 'T3')} "
-                f"WHERE T3.{kind.sql} = {literal(kind.values[0])} AND {A_MONTH.condition(f'T1.{day.sql}')}",
+                sql=f"SELECT {total} {_joined(one)} "
+                f"JOIN {other.parent.aliased} ON {other.on} "
+                f"WHERE {other.parent.of(kind)} = {literal(kind.values[0])} "
+                f"AND {A_MONTH.condition(one.parent.of(day))}",
                 quotes_values=True,
                 dates=(A_MONTH,),
             )
@@ -89,29 +96,30 @@ class Shapes:
         if (one := self._pick(self._relations, has_label)) and (label := one.parent.label):
             yield WorkedExample(
                 question=f"Show the {label.words} of each {one.parent.one}, and its number of {one.child.many}.",
-                sql=f"SELECT T1.{label.sql}, {self._count(one.child)} {_joined(one)} GROUP BY T1.{one.target.sql}",
+                sql=f"SELECT {one.parent.of(label)}, {self._count(one.child)} {_joined(one)} "
+                f"GROUP BY {self._each(one, label)}",
             )
         yield from self._across_three_tables()
         one = self._pick(self._relations, lambda relation: relation.parent.label and relation.child.amount)
         if one and (label := one.parent.label) and (amount := one.child.amount):
-            average = f"avg(T2.{amount.sql})"
+            average = f"avg({one.child.of(amount)})"
             yield WorkedExample(
                 question=f"Which {one.parent.one} has the highest average {amount.words}? "
                 f"Give its {label.words} and that average.",
-                sql=f"SELECT T1.{label.sql}, {self._named(average, f'average {amount.words}')} {_joined(one)} "
-                f"GROUP BY T1.{one.target.sql} ORDER BY {average} DESC LIMIT 1",
+                sql=f"SELECT {one.parent.of(label)}, {self._named(average, f'average {amount.words}')} {_joined(one)} "
+                f"GROUP BY {self._each(one, label)} ORDER BY {average} DESC LIMIT 1",
             )
         if (one := self._pick(self._relations, has_label)) and (label := one.parent.label):
             yield WorkedExample(
                 question=f"What are the {label.plural} of the {one.parent.many} with at least 2 {one.child.many}?",
-                sql=f"SELECT T1.{label.sql}{self._beside(self._count(one.child))} {_joined(one)} "
-                f"GROUP BY T1.{one.target.sql} HAVING count(*) >= 2",
+                sql=f"SELECT {one.parent.of(label)}{self._beside(self._count(one.child))} {_joined(one)} "
+                f"GROUP BY {self._each(one, label)} HAVING count(*) >= 2",
             )
         if (one := self._pick(self._relations, has_label)) and (label := one.parent.label):
             yield WorkedExample(
                 question=f"What is the {label.words} of the {one.parent.one} with the most {one.child.many}?",
-                sql=f"SELECT T1.{label.sql}{self._beside(self._count(one.child))} {_joined(one)} "
-                f"GROUP BY T1.{one.target.sql} ORDER BY count(*) DESC LIMIT 1",
+                sql=f"SELECT {one.parent.of(label)}{self._beside(self._count(one.child))} {_joined(one)} "
+                f"GROUP BY {self._each(one, label)} ORDER BY count(*) DESC LIMIT 1",
             )
         if one := self._pick(self._relations, lambda relation: relation.key.words.endswith("id")):
             yield WorkedExample(
@@ -133,8 +141,8 @@ class Shapes:
             yield WorkedExample(
                 question=f"What are the {label.plural} of the {one.parent.many} that have {other.parent.many} "
                 f"with {amount.words} above 25?",
-                sql=f"SELECT DISTINCT T1.{label.sql} {_joined(one)} JOIN {other.parent.sql} AS T3 "
-                f"ON {other.on('T2', 'T3')} WHERE T3.{amount.sql} > 25",
+                sql=f"SELECT DISTINCT {one.parent.of(label)} {_joined(one)} JOIN {other.parent.aliased} "
+                f"ON {other.on} WHERE {other.parent.of(amount)} > 25",
             )
 
     def _of_one_table(self) -> Iterator[WorkedExample]:
@@ -187,4 +195,4 @@ def _month_of(day: str, dialect: str) -> str:
 
 
 def _joined(relation: Relation) -> str:
-    return f"FROM {relation.parent.sql} AS T1 JOIN {relation.child.sql} AS T2 ON {relation.on('T2', 'T1')}"
+    return f"FROM {relation.parent.aliased} JOIN {relation.child.aliased} ON {relation.on}"

@@ -18,7 +18,7 @@ AMOUNTS = frozenset("number count total sum average mean amount frequency maximu
 """A request with one of these wants a computed number."""
 
 POINTS_AT_A_ROW = re.compile(
-    r"(?i)\b(?:first|second|third|fourth|fifth|\d(?:st|nd|rd|th)|last one|top one|row|number \d)\b"
+    r"(?i)\b(?:first|second|third|fourth|fifth|\d(?:st|nd|rd|th)|last one|top one|row|number \d)\b(?! names?\b)"
 )
 """Only then does a small model see the last answer's rows, since it would copy them into any question."""
 
