@@ -3,10 +3,12 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 Tokens = Sequence[tuple[str, float]]
 
 ALIAS = re.compile(r"(?i)\s+AS\s+(?:\w+|\"[^\"]*\")(?!\s*\()")
+PLAIN_COLUMN = re.compile(r"(?i)(?:\s*SELECT|,)\s*(?:\w+\.)?(?P<name>\w+)\s*")
 PIECE = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|[(),]|(?i:\bFROM\b)""")
 
 
@@ -20,14 +22,23 @@ def sureness_of(tokens: Tokens) -> float | None:
 
 
 def chances_of_columns(tokens: Tokens) -> list[float]:
-    """For each column of the result, the chance that the model went on to it, and did not stop at the one before."""
-    chances, depth = [1.0], 0
-    for piece in PIECE.finditer(_text(tokens)):
+    """For each column of the result, the chance that the model went on to it, and for a plain one chose that name."""
+    text, depth = _text(tokens), 0
+    starts, end = [0], len(text)
+    for piece in PIECE.finditer(text):
         depth += {"(": 1, ")": -1}.get(piece[0], 0)
         if not depth and piece[0].upper() == "FROM":
+            end = piece.start()
             break
         if not depth and piece[0] == ",":
-            chances += [math.exp(score) for start, end, score in _placed(tokens) if start <= piece.start() < end]
+            starts.append(piece.start())
+    chances = []
+    for start, stop in pairwise([*starts, end]):
+        name = PLAIN_COLUMN.fullmatch(text, start, stop)
+        places = {start} if start else set()
+        places |= {name.start("name")} if name else set()
+        scores = (score for first, last, score in _placed(tokens) if any(first <= at < last for at in places))
+        chances.append(math.exp(sum(scores)))
     return chances
 
 

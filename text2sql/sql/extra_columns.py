@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from sqlglot import exp
 
 from text2sql.language.detection import is_english
+from text2sql.language.english.names import LABELS, NAME
 from text2sql.language.english.questions import AMOUNTS, ASKS_MORE, LIST_SEPARATOR, REQUEST
 from text2sql.language.words import terms
 from text2sql.sql.clauses import aggregates, groups
@@ -21,13 +22,24 @@ from text2sql.sql.render import render
 SURELY_ASKED = 0.985
 
 
-def drop_unlikely_columns(sql: str, chances: Sequence[float], dialect: str) -> Repair | None:
-    """By the model's own chance of writing each column. It hardly wavers over one that the question names."""
+def drop_unlikely_columns(sql: str, chances: Sequence[float], question: str, dialect: str) -> Repair | None:
+    """By the model's own chance of writing each column. It hardly wavers over one that the question asks for."""
     select = parse_query(sql, dialect)
     if not isinstance(select, exp.Select) or select.ctes or len(chances) != len(select.expressions):
         return None
-    doubtful = (item for item, chance in zip(select.expressions, chances, strict=True) if chance < SURELY_ASKED)
-    return _without([item for item in doubtful if _is_criterion(item, select)], select, sql, dialect)
+    items = select.expressions
+    doubtful = [item for item, chance in zip(items, chances, strict=True) if chance < SURELY_ASKED]
+    extra = [item for item in doubtful if item is not items[0] and _is_criterion(item, select, any_order=True)]
+    first, *others = (item for item in items if item not in extra)
+    if first in doubtful and others and _only_labels(first, others, set(terms(question))):
+        extra.append(first)
+    return _without(extra, select, sql, dialect)
+
+
+def _only_labels(first: exp.Expr, others: Sequence[exp.Expr], said: set[str]) -> bool:
+    """Asked for "the population of each country", it gives the country's name first."""
+    is_a_label = isinstance(first, exp.Column) and bool(NAME.search(first.name)) and said.isdisjoint(LABELS)
+    return is_a_label and all(isinstance(one, exp.Column) and said.intersection(terms(one.name)) for one in others)
 
 
 def drop_extra_columns(sql: str, question: str, dialect: str) -> Repair | None:
@@ -61,7 +73,7 @@ def _without(extra: Sequence[exp.Expr], select: exp.Select, sql: str, dialect: s
     return Repair(rule="unasked_column", message=f"The question does not ask for {names}.", before=sql, after=after)
 
 
-def _is_criterion(item: exp.Expr, select: exp.Select) -> bool:
+def _is_criterion(item: exp.Expr, select: exp.Select, any_order: bool = False) -> bool:
     value, order = item.unalias(), select.args.get("order")
     keys = [one.this for one in order.expressions] if order else []
     if (
@@ -73,7 +85,7 @@ def _is_criterion(item: exp.Expr, select: exp.Select) -> bool:
     conditions = [select.args.get("where"), select.args.get("having")]
     ranges = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
     tested = [test.this for condition in conditions if condition for test in condition.find_all(*ranges)]
-    ranked_by = keys[:1] if select.args.get("limit") else []
+    ranked_by = keys[:1] if any_order or select.args.get("limit") else []
     return any(
         one == value or (isinstance(one, exp.Column) and one.name.lower() == item.alias_or_name.lower())
         for one in [*ranked_by, *tested]
