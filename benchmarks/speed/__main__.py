@@ -12,7 +12,7 @@ from typer import Option, Typer
 from text2sql.cli.main import run
 from text2sql.errors import ConfigError
 
-from . import commands, graphs, learning, serving
+from . import commands, graphs, learning, local, serving
 
 app = Typer(add_completion=False, no_args_is_help=True)
 
@@ -39,6 +39,12 @@ def engine(
     theirs = _measure_peer(peer) if peer else {}
     _show(asyncio.run(graphs.measure("text2sql.awel")) | asyncio.run(graphs.growth("text2sql.awel")))
     _show(theirs, "dbgpt: ")
+
+
+@app.command("local")
+def later_questions(weights: Path) -> None:
+    """`ask` with this GGUF file, after a first question: alone, and beside a busy process."""
+    _show(local.later_questions(weights))
 
 
 @app.command()

@@ -13,7 +13,7 @@ from text2sql.db.result import Row
 
 LEAST_SHARE = 0.2
 """Of the change, for a part to be named."""
-FALSE_ALARMS = 0.06
+FALSE_ALARMS = 0.03
 """The chance of naming a part where there is only noise, over all dimensions."""
 AGAINST = 2
 """A part that moves against the whole must be this many times as large, and as unlikely, to be named."""
