@@ -48,7 +48,7 @@ class GenerateSql(Node):
             if (terms := ParsedReply(reply).terms_to_look_up()) and not context.attempt_from(reply):
                 return await _look_up(state, context, terms)
             after = context.apply_reply(state, reply)
-            if after and not _repeats_last_turn(after, context.view.dialect):
+            if after and not _repeats_last_turn(after, context):
                 return after
             if after and (history or not self.settings.retries):
                 return after.with_warning("The model kept the last query as it was. Try asking the question in full.")
@@ -64,13 +64,15 @@ async def _look_up(state: State, context: RunContext, terms: list[str]) -> State
     return state if state.failure else state.replace(text=await context.in_language_of_question(state, state.text))
 
 
-def _repeats_last_turn(state: State, dialect: str) -> bool:
+def _repeats_last_turn(state: State, context: RunContext) -> bool:
     """Whether a new question of a conversation got the query of the one before it."""
-    if state.failure or not state.task.history or state.task.asked:  # A restated one may well have the same answer.
+    if state.failure or not state.task.history:
+        return False
+    if state.task.asked and context.profile.ignores_distractions:  # It may well have the same answer.
         return False
     last = state.task.history[-1]
     is_new = last.in_full.casefold() != state.task.question.casefold()
-    return is_new and state.attempts[-1].repeats([Attempt(sql=last.sql)], dialect)
+    return is_new and state.attempts[-1].repeats([Attempt(sql=last.sql)], context.view.dialect)
 
 
 def _must_decline_for_model(state: State, context: RunContext) -> bool:

@@ -13,7 +13,8 @@ def with_exact_columns(attempt: Attempt, reply: Reply, state: State, view: View,
     if profile.omits_extra_columns or not (view.exact_columns and view.limits.check and view.limits.repair):
         return attempt
     if reply.tokens:
-        repair = drop_unlikely_columns(attempt.sql, chances_of_columns(reply.tokens), state.task.question, view.dialect)
+        said = " ".join([*(turn.in_full for turn in state.task.history), state.task.question])
+        repair = drop_unlikely_columns(attempt.sql, chances_of_columns(reply.tokens), said, view.dialect)
     else:
         repair = drop_extra_columns(attempt.sql, state.task.question, view.dialect)
     return attempt.replace(sql=repair.after, repairs=(repair,)) if repair else attempt

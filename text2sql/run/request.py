@@ -32,6 +32,12 @@ class Task(Frozen):
         return bool(self.asked) or not self.history
 
     @property
+    def changes_last_query(self) -> bool:
+        """It had to be restated, so it builds on the last turn, whose query a model wrote."""
+        last = self.history[-1] if self.history else None
+        return bool(last and last.sql and not last.metrics) and self.asked not in ("", self.question)
+
+    @property
     def text(self) -> str:
         """To search the schema with. A follow-up often needs the tables of the last query."""
         own = f"{self.question} {self.evidence}".strip()

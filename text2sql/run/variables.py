@@ -20,7 +20,7 @@ OF_THE_DATABASE = (
     "exact_columns",
     "worked_examples",
 )
-OTHERS = ("attempts", "probes", "parts", "model_profile", "is_small")
+OTHERS = ("attempts", "probes", "parts", "model_profile", "is_small", "edits_last_query")
 PROMPT_VARIABLES = (*OF_THE_TASK, *OF_THE_STATE, *OF_THE_DATABASE, *OTHERS)
 
 
@@ -43,6 +43,7 @@ def prompt_variables(state: State, view: View, profile: ModelProfile, own: Mappi
         "attempts": [attempt for attempt in state.attempts if attempt.has_run],
         "probes": [probe for probe in state.probes if probe.has_run],
         "parts": list(state.parts),
+        "edits_last_query": state.task.changes_last_query and not profile.ignores_distractions,
         "model_profile": profile,
         "is_small": not profile.follows_rules,
     }
