@@ -12,7 +12,7 @@ from typer import Option, Typer
 from text2sql.cli.main import run
 from text2sql.errors import ConfigError
 
-from . import commands, graphs, learning, local, serving
+from . import commands, graphs, learning, local, ollama, serving
 
 app = Typer(add_completion=False, no_args_is_help=True)
 
@@ -45,6 +45,12 @@ def engine(
 def later_questions(weights: Path) -> None:
     """`ask` with this GGUF file, after a first question: alone, and beside a busy process."""
     _show(local.later_questions(weights))
+
+
+@app.command("ollama")
+def beside_ollama(program: Path, weights: Path) -> None:
+    """The default plan with this GGUF file of SmolLM3, beside the plain prompt through that Ollama program."""
+    _show(ollama.beside_ollama(program, weights))
 
 
 @app.command()
