@@ -141,7 +141,7 @@ def test_every_state_on_a_dark_phone_with_a_token(opened, server):
             "() => [document.documentElement.dataset.theme, document.getElementById('scroll').scrollWidth]"
         ) == ["dark", 360]
         turn = ask(page, "A slow one")
-        expect(turn.locator(".busy")).to_have_text("Writing the query")
+        expect(turn.locator(".busy")).to_have_text("Reading the conversation")
         page.keyboard.press("Escape")
         expect(turn).to_contain_text("Stopped")
         press(turn, "Ask again")

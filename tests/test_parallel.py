@@ -110,10 +110,10 @@ def test_candidates_that_decline_outvote_an_invented_query(shop):
         ("哪个城市的订单最多", True, 2),
     ],
 )
-def test_the_ensemble_drops_a_column_that_a_small_model_adds_unasked(shop, question, is_local, columns):
+def test_trim_drops_a_column_that_a_small_model_adds_unasked(shop, question, is_local, columns):
     model = ScriptedModel(
         lambda _: fenced("SELECT city, count(*) AS n FROM orders GROUP BY city ORDER BY n DESC LIMIT 1")
     )
     model.is_local = is_local
-    answer = Text2SQL(shop, model, plan="ensemble").ask(question)
+    answer = Text2SQL(shop, model, plan="ensemble", nodes={"selection": {"trim": True}}).ask(question)
     assert (answer.rows, len(answer.repairs)) == ([("Lyon", 2)[:columns]], 2 - columns)
