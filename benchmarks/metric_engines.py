@@ -46,9 +46,15 @@ def statements(files: list[Path]) -> Iterator[str]:
         yield f"INSERT INTO {table['table_name']} VALUES {rows}"
 
 
+def _writable(location: str) -> Any:
+    url = read_url(location)
+    driver = {"postgresql": "postgresql+psycopg", "mysql": "mysql+pymysql"}.get(url.drivername, url.drivername)
+    return create_engine(url.set(drivername=driver)).raw_connection()
+
+
 def filled(location: str, script: list[str]) -> View:
     connect: Any = duckdb.connect if location.endswith(".duckdb") else sqlite3.connect
-    connection = create_engine(read_url(location)).raw_connection() if "://" in location else connect(location)
+    connection = _writable(location) if "://" in location else connect(location)
     with closing(connection):
         for sql in script:
             connection.cursor().execute(

@@ -21,6 +21,7 @@ from text2sql.config.setup import Setup, root_scope
 from text2sql.config.source_settings import ScopedSettings
 from text2sql.db.connect import without_secrets
 from text2sql.errors import ModelError
+from text2sql.language.english.common import counted
 from text2sql.llm.cache import ReplyCache
 from text2sql.plans.plans import Plans
 from text2sql.plans.show import as_data
@@ -37,7 +38,7 @@ from .scorers.base import Scorer
 
 HOSTED_CONCURRENCY = 4
 MAX_OUTAGES = 5
-"""Questions in a row on which the model gave no reply at all, before the run stops."""
+"""Questions in a row that meet one, before the run stops."""
 
 
 @dataclass(frozen=True)
@@ -111,12 +112,13 @@ class Runner:
         done = log.outcomes()
         conversations = self.benchmark.dataset.conversations()
         todo = iter([turns for turns in conversations if any(turn.id not in done for turn in turns)])
-        unsaved: list[Outcome] = []
+        missed: list[Outcome] = []
+        in_a_row = 0
 
-        def save() -> None:
-            while unsaved:
-                log.append(outcome := unsaved.pop(0))
-                on_outcome(outcome)
+        def stopped(why: str) -> ModelError:
+            return ModelError(
+                f"{why}: {missed[-1].error}\nThe run is kept in {log.folder}. The same command resumes it."
+            )
 
         async def asked() -> AsyncIterator[tuple[Outcome, bool]]:
             """A conversation that was cut short starts again, since its later turns need the earlier answers."""
@@ -128,21 +130,21 @@ class Runner:
                         break
                     if question.id not in done:
                         yield outcome, is_outage
+                    if is_outage:
+                        break
 
         async def work() -> None:
+            """An outage is no answer, right or wrong. It is not saved, so a resumed run asks again."""
+            nonlocal in_a_row
             async for outcome, is_outage in asked():
-                if not outcome.is_scored:
+                if is_outage:
+                    missed.append(outcome)
+                    if (in_a_row := in_a_row + 1) >= MAX_OUTAGES:
+                        raise stopped(f"The model failed on {MAX_OUTAGES} questions in a row")
+                else:
+                    in_a_row = 0 if outcome.is_scored else in_a_row
                     log.append(outcome)
                     on_outcome(outcome)
-                    continue
-                unsaved.append(outcome)
-                if not is_outage:
-                    save()
-                elif len(unsaved) >= MAX_OUTAGES:  # They are not saved, so that a resumed run asks them again.
-                    raise ModelError(
-                        f"The model failed on {MAX_OUTAGES} questions in a row: {outcome.error}\n"
-                        f"The run is kept in {log.folder}. The same command resumes it."
-                    )
 
         workers = [asyncio.create_task(work()) for _ in range(concurrency or self.concurrency)]
         try:
@@ -150,12 +152,13 @@ class Runner:
         finally:
             for worker in workers:
                 worker.cancel()
-        save()
+        if missed:
+            raise stopped(f"An outage left {counted(len(missed), 'question')} open")
 
     async def ask(
         self, question: Question, today: dt.date, listener: Listener, earlier: list[Answer]
     ) -> tuple[Outcome | None, bool]:
-        """With whether the model gave no reply at all. None leaves the question for a later run.
+        """With whether the model or the database was out of service. None leaves the question for a later run.
 
         `earlier` has our own answers to the conversation so far, and gains this one.
         """
@@ -164,9 +167,10 @@ class Runner:
             return scorer, False
         answer = await self.answer(question, today, listener, earlier[-1] if earlier else None)
         earlier.append(answer)
-        calls = [call for step in answer.trace for call in step.calls]
-        is_outage = answer.status == "failed" and not answer.attempts and not any(call.reply for call in calls)
-        return await in_thread(_outcome, answer, scorer), is_outage
+        outcome = await in_thread(_outcome, answer, scorer)
+        outages = [call.error for step in answer.trace for call in step.calls if call.is_outage]
+        outages += [step.error for step in answer.trace if step.is_outage]
+        return (outcome.replace(error=outages[0]), True) if outages else (outcome, False)
 
     async def answer(
         self, question: Question, today: dt.date, listener: Listener = ignore, follows: Answer | None = None

@@ -44,6 +44,8 @@ class Reflect(Node):
             return further
         if last.is_clean and not self.settings.review:
             return _stop(state, context, "success")
+        if last.metrics and last.result and not context.profile.reads_long_queries:
+            return _stop(state, context, "stopped, because the model cannot read the compiled query")
         if len(state.strategies) >= self.settings.max_rounds:
             return _stop(state, context, f"stopped after {self.settings.max_rounds} rounds")
         state = await context.with_schema(state)

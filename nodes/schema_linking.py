@@ -56,6 +56,9 @@ class SchemaLinking(Node):
         if not state.attempts and (known := view.examples()):
             question = state.task.question
             usable = known.without(question) if state.task.is_a_test else known
+            usable = (
+                usable if context.wants_profile or not context.wants_examples else usable.of_the_same_shape(question)
+            )
             state = state.replace(examples=tuple(usable.similar(question, view.known_catalog, settings.max_examples)))
         if settings.definitions and not state.attempts:
             state = _with_definitions(state, context)

@@ -28,6 +28,9 @@ class SearchMetrics(Node):
 
     class Settings(MetricSettings, NodeSettings):
         top_n: int = Field(25, ge=1, description="Metrics to show a model, if there are more.")
+        only_named: bool = Field(
+            False, description="Offer a model the metrics only if the question has a word for one that names no table."
+        )
 
     template = "search_metrics.j2"
     template_variables = ("table", "metrics", "dimensions", "match", "ranges", "definitions", "undated_question")
@@ -52,7 +55,10 @@ class SearchMetrics(Node):
                 sql = await in_thread(metrics.compile, match.query, task.today)
                 context.report(f"compiled {', '.join(match.metrics)}, with no model")
                 return await self._prepare(state, metrics, Compiled(sql, (match.query,)), dates.ranges)
-            state, embedder = await context.load_embedder(state)
+            if self.settings.only_named and not metrics.names_one(task.question, match):
+                context.report("the question names no metric")
+                return state
+            state, embedder = (state, None) if self.settings.only_named else await context.load_embedder(state)
             ranked, likely = await in_thread(metrics.rank, task.question, match.metrics, embedder)
             if not likely:
                 context.report("no metric fits")
@@ -62,8 +68,8 @@ class SearchMetrics(Node):
             match.metrics = likely
             if has_our_weeks and not dates.unread:
                 chosen = await self._let_model_choose(state, context, metrics, match, dates.ranges, ranked)
-                if chosen:
-                    return await self._prepare(state, metrics, chosen, dates.ranges)
+                if chosen and (ready := await self._if_it_serves(state, context, metrics, chosen, dates.ranges)):
+                    return ready
             context.report(f"gave the definitions of {', '.join(likely)} to the next step")
         except MetricError as error:
             context.report(str(error))
@@ -93,6 +99,8 @@ class SearchMetrics(Node):
             "ranges": ranges,
             "undated_question": match.without_dates(task.question),
         }
+        if not profile.ignores_distractions:  # It would put a metric's definition into the query once more.
+            state = state.replace(passages=tuple(one for one in state.passages if not metrics.defines(one.text)))
         history: list[Message] = []
         while True:
             reply = await context.call_model(state, wants_sql=True, history=history, **variables)
@@ -101,6 +109,8 @@ class SearchMetrics(Node):
             try:
                 is_undated = not profile.keeps_given_dates
                 expanded = await in_thread(metrics.expand, attempt.sql, match, task.today, is_undated)
+                if expanded and not profile.reads_long_queries:  # So it could not correct the compiled query.
+                    await in_thread(metrics.check, expanded)
                 break
             except MetricError as error:
                 if history:
@@ -108,12 +118,22 @@ class SearchMetrics(Node):
                 history = [reply.as_message(), Message(role="user", content=f"{error} {AGAIN}")]
         if expanded:
             context.report(f"the model chose: {attempt.sql}")
-            return expanded
+            return expanded._replace(sureness=attempt.sureness)
         # Only the prompt that states rules shows the real tables.
         if profile.follows_rules and binds(attempt.sql, context.view.known_catalog):
             context.report("the model wrote SQL on the tables")
             return Compiled(attempt.sql)
         return None
+
+    async def _if_it_serves(
+        self, state: State, context: RunContext, metrics: Metrics, chosen: Compiled, ranges: list[DateRange]
+    ) -> State | None:
+        """With `only_named`, a query that finds nothing leaves the question to the tables."""
+        state = await self._prepare(state, metrics, chosen, ranges)
+        if not (self.settings.only_named and state.prepared):
+            return state
+        attempt = await context.execute(state.prepared)
+        return state.replace(prepared=attempt) if attempt.result and attempt.result.rows else None
 
     async def _prepare(self, state: State, metrics: Metrics, compiled: Compiled, ranges: list[DateRange]) -> State:
         attempt = Attempt(
@@ -121,6 +141,7 @@ class SearchMetrics(Node):
             origin=self.name,
             metrics=compiled.metrics,
             is_trusted=bool(compiled.metrics),
+            sureness=compiled.sureness,
             explanation=await in_thread(metrics.explain, compiled),
         )
         caveats = await in_thread(metrics.caveats, compiled.queries)

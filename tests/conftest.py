@@ -84,6 +84,7 @@ def home(tmp_path, monkeypatch, shared_cache):
     """Each test has its own folder and home. Only the demo shop is shared."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TEXT2SQL_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("OLLAMA_API_BASE", "none://")  # So `init` looks for no server but a test's own.
     (tmp_path / "home" / "cache").mkdir(parents=True)
     (tmp_path / "home" / "cache" / "demo").symlink_to(shared_cache)
     return tmp_path / "home"
@@ -158,6 +159,8 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.flags = ("--model", "openai/stub", "--base-url", self.url)
         self.replies, self.requests = [], []
+        self.pages = {}
+        """What other paths give."""
 
     def handle_error(self, request, client_address):
         """Some tests kill their client."""
@@ -166,19 +169,26 @@ class ModelServer(ThreadingHTTPServer):
 class _Completions(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.path in self.server.pages or self.path == "/chat/completions":
+            return self.do_GET()
         self.server.requests.append({**body, "authorization": self.headers["Authorization"]})
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         reply = reply(body) if callable(reply) else reply
         if reply is None:
-            return
+            return None
         if not isinstance(reply, tuple):
             message = {"role": "assistant", **({"content": reply} if isinstance(reply, str) else reply)}
             choice = {"index": 0, "finish_reason": message.pop("finish_reason", "stop"), "message": message}
             usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
             reply = 200, {"id": "1", "object": "chat.completion", "choices": [choice], "usage": usage}, {}
-        status, data, headers = reply
-        payload = json.dumps(data).encode()
+        return self.send(*reply)
+
+    def do_GET(self):
+        self.send(200 if self.path in self.server.pages else 404, self.server.pages.get(self.path, "Not Found"), {})
+
+    def send(self, status, data, headers):
+        payload = data if isinstance(data, bytes) else json.dumps(data).encode()
         self.send_response(status)
         for name, value in {"Content-Type": "application/json", "Content-Length": len(payload), **headers}.items():
             self.send_header(name, str(value))

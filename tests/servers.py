@@ -1,4 +1,4 @@
-"""Real PostgreSQL and MariaDB servers on loopback, in throwaway folders."""
+"""Real PostgreSQL, MariaDB and MySQL servers on loopback, in throwaway folders."""
 
 import os
 import shutil
@@ -124,6 +124,24 @@ class MariaDB(Server):
             "--performance-schema",
             "--performance-schema-instrument=statement/%=ON",
         ]
+
+
+class MySQL(MariaDB):
+    engine = "mysql"
+    account = f"CREATE USER writer@'127.0.0.1' IDENTIFIED BY '{PASSWORD}'; GRANT ALL ON *.* TO writer@'127.0.0.1'"
+
+    def setup(self):
+        return [opted_in("MYSQL_HOME") / "bin" / "mysqld", *self._flags(), "--initialize-insecure"]
+
+    def command(self):
+        return [self.setup()[0], *super().command()[1:], "--mysqlx=OFF", "--skip-log-bin"]
+
+    def _flags(self):
+        return [flag for flag in super()._flags() if "log-file-size" not in flag]
+
+
+def opted_in(variable):
+    return Path(os.environ.get(variable) or pytest.skip(f"{variable} is not set"))
 
 
 @contextmanager

@@ -39,6 +39,11 @@ def test_a_package_adds_a_node_a_strategy_data_a_back_end_repairs_and_a_finding(
     assert answer["warnings"] == ["orders.note is free text."]
 
 
+def test_a_package_adds_an_engine(plugin, shop):
+    assert cli_json("sql", COUNT, "--db", f"acme:///{shop}")["rows"] == [[3]]
+    assert "orders" in cli_json("check", "SELECT id FROM order", "--db", f"acme:///{shop}")["sql"]
+
+
 def test_a_plugin_that_cannot_be_loaded_is_named(plugin, shop):
     write("site/acme_sql/rules.py", "import not_installed")
     done = cli("check", COUNT, "--db", shop)

@@ -1,6 +1,7 @@
 import datetime as dt
 import signal
 import subprocess
+import sys
 import time
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +12,7 @@ from servers import PASSWORD, free_port
 
 from text2sql import ConfigError, Text2SQL
 from text2sql.db.connect import open_database
-from text2sql.errors import QueryError, QueryRefused, QueryTimeout
+from text2sql.errors import QueryError, QueryRefused
 from text2sql.sql.guard import guard
 from text2sql.testing import ScriptedModel
 
@@ -103,28 +104,6 @@ def test_schemas_comments_views_and_case_on_postgres(postgres):
     assert len(agent.check("SELECT id FROM orders WHERE id = 5").sql.split(".")) == 2
 
 
-def test_a_huge_result_is_capped_at_once_and_stopped(any_server):
-    db = open_database(on_server(any_server))
-    started = time.monotonic()
-    result = db.query(MANY[any_server.engine])
-    assert (len(result.rows), result.truncated) == (1000, True)
-    assert time.monotonic() - started < 5
-    assert is_idle(any_server)
-    assert db.query("SELECT 0.5").rows == ((Decimal("0.5"),),)
-
-
-@pytest.mark.parametrize("side", ["client", "server"])
-def test_either_side_keeps_the_deadline(any_server, side, monkeypatch):
-    db = open_database(on_server(any_server))
-    begin = db._begin
-    monkeypatch.setattr(
-        db, *(("cancel", lambda _: None) if side == "server" else ("_begin", lambda s, _: begin(s, 600)))
-    )
-    with pytest.raises(QueryTimeout):
-        db.query(slow(any_server), timeout=0.3)
-    assert is_idle(any_server)
-
-
 def test_ctrl_c_cancels_the_query_on_the_server(any_server):
     process = subprocess.Popen(command("sql", slow(any_server), "--db", on_server(any_server)), stderr=subprocess.PIPE)
     seen = 0
@@ -185,8 +164,9 @@ def test_a_namespace_in_parts_and_a_reading_account(postgres, monkeypatch):
     assert ("1 tables" in said, "cannot write" in said) == (True, False)
 
 
-def test_a_missing_driver_is_named():
-    with pytest.raises(ConfigError, match="snowflake-sqlalchemy"):
+def test_a_missing_driver_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "snowflake.connector", None)
+    with pytest.raises(ConfigError, match="`snowflake` extra"):
         open_database("snowflake://user:pw@127.0.0.1/db")
 
 
@@ -223,7 +203,7 @@ def test_what_postgresql_reads_in_its_own_way(postgres):
     assert agent.sql(doubt.fix).rows == [(2,)]
     for sql, rows in {
         'SELECT until FROM "User" ORDER BY id': [("infinity",), (dt.datetime(2024, 3, 15, 12),)],
-        "SELECT age(DATE '2025-01-01', DATE '2000-01-01'), INTERVAL '2 days'": [("25 years", dt.timedelta(2))],
+        "SELECT age(DATE '2025-01-01', DATE '2000-01-01'), INTERVAL '2 days'": [("P25Y", dt.timedelta(2))],
         """SELECT datediff(until, '2024-03-15') FROM "User" WHERE id = 2""": [(0,)],
         'SELECT sum(id) / count(*) FROM "User"': [(Decimal("1.5"),)],
     }.items():

@@ -20,6 +20,10 @@ class ModelError(Text2SQLError):
     """The model could not be reached or loaded, or gave no usable reply."""
 
 
+class ModelUnavailable(ModelError):
+    """The model's service is down, busy or refuses the account, so no other question would fare better."""
+
+
 class PromptTooLong(ModelError):
     """The prompt does not fit the model's context."""
 
@@ -42,6 +46,10 @@ class QueryTimeout(QueryError):
 
 class DatabaseUnavailable(QueryError):
     """The database is down or locked, so no other query would fare better."""
+
+
+class ScanNotAllowed(QueryError):
+    """The engine charges for what a query reads, and nobody asked for this one."""
 
 
 class QueryRefused(QueryError):

@@ -22,6 +22,7 @@ from text2sql.config.namespaces import open_named
 from text2sql.config.origin import Origin, origin_of
 from text2sql.config.setup import Setup, scope_with_knowledge
 from text2sql.config.source_settings import ScopedSettings
+from text2sql.db.metering import metered
 from text2sql.llm.budget import Budget
 from text2sql.llm.cache import ReplyCache
 from text2sql.llm.connections import connections_kept
@@ -110,7 +111,8 @@ class Session:
             return self._run_node(operator, inputs[0], view) if isinstance(operator, Node) else None
 
         async with connections_kept():
-            after: State = (await execute(graph.leaf_nodes, state, delegate=delegate)).output
+            with metered(self.run.scans):
+                after: State = (await execute(graph.leaf_nodes, state, delegate=delegate)).output
         return after
 
     def answer_from(self, state: State) -> Answer:

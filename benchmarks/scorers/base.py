@@ -24,7 +24,7 @@ class Scorer(ABC):
         self.gold = self._gold()
 
     def _gold(self) -> Result:
-        return self.db.query(self.question.gold_sql, None, self.timeout)
+        return self.db.query_as_asked(self.question.gold_sql, None, self.timeout)
 
     @abstractmethod
     def judge(self, sql: str) -> tuple[bool, Result]:

@@ -20,7 +20,7 @@ class CustomScorer(Scorer):
         return self.question.gold_results[0].result if self.question.gold_results else super()._gold()
 
     def judge(self, sql: str) -> tuple[bool, Result]:
-        ours = self.db.query(sql, len(self.gold.rows), self.timeout)
+        ours = self.db.query_as_asked(sql, len(self.gold.rows), self.timeout)
         return not ours.truncated and self._are_gold(ours.rows), ours
 
     def _are_gold(self, rows: Sequence[Row]) -> bool:

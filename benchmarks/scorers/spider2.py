@@ -25,7 +25,7 @@ class Spider2Scorer(Scorer):
 
     def judge(self, sql: str) -> tuple[bool, Result]:
         golds = self.question.gold_results
-        ours = self.db.query(sql, max(len(gold.result.rows) for gold in golds), self.timeout)
+        ours = self.db.query_as_asked(sql, max(len(gold.result.rows) for gold in golds), self.timeout)
         columns = _columns(ours)
         return not ours.truncated and any(_matches(gold, columns) for gold in golds), ours
 

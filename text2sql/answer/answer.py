@@ -81,6 +81,8 @@ class Answer:
     text: str = ""
     sections: list[Section] = field(default_factory=list)
     """With `text`, for an answer that is more than one table."""
+    bytes_scanned: int | None = None
+    """By all of its queries, on an engine that charges. BigQuery tells what it billed; the others estimate."""
 
     def __repr__(self) -> str:
         outcome = f"error={self.error!r}" if self.error else f"{len(self.rows)} rows"

@@ -45,7 +45,7 @@ def answer_from(state: State, run: Run, view: View) -> Answer:
 
 def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
     best, failure = state.best, state.failure
-    warnings = list(state.warnings)
+    warnings = list(dict.fromkeys([*state.warnings, *run.warnings]))
     status: Status = "answered"
     error = None
     if failure and failure.status == "unanswerable":
@@ -102,6 +102,7 @@ def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
         restated=state.task.question if state.task.asked else "",
         today=state.task.today,
         example=best.example if best else "",
+        bytes_scanned=sum(run.scans) if run.scans else None,
     )
 
 

@@ -30,6 +30,8 @@ class Entry:
     """A scalar, a list of entries, or a dict of them."""
     file: Path | None = None
     line: int = 0
+    written: str | None = None
+    """Of a scalar that YAML does not read as text. `012345` is the octal number 5349 to it."""
 
     @classmethod
     def of(cls, data: Any) -> Entry:
@@ -76,7 +78,7 @@ class Entry:
     def text(self, what: str) -> str:
         if self.value in (None, "") or isinstance(self.value, list | dict | bool):
             raise self.error(f"{what} must be a name or a text.")
-        return str(self.plain())
+        return self.written or str(self.plain())
 
     def path(self, what: str) -> Path:
         return self.folder / user_path(self.text(what))
@@ -176,7 +178,8 @@ class _Reader:
         if isinstance(node, yaml.MappingNode):
             return Entry(self._mapping(node, depth), self._path, line)
         try:
-            return Entry(self._scalars.construct_object(node), self._path, line)
+            value = self._scalars.construct_object(node)
+            return Entry(value, self._path, line, None if isinstance(value, str | None) else node.value)
         except (ValueError, LookupError, AttributeError):  # It only looks like a date or a number.
             return Entry(node.value, self._path, line)
 

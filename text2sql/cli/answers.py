@@ -10,6 +10,7 @@ from rich.syntax import Syntax
 from text2sql.answer.answer import Answer, result_of
 from text2sql.answer.basis import DrawnOn
 from text2sql.cli.terminal import console, print_table, safe, say
+from text2sql.db.metering import in_units
 from text2sql.db.result import Result, short_text
 from text2sql.language.english.common import counted
 from text2sql.llm.budget import Usage
@@ -76,7 +77,8 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out", na
     for path in answer.files:
         say(f"Wrote {path}", "dim")
     sureness = f"Confidence: {answer.confidence}. " if answer.confidence else ""
-    say(f"{sureness}{_cost(answer.usage)}{f'. Run {answer.run_id}' if names_run else ''}", "dim")
+    scanned = "" if answer.bytes_scanned is None else f". The database read {in_units(answer.bytes_scanned)}"
+    say(f"{sureness}{_cost(answer.usage)}{scanned}{f'. Run {answer.run_id}' if names_run else ''}", "dim")
     if answer.clarify:
         say(f"\n{answer.clarify.question}", "bold")
         for number, option in enumerate(answer.clarify.options, 1):

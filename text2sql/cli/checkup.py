@@ -1,18 +1,16 @@
 """The checks behind `doctor`. None downloads anything."""
 
-import asyncio
 import platform
 import sqlite3
 from collections.abc import Callable, Iterator
-from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
 from text2sql.awel.threads import run_sync
 from text2sql.base.entries import Entry
-from text2sql.base.events import ignore
 from text2sql.base.files import cache_dir, data_dir, make_dir
+from text2sql.cli.trials import Finding, try_model, try_server
 from text2sql.config.file import Config, find_config
 from text2sql.config.models import Models
 from text2sql.config.namespaces import namespace_locations, open_named
@@ -21,12 +19,9 @@ from text2sql.config.setup import Setup, root_scope
 from text2sql.db.connect import short_name
 from text2sql.errors import ConfigError, Text2SQLError
 from text2sql.llm.local.model import NOT_INSTALLED, LocalModel, is_installed
-from text2sql.llm.model import Message, Model, Request
 from text2sql.plans.check import check_all
 from text2sql.source.view import View
 from text2sql.sql.describe import dialect_name
-
-SECONDS_TO_REPLY = 30
 
 
 class Check(NamedTuple):
@@ -52,8 +47,11 @@ def checkup(db: str | None, path: Path | None, model: str | None, base_url: str 
         yield from _database(name, config)
     default = scope.model_of("")
     for name in dict.fromkeys([str(default.value), *([] if model else scope.models)]):
-        check = _tried(f"model {name}", partial(_model, default if name == default.value else Entry(name), scope, call))
-        yield check if name == default.value or check.status == "ok" else check._replace(status="warning")
+        try:
+            found = _model(default if name == default.value else Entry(name), scope, call)
+        except Text2SQLError as error:
+            found = [("problem" if name == default.value else "warning", str(error))]
+        yield from (Check(status, f"model {name}", detail) for status, detail in found)
 
 
 def _tried(subject: str, check: Callable[[], str]) -> Check:
@@ -71,6 +69,7 @@ def _database(name: str, config: Config) -> Iterator[Check]:
         )
         sources = [open_named(member, config) for member in members]
         catalogs = [View(source).catalog for source in sources]
+        found = [one for source in sources for one in try_server(View(source))]
         held = [what for source in sources for what in source.database.write_privileges()]
     except Text2SQLError as error:
         yield Check("problem", subject, str(error))
@@ -80,23 +79,16 @@ def _database(name: str, config: Config) -> Iterator[Check]:
     yield from (Check("warning", subject, warning) for catalog in catalogs for warning in catalog.warnings)
     if held:
         yield Check("warning", subject, f"The account {', and '.join(held)}. Use one that cannot write.")
+    yield from (Check(status, subject, detail) for status, detail in found)
 
 
-def _model(name: Entry, scope: Scope, call: bool) -> str:
+def _model(name: Entry, scope: Scope, call: bool) -> list[Finding]:
     model = Models().get(name, scope)
-    if isinstance(model, LocalModel):
-        if not is_installed():
-            raise ConfigError(NOT_INSTALLED)
-        weights = model.weights
-        return str(weights.path) if weights.path.exists() else f"the first question downloads {weights.sources[0]}"
-    return run_sync(_greet(model)) if call else "configured, and not called"
-
-
-async def _greet(model: Model) -> str:
-    await model.prepare(ignore)
-    request = Request(messages=(Message(role="user", content="Reply with OK."),), max_tokens=16)
-    try:
-        await asyncio.wait_for(model.complete(request, ignore), SECONDS_TO_REPLY)
-    except TimeoutError:
-        raise ConfigError(f"{model.name} did not reply within {SECONDS_TO_REPLY} s.") from None
-    return f"{model.name} replies"
+    if not isinstance(model, LocalModel):
+        return run_sync(try_model(model)) if call else [("ok", "configured, and not called")]
+    if not is_installed():
+        raise ConfigError(NOT_INSTALLED)
+    weights = model.weights
+    return [
+        ("ok", str(weights.path) if weights.path.exists() else f"the first question downloads {weights.sources[0]}")
+    ]

@@ -14,7 +14,7 @@ def doctor(
     config: ConfigFile = None,
     model: ModelName = None,
     base_url: BaseUrl = None,
-    call: Annotated[bool, Option(help="Send one short request to each hosted model.")] = True,
+    call: Annotated[bool, Option(help="Send a few short requests to each hosted model.")] = True,
     output: AsFormat = Format.text,
 ) -> None:
     """Check the installation, the configuration, the databases and the models."""

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -23,16 +23,15 @@ models:
 
 namespace:
   {name}:
-    uri: {uri}
+{location}
     notes: {notes}   # describe tables, columns, joins and standing rules there
     examples: {inside}examples.yml   # written by `text2sql examples add`
-    # dbt: analytics/   # a dbt project
+    {dbt}   # a dbt project
     # query_log: queries.sql   # past queries; then run `text2sql learn`
     {off}metrics: {inside}metrics.yml
     {off}docs: {inside}docs
 
-workflow:
-  plan: {plan}   # `text2sql plans list` shows the others
+{plan}   # `text2sql plans list` shows the others
 
 nodes:
   execute_sql: {{timeout: 30, max_rows: 1000}}
@@ -48,16 +47,21 @@ def init(
     model: ModelName = None,
     base_url: BaseUrl = None,
     config: Annotated[Path, Option(help="The file to write.")] = Path("agent.yml"),
+    dbt: Annotated[
+        Path | None, Option(help="A dbt project. Without --db, its profiles.yml names the database.")
+    ] = None,
 ) -> None:
     """Write a first agent.yml for a database, or for a copy of the demo shop."""
     import shutil
 
     from text2sql.base.files import make_dir, write_text
+    from text2sql.cli.offers import offer_dbt, offer_ollama
     from text2sql.cli.terminal import say
+    from text2sql.config.dbt_profile import connection_of
     from text2sql.config.file import Config
     from text2sql.config.namespaces import is_demo
     from text2sql.config.schema import json_schema
-    from text2sql.db.connect import locate, open_database, short_name
+    from text2sql.db.connect import open_database, short_name
     from text2sql.demo import KNOWLEDGE, demo_database
     from text2sql.errors import ConfigError
     from text2sql.knowledge.drafts import draft_notes
@@ -66,40 +70,75 @@ def init(
 
     if config.exists():
         raise ConfigError(f"{config} exists already. Edit it, or name another file with --config.")
+    model = model or (None if base_url else offer_ollama())
+    dbt = dbt or (None if db else offer_dbt())
+    if dbt and not dbt.exists():
+        raise ConfigError(f"The dbt project {dbt} does not exist.")
     settings = {"model": model or "local"} | ({"base_url": base_url} if base_url else {})
-    load_model(ModelSettings.model_validate(settings))
+    chosen = load_model(ModelSettings.model_validate(settings))
     folder = make_dir(config.parent)
-    if copies_demo := db is None or is_demo(db, Config()):
+    if copies_demo := (db is None and not dbt) or is_demo(db, Config()):
         if (folder := folder / "demo").exists():
             raise ConfigError(f"{folder} exists already. To use its database, name that with --db.")
         shutil.copyfile(demo_database(), make_dir(folder) / "shop.db")
         for path in KNOWLEDGE.values():
             (shutil.copytree if path.is_dir() else shutil.copyfile)(path, folder / path.name)
-    location = locate(folder / "shop.db" if copies_demo else str(db))
+    keys = connection_of(dbt) if dbt and not db else {"uri": str(folder / "shop.db" if copies_demo else db)}
+    location = _location(keys)
     catalog = open_database(location).catalog
     name = re.sub(r"\W+", "_", short_name(location))
     if not (notes := config.with_name(f"{name}.notes.yml")).exists():
         write_text(notes, draft_notes(catalog))
     schema = config.with_name(f"{config.stem}.schema.json")
     write_text(schema, json.dumps(json_schema(), indent=2) + "\n")
+    home = config.parent.resolve()
+    saved = {"uri": _uri(location, home)} if "uri" in keys else _without_password(keys)
     text = TEMPLATE.format(
         schema=schema.name,
         off="" if copies_demo else "# ",
         inside="demo/" if copies_demo else "",
-        plan="metric_to_sql" if copies_demo else "reflection",
-        model="\n".join(f"    {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items()),
+        plan=_plan(copies_demo and chosen.profile.reads_long_queries),
+        model=_lines(settings),
+        dbt=f"dbt: {json.dumps(_path(dbt.resolve(), home), ensure_ascii=False)}" if dbt else "# dbt: analytics/",
         name=name,
         notes=notes.name,
-        uri=json.dumps(uri := _uri(location, config.parent.resolve()), ensure_ascii=False),
+        location=_lines(saved),
     )
     write_text(config, text)
     flag = "" if config == Path("agent.yml") else f" --config {config}"
-    if PASSWORD in uri:
-        say(f"The password was not saved. Put it in the environment variable {PASSWORD}, encoded as in a URL.")
+    if PASSWORD in str(saved):
+        encoded = ", encoded as in a URL" if "uri" in saved else ""
+        say(f"The password was not saved. Put it in the environment variable {PASSWORD}{encoded}.")
     say(f'Wrote {config}, {notes}, and {schema} for your editor. Next: text2sql ask{flag} "your question"')
 
 
+def _location(keys: dict[str, Any]) -> Path | str:
+    from text2sql.base.entries import Entry
+    from text2sql.db.connect import locate
+    from text2sql.db.servers.urls import url_from
+
+    return locate(Entry(keys["uri"]).plain() if "uri" in keys else url_from(keys["type"], Entry.of(keys).plain()))
+
+
+def _plan(uses_metrics: bool) -> str:
+    return "workflow:\n  plan: metric_to_sql" if uses_metrics else "# workflow:\n#   plan: reflection"
+
+
+def _lines(keys: dict[str, Any]) -> str:
+    return "\n".join(f"    {key}: {json.dumps(value, ensure_ascii=False)}" for key, value in keys.items())
+
+
+def _without_password(keys: dict[str, Any]) -> dict[str, Any]:
+    is_kept = re.fullmatch(r"(\$\{\w+\})?", keys.get("password", ""))
+    return keys if is_kept else keys | {"password": f"${{{PASSWORD}}}"}
+
+
 def _uri(location: Path | str, folder: Path) -> str:
-    if isinstance(location, str):
-        return re.sub(r"(://[^:/@]*:)[^@]+(?=@)|([?&]password=)[^&]+", rf"\1\2${{{PASSWORD}}}", location)
-    return os.path.relpath(location, folder) if location.is_relative_to(folder) else str(location)
+    if isinstance(location, Path):
+        return _path(location, folder)
+    in_place = r"(?i)(://[^:/@;?]*:)(?!\d+[/;?])[^@]+(?=@)|([?&](?:password|pwd|token)=)[^&]+|(;(?:password|pwd)=)[^;]+"
+    return re.sub(rf"{in_place}|(:thin:\w+/)[^@]+", rf"\1\2\3\4${{{PASSWORD}}}", location)
+
+
+def _path(path: Path, folder: Path) -> str:
+    return os.path.relpath(path, folder) if path.is_relative_to(folder) else str(path)

@@ -118,7 +118,7 @@ def _named(item: Entry, namespace: str, keys: tuple[str, ...] | None) -> tuple[s
             f"the namespace {namespace} needs a `uri`, `dbs`, a `path_pattern`, or a server's `type` and `host`."
         )
     text = fields["uri"].text("uri") if "uri" in fields else ""
-    parts = {key: fields[key].plain() for key in SERVER_KEYS if key in fields and not text}
+    parts = {key: fields[key].written or fields[key].plain() for key in SERVER_KEYS if key in fields and not text}
     try:
         if not text:
             from text2sql.db.servers.urls import url_from

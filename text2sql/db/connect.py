@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from text2sql.base.files import user_path
+from text2sql.base.imports import installed, load
 from text2sql.db.database import Database, Descriptions
 from text2sql.db.options import DatabaseOptions
 from text2sql.db.sqlite import SQLiteDatabase
@@ -11,7 +12,8 @@ from text2sql.db.tabular import SUFFIXES
 from text2sql.errors import ConfigError, nearest
 
 FILE_ENGINES = ("sqlite", "duckdb")
-URL = re.compile(r"(?P<engine>[a-zA-Z]\w+)(\+\w+)?://(?P<rest>.*)", re.DOTALL)
+ENGINES = "text2sql.engines"
+URL = re.compile(r"(?i:jdbc:)?(?P<engine>[a-zA-Z]\w+)(\+\w+)?:(//|thin:)(?P<rest>.*)", re.DOTALL)
 
 Location = Path | str
 """A file or a folder, or a server's URL."""
@@ -24,13 +26,17 @@ def locate(location: str | Path, relative_to: Path = Path()) -> Location:
         if url["engine"].lower() not in FILE_ENGINES:
             return text
         text = url["rest"].removeprefix("/").partition("?")[0]
+    if re.search(r"(?i)(^|[ ;])(password|pwd|dbname|host|server)=", text) and not Path(text).exists():
+        raise ConfigError("That is a connection string. Write it as a URL: ENGINE://USER:PASSWORD@HOST:PORT/NAME.")
     if text in ("", ":memory:"):
         raise ConfigError("An in-memory database would be empty. Name a database file.")
     return (relative_to / user_path(text)).resolve()
 
 
 def short_name(location: Location) -> str:
-    return location.stem if isinstance(location, Path) else re.split("[/@]", location.partition("?")[0].rstrip("/"))[-1]
+    if isinstance(location, Path):
+        return location.stem
+    return re.split("[/@]", re.split("[?;](?!.*@)|[?]", location)[0].rstrip("/"))[-1]
 
 
 def without_secrets(location: Location) -> str:
@@ -78,8 +84,16 @@ def _header(path: Path) -> bytes:
 
 
 def _open_server(text: str, descriptions: Descriptions | None, options: DatabaseOptions | None) -> Database:
-    from text2sql.db.servers import mysql, postgres, server, trino, urls
+    """A scheme that no engine has, such as `clickhouse+native`, is left to SQLAlchemy."""
+    from text2sql.db.servers.alchemy import AlchemyDatabase
+    from text2sql.db.servers.server import ServerDatabase
+    from text2sql.db.servers.urls import read_url
 
-    url = urls.read_url(text)
-    kinds = {"postgresql": postgres.PostgresDatabase, "mysql": mysql.MySQLDatabase, "trino": trino.TrinoDatabase}
-    return kinds.get(url.get_backend_name(), server.ServerDatabase)(url, descriptions, options)
+    url, kind = read_url(text), AlchemyDatabase
+    if (scheme := url.get_backend_name()) in installed(ENGINES):
+        kind = load(scheme, "engine", ENGINES)
+        if not (isinstance(kind, type) and issubclass(kind, ServerDatabase)):
+            raise ConfigError(f"The engine '{scheme}' must be a subclass of text2sql.engine.ServerDatabase.")
+        if "+" in url.drivername and not issubclass(kind, AlchemyDatabase):
+            kind = AlchemyDatabase
+    return kind(url, descriptions, options)

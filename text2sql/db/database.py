@@ -28,14 +28,16 @@ from text2sql.errors import (
 )
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Catalog, Table
+from text2sql.sql.describe import quote_table
 from text2sql.sql.guard import guard
 
 DEFAULT_TIMEOUT = 30.0
 DEFAULT_MAX_ROWS = 1000
 CATALOG_TIMEOUT = 120.0
-INTERRUPTED = re.compile(r"(?i)interrupt|cancel|time")
+INTERRUPTED = re.compile(r"(?i)interrupt|cancel|time|abort")
 UNAVAILABLE = re.compile(
     r"(?i)database is locked|server closed the connection|terminating connection|lost connection|has gone away"
+    r"|connection (refused|reset|aborted)|failed to (connect|establish)|max retries exceeded"
 )
 
 Descriptions = Mapping[tuple[str, str], str]
@@ -67,6 +69,10 @@ class Database(ABC):
     driver_errors: tuple[type[Exception], ...]
     default_schema = "main"
     rows_at_once = 250
+    has_lock = True
+    """The engine itself refuses a write, whatever the account may do."""
+    server_keeps_deadline = True
+    """A query stops at its time limit even if this process dies."""
 
     def __init__(
         self, name: str, descriptions: Descriptions | None = None, options: DatabaseOptions | None = None
@@ -87,20 +93,30 @@ class Database(ABC):
         access: Access | None = None,
     ) -> Result:
         """Raises QueryError. `max_rows=None` fetches everything."""
-        with self.stream(sql, timeout, cancelled, access) as (columns, fetch):
+        most = None if max_rows is None else max_rows + 1
+        with self._stream(sql, timeout, cancelled, access, most) as (columns, fetch):
             rows = fetch(max_rows + 1) if max_rows is not None else []
             while max_rows is None and (batch := fetch(10_000)):
                 rows += batch
             truncated = max_rows is not None and (len(rows) > max_rows or bool(fetch(1)))
         return Result.model_construct(columns=columns, rows=tuple(rows[:max_rows]), truncated=truncated)
 
-    @contextmanager
     def stream(
         self, sql: str, timeout: float, cancelled: threading.Event | None = None, access: Access | None = None
+    ) -> AbstractContextManager[RowStream]:
+        return self._stream(sql, timeout, cancelled, access, None)
+
+    @property
+    def is_billed(self) -> bool:
+        return self.dialect in BILLED
+
+    @contextmanager
+    def _stream(
+        self, sql: str, timeout: float, cancelled: threading.Event | None, access: Access | None, max_rows: int | None
     ) -> Iterator[RowStream]:
         sql = self.guard(sql, access)
         with self._connection(timeout, cancelled) as connection:
-            self._admit(connection, sql)
+            self._admit(connection, sql, max_rows)
             cursor = self._execute(connection, sql)
             yield tuple(column[0] for column in cursor.description or ()), Fetcher(cursor.fetchmany, self.rows_at_once)
 
@@ -187,6 +203,18 @@ class Database(ABC):
         tables = [self._described(table) if self._descriptions else table for table in self._read_tables(warnings)]
         return Catalog(tables, self.dialect, warnings, self.default_schema)
 
+    def _is_readable(self, view: Table, warnings: list[str]) -> bool:
+        """Some engines go on listing the columns of a view whose table is gone."""
+        try:
+            with self._connection(CATALOG_TIMEOUT, None) as connection:
+                self._prepare(connection, f"SELECT * FROM {quote_table(view, self.dialect)}")
+        except DatabaseUnavailable:
+            raise
+        except QueryError as error:
+            warnings.append(left_out(view.full_name, True, str(error).partition("\n")[0]))
+            return False
+        return True
+
     def _described(self, table: Table) -> Table:
         columns = tuple(
             column.replace(comment=text)
@@ -205,7 +233,7 @@ class Database(ABC):
     def _vet(self, tree: exp.Expr) -> None:  # noqa: B027
         """Raises QueryNotAllowed for what only this database can tell to be unsafe."""
 
-    def _admit(self, connection: Any, sql: str) -> None:  # noqa: B027
+    def _admit(self, connection: Any, sql: str, max_rows: int | None) -> None:  # noqa: B027
         """Raises QueryNotAllowed if the query would cost too much."""
 
     def _explain(self, error: Exception) -> str:
@@ -227,6 +255,10 @@ class Database(ABC):
 
     @abstractmethod
     def _read_tables(self, warnings: list[str]) -> list[Table]: ...
+
+
+def left_out(name: str, is_view: bool, reason: object) -> str:
+    return f"The {'view' if is_view else 'table'} {name} cannot be read and was left out: {reason}"
 
 
 class FileDatabase(Database):

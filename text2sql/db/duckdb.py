@@ -1,4 +1,7 @@
+import glob
+import re
 import tempfile
+import threading
 import uuid
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,21 +11,22 @@ from pathlib import Path
 import duckdb
 
 from text2sql.db.database import Cursor, FileDatabase, TableStats
+from text2sql.db.duckdb_times import ExactTimes
 from text2sql.db.memory import engine_megabytes
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused
 from text2sql.sql.catalog import Column, ForeignKey, Table
 from text2sql.sql.parse import split
 
-LOCKED: dict[str, str | bool | int | float | list[str]] = {
-    "enable_external_access": False,
+SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,
     # A large query spills to disk, by default beside the user's file. Queries may read this folder.
     "temp_directory": str(Path(tempfile.gettempdir()) / f"text2sql-{uuid.uuid4().hex}"),
     "memory_limit": f"{engine_megabytes()}MiB",
-    "lock_configuration": True,
 }
+DATA_FILE = re.compile(r"""(?i)['"]((?:[^'"]|'')+\.(?:parquet|csv|csv\.gz))['"]""")
+_opening = threading.Lock()
 
 OURS = "database_name = current_database()"
 
@@ -42,7 +46,11 @@ class DuckDBDatabase(FileDatabase):
 
     def _connect(self, timeout: float) -> duckdb.DuckDBPyConnection:
         try:
-            return duckdb.connect(str(self.path), read_only=True, config=LOCKED)
+            with _opening:
+                connection = duckdb.connect(str(self.path), read_only=True, config=SETTINGS)
+                if not connection.execute("SELECT current_setting('lock_configuration')").fetchall()[0][0]:
+                    self._lock(connection)
+                return connection
         except duckdb.Error as error:
             if "different configuration" in str(error) or "lock on file" in str(error):
                 raise DatabaseUnavailable(
@@ -51,8 +59,26 @@ class DuckDBDatabase(FileDatabase):
                 ) from error
             raise DatabaseUnavailable(str(error)) from error
 
+    def _lock(self, connection: duckdb.DuckDBPyConnection) -> None:
+        """Of all files, only those that the database's own views read stay open, as dbt's external models need."""
+        views = connection.execute(f"SELECT sql FROM duckdb_views() WHERE {OURS} AND NOT internal").fetchall()
+        named = {name.replace("''", "'") for (sql,) in views for name in DATA_FILE.findall(sql) if "://" not in name}
+        paths = [str(folder / name) for name in named for folder in (Path(), Path.cwd(), self.path.parent)]
+        settings = {
+            "file_search_path": str(self.path.parent),
+            "allowed_paths": [*paths, *(file for path in paths for file in glob.glob(path, recursive=True))],  # noqa: PTH207
+        }
+        for name, value in (settings if named else {}).items():
+            connection.execute(f"SET GLOBAL {name} = ?", [value])
+        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+
     def _execute(self, connection: duckdb.DuckDBPyConnection, sql: str) -> Cursor:
-        return connection.execute(self._statement(connection, sql))
+        statement = self._statement(connection, sql)
+        relation = connection.sql(statement)
+        if not ExactTimes.is_needed(relation):
+            return connection.execute(statement)
+        (tokens,) = split(sql, "duckdb")
+        return ExactTimes(connection, sql[tokens[0].start : tokens[-1].end + 1], relation)
 
     def _prepare(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
         connection.sql(self._statement(connection, sql))  # A relation is bound at once, and run only when read.
@@ -102,7 +128,7 @@ class DuckDBDatabase(FileDatabase):
                 foreign_keys[schema, table].append(ForeignKey(columns=own, table=full_name, references=references))
             else:
                 primary_keys[schema, table] = tuple(own)
-        return [
+        tables = [
             Table(
                 name=name,
                 schema_name="" if schema == "main" else schema,
@@ -119,3 +145,4 @@ class DuckDBDatabase(FileDatabase):
                 "AND NOT internal ORDER BY 1, 2"
             )
         ]
+        return [table for table in tables if not table.is_view or self._is_readable(table, warnings)]

@@ -30,7 +30,8 @@ class DataReader(Protocol):
     def cached_until_data_changes(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T: ...
 
     @property
-    def is_billed(self) -> bool: ...
+    def may_scan(self) -> bool:
+        """If not, `query` raises ScanNotAllowed."""
 
     def table_stats(self) -> Mapping[str, TableStats]: ...
 

@@ -6,9 +6,10 @@ from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from text2sql.db.database import Cursor, FileDatabase
+from text2sql.db.database import Cursor, FileDatabase, left_out
 from text2sql.db.memory import MAX_CELL_BYTES, engine_megabytes, is_memory_capped
 from text2sql.db.result import Row
+from text2sql.db.sqlite_collations import add_stand_ins, own_collations
 from text2sql.errors import QueryError
 from text2sql.sql.catalog import Column, ForeignKey, Table
 from text2sql.sql.describe import literal
@@ -70,6 +71,8 @@ class SQLiteDatabase(FileDatabase):
         connection.text_factory = self.decode
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
         connection.set_authorizer(_authorize)
+        with suppress(sqlite3.DatabaseError):  # The query then says what is wrong with the file.
+            add_stand_ins(connection)
         return connection
 
     @staticmethod
@@ -94,6 +97,10 @@ class SQLiteDatabase(FileDatabase):
         columns, keys = (self._of_all_tables(pragma) for pragma in (COLUMNS, KEYS))
         virtual = [name for name, _, ddl in entries if ddl.upper().startswith("CREATE VIRTUAL")]
         shadows = {f"{name}_{suffix}" for name in virtual for suffix in SHADOW_SUFFIXES}
+        warnings += [
+            f"The collation {name} is not known here. Text in it is compared without case and accents."
+            for name in sorted(own_collations([ddl for _, _, ddl in entries]))
+        ]
         tables = {}
         for name, kind, ddl in entries:
             if name not in shadows:
@@ -101,7 +108,7 @@ class SQLiteDatabase(FileDatabase):
                     rows = columns.get(name) or self._of_all_tables(COLUMNS, f"m.name = {literal(name)}").get(name, [])
                     tables[name.lower()] = self._read_table(name, kind == "view", ddl, rows)
                 except QueryError as error:
-                    warnings.append(f"The {kind} {name} cannot be read and was left out: {error}")
+                    warnings.append(left_out(name, kind == "view", error))
         return [table.replace(foreign_keys=_keys(keys.get(table.name, []), tables)) for table in tables.values()]
 
     def _of_all_tables(self, query: str, which: str = PLAIN_TABLES) -> dict[str, list[Row]]:

@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -57,6 +58,16 @@ class Examples:
         wording, _ = question_key(question, "")
         return Examples(example for example in self if example.key[0] != wording)
 
+    def of_the_same_shape(self, question: str) -> "Examples":
+        """For a model that copies what it sees: those of whose words the question has most, values apart."""
+        asked = set(search_terms(question))
+
+        def masked(example: Example) -> set[str]:
+            values = search_terms(" ".join(re.findall(r"'[^']*'", example.sql)))
+            return {term for term in search_terms(example.question) if term not in values and not term.isdigit()}
+
+        return Examples(one for one in self if len(masked(one) - asked) <= len(masked(one)) // 4)
+
     def similar(self, question: str, catalog: Catalog, limit: int) -> list[Example]:
         """By shared words, a rare word counting for more. One that no longer fits the schema is left out."""
         examples = list(self)
@@ -105,7 +116,10 @@ def verified(question: str, sql: str, evidence: str, db: DataReader, today: dt.d
     """Raises QueryError unless the query only reads, and runs."""
     if not question.strip():
         raise ConfigError("An example needs a question.")
-    db.query(sql, max_rows=1)
+    if db.may_scan:
+        db.query(sql, max_rows=1)
+    else:
+        db.prepare(sql)
     columns = columns_digest(sql, db.catalog)
     return Example(question=question.strip(), sql=sql.strip(), evidence=evidence, columns=columns, verified_on=today)
 

@@ -4,7 +4,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from text2sql.db.reader import DataReader
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused, QueryTimeout
@@ -12,6 +12,7 @@ from text2sql.knowledge.profile.copies import fresher_twin, twins
 from text2sql.knowledge.profile.profile import Profile
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
+from text2sql.sql.functions import IN_PROCESS
 from text2sql.sql.keys import Keys
 from text2sql.sql.probe import Rows, loosely
 from text2sql.sql.profile import JoinProfile, TableProfile
@@ -23,6 +24,7 @@ SECONDS_PAUSED = 3600
 """A rule that was too slow on some tables does not read those again for so long."""
 TOO_SLOW = "it takes too long on this data"
 OUT_OF_TIME = "the time for checks was used up"
+BILLED = "this database charges for what is read; `text2sql learn` allows it"
 MAX_VALUES = 20_000
 MAX_LENGTH = 200
 MAX_COLUMNS_KEPT = 200
@@ -113,20 +115,46 @@ class DatabaseProbe:
         return texts.counts if texts else {}
 
     def values(self, table: Table, column: Column) -> Values:
-        kept, key = self._db.cached_until_data_changes(self.catalog, _values_by_column), (table.full_name, column.name)
-        with suppress(KeyError):
-            return kept[key]
-        if (texts := self._profile.texts(table, column)) and texts.is_complete:
-            return _keep(kept, key, _by_loose_spelling(texts.counts))
-        name, source = exact(column), exact(table)
-        text = f"CAST({name} AS TEXT)"
-        sql = f"SELECT DISTINCT {text} FROM {source} WHERE length({text}) <= {MAX_LENGTH} LIMIT {MAX_VALUES}"
-        rows = self.rows(standard(sql, self._db.dialect), MAX_VALUES)
-        if rows is None:
-            return None
-        return _keep(kept, key, _by_loose_spelling(value for (value,) in rows) if len(rows) < MAX_VALUES else None)
+        self.read_values(table, [column])
+        return self._kept().get((table.full_name, column.name))
+
+    def read_values(self, table: Table, columns: Sequence[Column]) -> None:
+        kept, unread = self._kept(), []
+        if len(kept) >= MAX_COLUMNS_KEPT and any((table.full_name, one.name) not in kept for one in columns):
+            kept.clear()
+        for column in columns:
+            if (table.full_name, column.name) in kept:
+                continue
+            if (texts := self._profile.texts(table, column)) and texts.is_complete:
+                kept[table.full_name, column.name] = _by_loose_spelling(texts.counts)
+            else:
+                unread.append(column)
+        at_once = 1 if self._db.dialect in IN_PROCESS else max(len(unread), 1)
+        for start in range(0, len(unread), at_once):
+            self._read_distinct(table, unread[start : start + at_once])
+
+    def _kept(self) -> dict[tuple[str, str], Values]:
+        return self._db.cached_until_data_changes(self.catalog, _values_by_column)
+
+    def _read_distinct(self, table: Table, columns: Sequence[Column]) -> None:
+        parts = [
+            f"SELECT * FROM (SELECT DISTINCT {place} AS place, {text} AS v FROM {exact(table)} "
+            f"WHERE length({text}) <= {MAX_LENGTH} LIMIT {MAX_VALUES}) AS part_{place}"
+            for place, text in enumerate(f"CAST({exact(column)} AS TEXT)" for column in columns)
+        ]
+        sql = standard(" UNION ALL ".join(parts), self._db.dialect)
+        if (rows := self.rows(sql, MAX_VALUES * len(columns))) is None:
+            return
+        found = defaultdict(list)
+        for place, value in rows:
+            found[place].append(value)
+        for place, column in enumerate(columns):
+            is_whole = len(found[place]) < MAX_VALUES
+            self._kept()[table.full_name, column.name] = _by_loose_spelling(found[place]) if is_whole else None
 
     def _reason_to_skip(self) -> str | None:
+        if not self._db.may_scan:
+            return BILLED
         if self._db.cached(self.catalog, _pauses).get(self._rule, 0) > time.monotonic():
             return TOO_SLOW
         is_cancelled = self._cancelled and self._cancelled.is_set()
@@ -143,10 +171,3 @@ class DatabaseProbe:
             self._failures[sql] = "the database could not run its test"
         self._seconds -= time.monotonic() - started
         return self._failures.get(sql)
-
-
-def _keep(kept: dict[tuple[str, str], Values], key: tuple[str, str], values: Values) -> Values:
-    if len(kept) >= MAX_COLUMNS_KEPT:
-        kept.clear()
-    kept[key] = values
-    return values

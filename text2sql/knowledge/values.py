@@ -5,7 +5,7 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from itertools import islice
+from itertools import groupby, islice
 
 from text2sql.base.frozen import Frozen
 from text2sql.db.reader import DataReader
@@ -15,8 +15,12 @@ from text2sql.language.english.common import STOPWORDS, stem
 from text2sql.language.words import IS_UNSPACED, terms, words
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact, standard
+from text2sql.sql.functions import IN_PROCESS
 
 MAX_ROWS = 200_000
+MAX_CELLS = 2_000_000
+COLUMNS_AT_ONCE = 100
+"""In one query to a server."""
 MAX_DISTINCT = 20_000
 MAX_LENGTH = 100
 SECONDS_A_COLUMN = 1.0
@@ -117,30 +121,45 @@ class ValueIndex:
         return values <= 3 or bool(re.search(rf"(?<=\W)(?=[A-Z])(?i:{re.escape(word)})(?!\w)", text))
 
     def _fill(self, db: DataReader, todo: Sequence[tuple[Table, Column]]) -> None:
-        deadline = time.monotonic() + SECONDS_A_QUESTION
-        profile, too_slow = Profile.of(db), set()
+        deadline, profile = time.monotonic() + SECONDS_A_QUESTION, Profile.of(db)
+        unread: list[tuple[Table, Column]] = []
         for table, column in todo:
-            if time.monotonic() > deadline:
-                return
-            self._read.add((table.full_name, column.name))
             texts = profile.texts(table, column)
             if (texts and texts.is_complete) or (profile.was_learnt and profile.has(table)):
+                self._read.add((table.full_name, column.name))
                 counts = texts.counts if texts else {}
                 self._add(table.full_name, column.name, {v: n for v, n in counts.items() if _is_a_value(v)})
-                continue
-            if table.full_name in too_slow:
-                continue
-            try:
-                rows = db.query(_distinct(table, column, db.dialect), MAX_DISTINCT, SECONDS_A_COLUMN).rows
-            except DatabaseUnavailable:
-                self._read.remove((table.full_name, column.name))
-                return
-            except QueryTimeout:
-                too_slow.add(table.full_name)
-            except QueryError:
-                continue  # Values are a help, not a need. The query that reads this column will say what is wrong.
-            else:
-                self._add(table.full_name, column.name, {value: count for value, count in rows if value.strip()})
+            elif db.may_scan:
+                unread.append((table, column))
+        at_once = 1 if db.dialect in IN_PROCESS else COLUMNS_AT_ONCE
+        for table, pairs in groupby(unread, lambda pair: pair[0]):
+            columns = [column for _, column in pairs]
+            for start in range(0, len(columns), at_once):
+                if time.monotonic() > deadline:
+                    return
+                try:
+                    self._read_columns(db, table, columns[start : start + at_once])
+                except DatabaseUnavailable:
+                    return
+                except QueryTimeout:
+                    self._read |= {(table.full_name, column.name) for column in columns}
+                    break
+
+    def _read_columns(self, db: DataReader, table: Table, columns: Sequence[Column]) -> None:
+        counts: defaultdict[int, dict[str, int]] = defaultdict(dict)
+        try:
+            seconds = min(SECONDS_A_COLUMN * len(columns), SECONDS_A_QUESTION)
+            rows = db.query(_distinct(table, columns, db.dialect), MAX_DISTINCT * len(columns), seconds).rows
+        except (DatabaseUnavailable, QueryTimeout):
+            raise
+        except QueryError:
+            rows = ()  # Values are a help, not a need. The query that reads this column will say what is wrong.
+        for place, value, count in rows:
+            if value.strip():
+                counts[place][value] = count
+        for place, column in enumerate(columns):
+            self._read.add((table.full_name, column.name))
+            self._add(table.full_name, column.name, counts[place])
 
     def _add(self, table: str, column: str, counts: dict[str, int]) -> None:
         values = sorted(counts)
@@ -185,10 +204,15 @@ def _holds_text(column: Column, dialect: str) -> bool:
     return column.is_text
 
 
-def _distinct(table: Table, column: Column, dialect: str) -> str:
-    name = exact(column)
-    value, is_text = (name, "typeof(v) = 'text'") if dialect == "sqlite" else (f"CAST({name} AS TEXT)", "1 = 1")
-    rows = f"SELECT {value} AS v FROM {exact(table)} LIMIT {MAX_ROWS}"
-    return standard(
-        f"SELECT v, count(*) FROM ({rows}) AS t WHERE {is_text} AND length(v) <= {MAX_LENGTH} GROUP BY v", dialect
-    )
+def _distinct(table: Table, columns: Sequence[Column], dialect: str) -> str:
+    """Each row has the place of a column, one of its values, and how often that occurs."""
+    most_rows, parts = min(MAX_ROWS, MAX_CELLS // len(columns)), []
+    for place, name in enumerate(map(exact, columns)):
+        value, is_text = (name, "typeof(v) = 'text'") if dialect == "sqlite" else (f"CAST({name} AS TEXT)", "1 = 1")
+        rows = f"SELECT {value} AS v FROM {exact(table)} LIMIT {most_rows}"
+        counted = (
+            f"SELECT {place} AS place, v, count(*) AS n FROM ({rows}) AS t "
+            f"WHERE {is_text} AND length(v) <= {MAX_LENGTH} GROUP BY v LIMIT {MAX_DISTINCT}"
+        )
+        parts.append(f"SELECT * FROM ({counted}) AS part_{place}")
+    return standard(" UNION ALL ".join(parts), dialect)

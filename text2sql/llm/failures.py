@@ -1,17 +1,22 @@
 """What a model service's error means: wait, change the request, or stop."""
 
+import html
 import os
 import re
 import time
 from collections.abc import Iterable
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from text2sql.errors import ModelError
 
 TOO_LONG = re.compile(
-    r"context[ _](length|window|size)|too many (input )?tokens|(prompt|input) is too long|maximum number of tokens",
+    r"context[ _](length|window|size)|too many (input )?tokens|(prompt|input) is too long|maximum number of tokens"
+    r"|maximum model length|range of input length",
     re.IGNORECASE,
 )
+TOO_LARGE_A_MINUTE = re.compile(r"(?i)request too large")
+"""With status 429, when one request has more tokens than the account may send in a minute."""
 NO_QUOTA = re.compile(
     r"insufficient[ _](quota|balance|credit|funds)|exceeded your current quota|credit balance|billing_hard_limit",
     re.IGNORECASE,
@@ -25,11 +30,15 @@ class ServiceFailure(Exception):
 
     def __init__(self, status: int | None, message: str, retry_after: str | None = None) -> None:
         super().__init__(message)
-        self.status, self.message, self.wait = status, message, _seconds(retry_after)
+        self.status, self.message, self.wait = status, _without_html(message), _seconds(retry_after)
 
     @property
     def is_too_long(self) -> bool:
-        return self.status == 413 or (self.status != 429 and bool(TOO_LONG.search(self.message)))
+        return self.status == 413 or bool((TOO_LARGE_A_MINUTE if self.status == 429 else TOO_LONG).search(self.message))
+
+    @property
+    def is_outage(self) -> bool:
+        return self.may_pass or self.status in (200, 401, 402, 403, 404) or self.is_out_of_quota
 
     @property
     def is_out_of_quota(self) -> bool:
@@ -56,7 +65,7 @@ class ServiceFailure(Exception):
 
 
 class ToolsRejected(ModelError):
-    """The service has no native tool calls. The model remembers, and the caller can go on in plain text."""
+    """The service has no native tool calls, or garbles them. The caller can go on in plain text."""
 
 
 def redact(text: str, secrets: Iterable[str] = ()) -> str:
@@ -64,6 +73,28 @@ def redact(text: str, secrets: Iterable[str] = ()) -> str:
     for secret in sorted({*secrets, *from_environment} - {""}, key=len, reverse=True):
         text = re.sub(re.escape(secret) if len(secret) >= 8 else rf"\b{re.escape(secret)}\b", "***", text)
     return SECRET_SHAPE.sub("***", text)
+
+
+def failure_in(data: Any, status: int, retry_after: str | None = None) -> ServiceFailure:
+    """From the body of a reply. Gateways also send an error with status 200, and its own status inside."""
+    error = data.get("error", data) if isinstance(data, dict) else data
+    if not isinstance(error, dict):
+        return ServiceFailure(502 if status == 200 else status, str(error), retry_after)
+    if status == 200:
+        status = int(error["code"]) if re.fullmatch(r"[45]\d\d", str(error.get("code"))) else 502
+    message, code = error.get("message"), error.get("code") or error.get("type")
+    if message and isinstance(code, str):
+        message = f"{message} ({code})"
+    return ServiceFailure(status, str(message or error), retry_after)
+
+
+def _without_html(message: str) -> str:
+    """A proxy's error page says all in its title."""
+    if not (page := re.search(r"(?is)<(!doctype html|html|head|body)\b.*", message)):
+        return message
+    title = re.search(r"(?is)<(title|h1)[^>]*>(.*?)</\1>", page[0])
+    said = " ".join(html.unescape(re.sub(r"<[^>]*>", "", title[2])).split()) if title else ""
+    return f"{message[: page.start()]}a web page came in place of a reply{f': {said}' if said else ''}"
 
 
 def _seconds(retry_after: str | None) -> float | None:

@@ -10,9 +10,12 @@ from text2sql.awel.threads import in_thread
 from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import ServiceFailure
+from text2sql.llm.keys import is_third_party
 from text2sql.llm.service import ServiceModel
 from text2sql.llm.settings import ModelSettings
 
+NO_KEY = "none"
+"""Without any, litellm would send the one in the environment."""
 PROVIDERS = {"claude": "anthropic", "qwen": "openai", "litellm": ""}
 """Values of `type` for which litellm has another name, or none."""
 
@@ -31,7 +34,7 @@ class LiteLLMModel(ServiceModel):
         listener(Event("progress", "Loading litellm"))
         litellm = await in_thread(_litellm)
         try:
-            litellm.get_llm_provider(self.name, api_base=self.settings.base_url)
+            self.provider = litellm.get_llm_provider(self.name, api_base=self.settings.base_url)[1]
         except Exception:
             raise ConfigError(
                 f"The model '{self.name}' is not known. Use `local`, a name under `models:` in agent.yml, "
@@ -52,7 +55,7 @@ class LiteLLMModel(ServiceModel):
             response = litellm.completion(
                 **body,
                 api_base=self.settings.base_url,
-                api_key=self.api_key or None,
+                api_key=self.api_key or (NO_KEY if is_third_party(self.provider, self.settings.base_url) else None),
                 timeout=self.settings.timeout,
                 max_retries=0,
             )

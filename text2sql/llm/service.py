@@ -2,16 +2,19 @@
 
 import asyncio
 import json
+import os
 import random
 import re
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from text2sql.base.events import Event, Listener
-from text2sql.base.tokens import estimate_tokens
-from text2sql.errors import ConfigError, ModelError, PromptTooLong
-from text2sql.llm.failures import ServiceFailure, ToolsRejected, redact
+from text2sql.base.tokens import estimate_tokens, fewest_tokens
+from text2sql.errors import ConfigError, ModelError, ModelUnavailable, PromptTooLong
+from text2sql.llm.failures import ServiceFailure, ToolsRejected, failure_in, redact
+from text2sql.llm.keys import OWN_KEY, advice_on_key
 from text2sql.llm.model import Message, Model, Reply, Request, ToolCall
 from text2sql.llm.profiles import CAPABLE
 from text2sql.llm.settings import ModelSettings
@@ -22,16 +25,30 @@ ECHOED_FIELDS = ("reasoning_content", "reasoning_details", "thinking_blocks")
 CUT_OFF = ("length", "max_tokens", "model_length")
 BROKEN_OFF = ("error", "insufficient_system_resource")
 """With HTTP 200, and a part of the reply that may well parse."""
+ABOUT_TOOLS = re.compile(r"(?i)tool|function.call")
+ABOUT_SYSTEM_ROLE = re.compile(r"(?i)system|developer instruction|roles must alternate|only user and assistant")
+LONG_PROMPT = 2000
+"""Tokens. No context is smaller, so a shorter prompt needs no care."""
+LEAST_KEPT = 500
+"""A server that counts fewer tokens of a long prompt has not cut it, but does not count."""
+ROOM_FOR_REPLY = 256
 
 
 class ServiceModel(Model):
+    provider = ""
+    """Whose variable holds its key."""
+
     def __init__(self, name: str, settings: ModelSettings) -> None:
         if settings.base_url and not settings.base_url.startswith(("http://", "https://")):
             raise ConfigError("The model's base URL must start with http:// or https://.")
         self.name = name
         self.settings = settings
         self.api_key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
+        if settings.api_key is None and settings.base_url:
+            self.api_key = os.environ.get(OWN_KEY, "").strip()
         self._rejected: set[str] = set()
+        self._context: int | None = None
+        self._was_asked_for_context = False
 
     @cached_property
     def schema_tokens(self) -> int:
@@ -49,25 +66,81 @@ class ServiceModel(Model):
     def supports_tools(self) -> bool:
         return self.settings.tools is not False and "tools" not in self._rejected
 
+    async def context_tokens(self) -> int | None:
+        """As the server tells it, or has shown it by cutting a prompt."""
+        if not self._was_asked_for_context:
+            self._context = self._context or await self._ask_for_context()
+            self._was_asked_for_context = True
+        return self._context
+
     async def complete(self, request: Request, listener: Listener) -> Reply:
+        is_long = estimate_tokens(request.text) > LONG_PROMPT
+        if is_long and (room := await self.context_tokens()) and fewest_tokens(request.text) + ROOM_FOR_REPLY > room:
+            raise self._too_long(f"its context holds {room:,} tokens")
         failures = 0
         while True:
             body = self._body(request)
             try:
-                return self._reply(request, await self._send(body))
+                return self._if_whole(request, self._reply(request, await self._send(body)))
             except ServiceFailure as caught:
                 failure = caught
             failure.message = self._redact(failure.message)
             if failure.is_too_long:
-                raise PromptTooLong(f"The prompt is too long for {self.name}: {failure.message}")
+                raise self._too_long(failure.message)
             if self._learn_from(failure, body):
                 continue
             failures += 1
             wait = failure.wait or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.75, 1.25)
-            if not failure.may_pass or failures > self.settings.retries or wait > LONGEST_WAIT:
-                raise ModelError(failure.explain(self._service, failures))
-            listener(Event("progress", f"Waiting {wait:.0f} s for {self.name} ({failure.status or 'no connection'})"))
-            await asyncio.sleep(wait)
+            if failure.may_pass and failures <= self.settings.retries and wait <= LONGEST_WAIT:
+                listener(
+                    Event("progress", f"Waiting {wait:.0f} s for {self.name} ({failure.status or 'no connection'})")
+                )
+                await asyncio.sleep(wait)
+            elif is_long and await self._takes_a_shorter(failure, body):
+                raise self._too_long(failure.message)
+            else:
+                raise self._error(failure, failures)
+
+    async def _ask_for_context(self) -> int | None:
+        return None
+
+    def _too_long(self, reason: str) -> PromptTooLong:
+        return PromptTooLong(f"The prompt is too long for {self.name}: {reason}")
+
+    def _if_whole(self, request: Request, reply: Reply) -> Reply:
+        """Some servers drop a part of a prompt that does not fit, and reply as if nothing had happened."""
+        counted = reply.input_tokens
+        if counted < LEAST_KEPT or (sent := fewest_tokens(request.text)) <= LONG_PROMPT // 2:
+            return reply
+        fills_a_context = any(size - 8 <= counted <= size for size in (2048, 4096, 8192)) and 1.1 * sent > counted
+        if counted < 0.9 * sent or fills_a_context:
+            raise self._too_long(
+                f"its server read only {counted:,} tokens of it. Give the server a larger context. "
+                "With Ollama, the model name ollama/NAME asks for one"
+            )
+        return reply
+
+    async def _takes_a_shorter(self, failure: ServiceFailure, body: dict[str, Any]) -> bool:
+        """Servers say "too long" in many ways. If the start of each message passes, that is what this one meant."""
+        if failure.status not in (400, 422, 429, 500) or failure.is_out_of_quota or failure.wait:
+            return False
+        messages = [one | {"content": one["content"] and one["content"][:200]} for one in body["messages"]]
+        limit = "max_completion_tokens" if "max_tokens" in self._rejected else "max_tokens"
+        try:
+            await self._send(body | {"messages": messages, limit: 16})
+        except ServiceFailure:
+            return False
+        return True
+
+    def _error(self, failure: ServiceFailure, tries: int) -> ModelError:
+        message = failure.explain(self._service, tries)
+        if advice := self._advice(failure):
+            message = f"{message}\n{advice}"
+        return ModelUnavailable(message) if failure.is_outage else ModelError(message)
+
+    def _advice(self, failure: ServiceFailure) -> str:
+        lacks_a_key = failure.status in (401, 403) and not self.api_key
+        return advice_on_key(self.provider, self.settings.base_url) if lacks_a_key else ""
 
     @abstractmethod
     async def _send(self, body: dict[str, Any]) -> Any:
@@ -81,7 +154,8 @@ class ServiceModel(Model):
         return redact(text, [self.api_key])
 
     def _body(self, request: Request) -> dict[str, Any]:
-        body: dict[str, Any] = {"model": self.name, "messages": [_message(m) for m in request.messages]}
+        messages = _without_system_role(request.messages) if "system" in self._rejected else request.messages
+        body: dict[str, Any] = {"model": self.name, "messages": list(map(_message, messages))}
         temperature = self.settings.temperature if request.temperature is None else request.temperature
         if temperature is not None and "temperature" not in self._rejected:
             body["temperature"] = temperature
@@ -102,13 +176,16 @@ class ServiceModel(Model):
         if is_ours and (failure.status in (400, 404, 422, 501) or re.search("response_format|json.schema", message)):
             self._rejected.add("response_format")
             return True
-        if (
-            failure.status in (400, 404, 422, 500, 501)
-            and "tools" in body
-            and re.search(r"tool|function.call", message)
-        ):
-            self._rejected.add("tools")
+        is_refusal = failure.status in (400, 404, 422, 500, 501)
+        # One call that the server could not parse says nothing about the next.
+        if is_refusal and "tools" in body and ABOUT_TOOLS.search(message):
+            if "pars" not in message or re.search("support|enable|requires", message):
+                self._rejected.add("tools")
             raise ToolsRejected(failure.explain(self._service, 1))
+        is_about_roles = re.search("role|instruction|message|prompt", message) and ABOUT_SYSTEM_ROLE.search(message)
+        if is_refusal and is_about_roles and any(one["role"] == "system" for one in body["messages"]):
+            self._rejected.add("system")
+            return True
         if failure.status in (400, 422):
             for parameter, sign in (("temperature", "temperature"), ("max_tokens", "max_completion_tokens")):
                 if parameter in body and parameter not in self.settings.parameters and sign in message:
@@ -117,6 +194,8 @@ class ServiceModel(Model):
         return False
 
     def _reply(self, request: Request, completion: Any) -> Reply:
+        if isinstance(completion, dict) and completion.get("error") and not completion.get("choices"):
+            raise failure_in(completion, 200)
         try:
             choice = completion["choices"][0]
             message, usage = choice["message"], completion.get("usage") or {}
@@ -148,6 +227,13 @@ class ServiceModel(Model):
             return reply
         cost = reply.input_tokens * (input_price or 0) + reply.output_tokens * (output_price or 0)
         return reply.replace(cost=cost / 1e6)
+
+
+def _without_system_role(messages: Sequence[Message]) -> list[Message]:
+    """For a chat template that has none."""
+    rules = [one.content for one in messages if one.role == "system"]
+    first, *others = [one for one in messages if one.role != "system"] or [Message(role="user", content="")]
+    return [first.replace(content="\n\n".join([*rules, first.content])), *others]
 
 
 def _message(message: Message) -> dict[str, Any]:

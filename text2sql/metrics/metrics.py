@@ -11,8 +11,10 @@ from sqlglot import exp
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, read_dates
 from text2sql.db.reader import DataReader
+from text2sql.errors import DatabaseUnavailable, QueryError
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.language.detection import has_rules
+from text2sql.language.words import terms
 from text2sql.metrics import virtual
 from text2sql.metrics.explaining import explain_compiled
 from text2sql.metrics.matching import match_question, without_stored_names
@@ -54,6 +56,27 @@ class Metrics:
     def rank(self, question: str, named: Sequence[str], embedder: Embedder | None) -> tuple[list[str], list[str]]:
         """All metrics, best first, and those that are likely meant."""
         return rank_metrics(question, self.by_name, named, embedder)
+
+    def names_one(self, question: str, match: Match) -> bool:
+        """ "Revenue" does. "Orders" and "refunds" need not mean a metric where tables have those names."""
+        asked = set(terms(question))
+        of_tables = {term for table in self._layer.db.catalog for term in terms(table.name)}
+        phrases = (set(terms(phrase)) for name in match.metrics for phrase in self.by_name[name].phrases)
+        return any(own <= asked and own - of_tables for own in phrases)
+
+    def defines(self, entry: str) -> bool:
+        """Whether an entry of a glossary is about a metric."""
+        term = terms(entry.partition(":")[0])
+        return any(terms(phrase) == term for metric in self.by_name.values() for phrase in metric.phrases)
+
+    def check(self, compiled: Compiled) -> None:
+        """Raises MetricError unless the engine takes the query."""
+        try:
+            self._layer.db.prepare(compiled.sql)
+        except DatabaseUnavailable:
+            raise
+        except QueryError as error:
+            raise MetricError(f"The query fails: {str(error).splitlines()[0][:200]}.") from error
 
     def dimensions(self, metrics: Sequence[str]) -> list[DimensionValues]:
         """The categorical dimensions of any of these metrics, each with its values if they are few."""

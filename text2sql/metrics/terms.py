@@ -87,6 +87,8 @@ class Compiled(NamedTuple):
     """Empty for a model's own SQL on the real tables."""
     around: str = ""
     """The model's query on the virtual table, with a table named by `PLACEHOLDER` for each of `queries`."""
+    sureness: float | None = None
+    """The model's, of that query."""
 
     @property
     def metrics(self) -> tuple[str, ...]:

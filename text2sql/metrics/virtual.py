@@ -38,9 +38,7 @@ def expand(sql: str, layer: MetricLayer, match: Match, today: dt.date, is_undate
         _use_definitions(table.parent_select, layer)
     if match.named and not any(column.name in match.named for column in tree.find_all(exp.Column)):
         raise MetricError(f"The question names the metric {match.named[0]}, so select SUM({match.named[0]}).")
-    if any(
-        (one.left.this if isinstance(one.left, exp.Cast) else one.left) == one.right for one in tree.find_all(exp.Div)
-    ):
+    if any(map(_divides_by_itself, tree.find_all(exp.Div))):
         raise MetricError(
             "The query divides a metric by itself. For a share, use CASE WHEN in the first SUM, and no WHERE."
         )
@@ -59,6 +57,14 @@ def expand(sql: str, layer: MetricLayer, match: Match, today: dt.date, is_undate
     compiled = [layer.compile(query, today) for query in queries]
     around = tree.sql(dialect)
     return Compiled(PLACEHOLDER.sub(lambda found: f"(\n{compiled[int(found[1])]}\n)", around), tuple(queries), around)
+
+
+def _divides_by_itself(division: exp.Div) -> bool:
+    """Also where the filter of the share is that of the whole."""
+    if (division.left.this if isinstance(division.left, exp.Cast) else division.left) == division.right:
+        return True
+    shared = filters(division.parent_select) if division.parent_select else []
+    return not division.right.find(exp.If) and any(one.this in shared for one in division.left.find_all(exp.If))
 
 
 def _dates_for_all(tree: exp.Expr, layer: MetricLayer, match: Match, is_undated: bool) -> DateRange | None:

@@ -7,15 +7,16 @@ from typing import Any
 
 from text2sql.awel import DAG
 from text2sql.base.entries import Entry
-from text2sql.config.file import Config, PlanEntry
+from text2sql.config.file import Config, PlanEntry, installed_configs
 from text2sql.config.models import Models
 from text2sql.config.scope import Scope
+from text2sql.config.source_settings import ScopedSettings
 from text2sql.errors import ConfigError
 from text2sql.plans.check import check_plan, check_step
 from text2sql.plans.compile import Compiler
 from text2sql.plans.tree import NodeStep, Plan, walk, warnings_of
 
-RESTATE = "restate"
+RESTATE, WITH_METRICS = "restate", "named_metrics"
 GIVEN_QUERY = Config(plans={"sql": PlanEntry(Entry.of(["execute_sql", "output"]))})
 
 
@@ -41,7 +42,7 @@ class Plans:
     def get(self, name: str | None = None) -> CompiledPlan:
         """By default, the default plan. Raises ConfigError."""
         if name not in self._compiled:
-            tree = check_plan(Entry(name) if name else self.scope.default_plan, self.scope)
+            tree = check_plan(Entry(name) if name else self._default(), self.scope)
             warnings = warnings_of(tree, self.scope)
             was_given_metrics = "search_metrics" in self.scope.layers[-1].nodes
             if was_given_metrics and all(step.name != "search_metrics" for step in walk(tree)):
@@ -93,6 +94,15 @@ class Plans:
         own = Config()
         own.nodes = own.read_nodes(Entry.of({node: settings} if settings else {}), self.scope.agents)
         return Plan(node, (check_step(node, within, self.scope, own),))
+
+    def _default(self) -> Entry:
+        """A small model cannot work a definition into its query, so by default the metrics are compiled for it."""
+        scope, chosen = self.scope, self.scope.default_plan
+        is_ours = any(chosen is own.default_plan for own in installed_configs())
+        if not (is_ours and ScopedSettings(scope).metrics):
+            return chosen
+        model = self.models.get(scope.model_of("generate_sql"), scope)
+        return chosen if model.profile.reads_long_queries else Entry(WITH_METRICS)
 
     def _restating_for(self, writer: NodeStep) -> DAG | None:
         scope = writer.scope

@@ -5,7 +5,7 @@ import time
 
 from text2sql.base.faults import describe_fault
 from text2sql.base.tokens import estimate_tokens
-from text2sql.errors import ModelError, ReplyCutOff, Text2SQLError
+from text2sql.errors import ModelError, ModelUnavailable, ReplyCutOff, Text2SQLError
 from text2sql.llm.model import Model, Reply, Request
 from text2sql.run.run import Run
 from text2sql.run.spans import span
@@ -54,7 +54,7 @@ async def _call(model: Model, request: Request, run: Run, step: StepRecord) -> R
         record.error = "out of time"
         raise run.budget.out_of_time() from None
     except ModelError as error:
-        record.error = str(error)
+        record.error, record.is_outage = str(error), isinstance(error, ModelUnavailable)
         raise
     finally:
         record.seconds = round(time.monotonic() - started, 4)

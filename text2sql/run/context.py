@@ -131,13 +131,14 @@ class RunContext:
         while True:
             try:
                 return await call_with_room(self.model, request, self.run, self._step)
-            except PromptTooLong:
+            except PromptTooLong as error:
                 state = await self._shrink(state)
                 prompt = self._render(state, variables)
                 smaller = request.replace(messages=(*prompt, *history), example_messages=max(len(prompt) - 2, 0))
                 if len(smaller.text) >= len(request.text):
                     raise
                 request = smaller
+                self.run.warnings.append(f"The model was shown less of the schema. {error}")
 
     def attempt_from(self, reply: Reply) -> Attempt | None:
         """The query in a reply, if it has one."""

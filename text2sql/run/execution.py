@@ -49,7 +49,8 @@ def _run(attempt: Attempt, state: State, view: View, budget: Budget, cancelled: 
     try:
         if mended and mended.query and mended.query.misread_name and attempt.origin and not attempt.is_trusted:
             raise QueryError(mended.query.misread_name)
-        result = view.query(attempt.sql, view.limits.max_rows, min(view.limits.timeout, budget.seconds_left), cancelled)
+        seconds = min(view.limits.timeout, budget.seconds_left)
+        result = view.query_as_asked(attempt.sql, view.limits.max_rows, seconds, cancelled)
     except DatabaseUnavailable as error:  # No model can mend that, so the run ends, and can be resumed.
         raise DatabaseUnavailable(f"The database {view.name} is not available: {error}") from error
     except QueryTimeout as error:

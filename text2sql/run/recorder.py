@@ -10,7 +10,7 @@ from itertools import count
 from text2sql.awel.runner import current_visit
 from text2sql.base.events import Event
 from text2sql.base.faults import describe_fault
-from text2sql.errors import ConfigError, ModelError, QueryError, UnreadableDatabase
+from text2sql.errors import ConfigError, DatabaseUnavailable, ModelError, QueryError, UnreadableDatabase
 from text2sql.run.attempt import Attempt
 from text2sql.run.node import Node
 from text2sql.run.run import Run
@@ -45,6 +45,7 @@ class Recorder:
             except Exception as error:
                 self.after = self._before.failed(self._explain(error))
                 self._run.journal.is_held_up = True
+                step.is_outage = isinstance(error, DatabaseUnavailable | UnreadableDatabase)
             finally:
                 step.seconds = round(time.monotonic() - started, 4)
             if self.after.failure and not self._before.failure:

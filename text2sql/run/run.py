@@ -21,3 +21,7 @@ class Run:
     journal: Journal = field(default_factory=Journal)
     steps: list[StepRecord] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """About its calls, whichever attempt wins."""
+    scans: list[int] = field(default_factory=list)
+    """The bytes of each query, on an engine that charges for them."""

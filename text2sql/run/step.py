@@ -14,6 +14,8 @@ class ModelCall:
     error: str | None = None
     seconds: float = 0.0
     started: float = 0.0
+    is_outage: bool = False
+    """Its error says nothing about the prompt."""
 
 
 @dataclass
@@ -36,10 +38,12 @@ class StepRecord:
     input: str = ""
     strategy: str | None = None
     """What it spliced in."""
+    is_outage: bool = False
+    """It failed because the database was out of service."""
 
     def to_dict(self, prompts: bool = False) -> dict[str, Any]:
         return {
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "is_outage"},
             "spliced": self.round > 0,
             "calls": [_call(call, prompts) for call in self.calls],
         }

@@ -35,6 +35,9 @@ class Options(DatabaseOptions, Policy, _Notes):
     exact_columns: bool = Field(
         False, repr=False, description="Answers hold only the columns asked for, as Spider and BIRD want."
     )
+    allow_scans: bool = Field(
+        False, repr=False, description="On an engine that is billed, read data for prompts and checks without `learn`."
+    )
 
 
 class QuerySettings(Frozen):

@@ -10,9 +10,9 @@ from typing import Self, TypeVar, cast
 from text2sql.base.events import Listener, ignore
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, dates_in_question
-from text2sql.db.database import BILLED, DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream, TableStats
+from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream, TableStats
 from text2sql.db.result import Result
-from text2sql.errors import ConfigError, QueryError
+from text2sql.errors import ConfigError, QueryError, ScanNotAllowed
 from text2sql.knowledge.documents import search_documents
 from text2sql.knowledge.embeddings import Embedder
 from text2sql.knowledge.examples import Examples, read_examples
@@ -37,6 +37,11 @@ from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.describe import describe
 
 T = TypeVar("T")
+
+NO_CONSENT = (
+    "This database charges for what is read, so only the answer's own query is run. "
+    "To allow more, run `text2sql learn`, or set `allow_scans: true` in the namespace."
+)
 
 
 class View:
@@ -110,8 +115,10 @@ class View:
         return self.source.options.exact_columns
 
     @property
-    def is_billed(self) -> bool:
-        return self.dialect in BILLED
+    def may_scan(self) -> bool:
+        """Whether to run queries that nobody asked for. On an engine that is billed, that takes consent."""
+        source = self.source
+        return not source.database.is_billed or source.options.allow_scans or Profile.of(self).was_learnt
 
     def table_stats(self) -> Mapping[str, TableStats]:
         return self._visible.last_read().data.stats
@@ -129,6 +136,19 @@ class View:
         timeout: float = DEFAULT_TIMEOUT,
         cancelled: threading.Event | None = None,
     ) -> Result:
+        """For a look at the data on the way to an answer."""
+        if not self.may_scan:
+            raise ScanNotAllowed(NO_CONSENT)
+        return self.query_as_asked(sql, max_rows, timeout, cancelled)
+
+    def query_as_asked(
+        self,
+        sql: str,
+        max_rows: int | None = DEFAULT_MAX_ROWS,
+        timeout: float = DEFAULT_TIMEOUT,
+        cancelled: threading.Event | None = None,
+    ) -> Result:
+        """For the query whose result the person asked for."""
         return self.source.database.query(sql, max_rows, timeout, cancelled, self._access())
 
     def stream(

@@ -45,15 +45,25 @@ class Column(_Described):
 
     @property
     def is_integer(self) -> bool:
-        return bool(re.match(r"(?i)(unsigned |u)?(tiny|small|medium|big ?|huge)?int(eger|\d+)?\b(?!\[)", self.type))
+        return bool(re.match(r"(?i)(unsigned |u)?(tiny|small|medium|big ?|huge)?int(eger|\d+)?\b(?!\[)", self._kind))
 
     @property
     def is_number(self) -> bool:
-        return self.is_integer or bool(re.match(r"(?i)real|floa|doub|num|dec", self.type))
+        return self.is_integer or bool(re.match(r"(?i)real|floa|doub|(big)?num|dec", self._kind))
 
     @property
     def is_text(self) -> bool:
-        return bool(re.search(r"(?i)char|text|clob|string|^enum", self.type)) and not self.type.endswith("]")
+        is_nested = self.type.endswith("]") or re.match(r"(?i)(array|map|struct|tuple|row|nested)[<(]", self._kind)
+        return bool(re.search(r"(?i)char|text|clob|string|^enum", self._kind)) and not is_nested
+
+    @property
+    def is_date(self) -> bool:
+        return self._kind.lower().startswith(("date", "timestamp"))
+
+    @property
+    def _kind(self) -> str:
+        """ClickHouse wraps a type, as in `LowCardinality(Nullable(String))`."""
+        return self.type.removeprefix("LowCardinality(").removeprefix("Nullable(")
 
 
 class ForeignKey(Frozen):

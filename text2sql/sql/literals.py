@@ -79,12 +79,21 @@ def spellings(query: Query, table: Table, column: Column, text: str) -> Sequence
     """The stored values that differ from `text` in case, accents or spacing, if at all."""
     if (values := query.probe.values(table, column)) is not None:
         return values.get(loosely(text), ())
-    name, source = f"CAST({exact(column)} AS TEXT)", exact(table)
-    alike = f"replace(lower({name}), ' ', '') = replace(lower({literal(text)}), ' ', '')"
-    return [row[0] for row in query.look(f"SELECT DISTINCT {name} FROM {source} WHERE {alike}", 10) or ()]
+    sql = f"SELECT DISTINCT CAST({exact(column)} AS TEXT) FROM {exact(table)} WHERE {_alike(column, text)}"
+    return [row[0] for row in query.look(sql, 10) or ()]
 
 
 def holders(query: Query, table: Table, text: str) -> list[Column]:
     """The columns of `table` that store `text`, however it is spelt."""
     columns = [column for column in table.columns if column.is_text or not column.type][:MAX_COLUMNS]
-    return [column for column in columns if spellings(query, table, column, text)]
+    query.probe.read_values(table, columns)
+    known = {column: query.probe.values(table, column) for column in columns}
+    large = [column for column in columns if known[column] is None]
+    tests = (f"max(CASE WHEN {_alike(column, text)} THEN 1 ELSE 0 END)" for column in large)
+    rows = query.look(f"SELECT {', '.join(tests)} FROM {exact(table)}") if large else None
+    found = {column for column, is_held in zip(large, rows[0] if rows else (), strict=False) if is_held}
+    return [column for column in columns if column in found or loosely(text) in (known[column] or ())]
+
+
+def _alike(column: Column, text: str) -> str:
+    return f"replace(lower(CAST({exact(column)} AS TEXT)), ' ', '') = replace(lower({literal(text)}), ' ', '')"

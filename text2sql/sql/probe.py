@@ -45,6 +45,9 @@ class Probe(Protocol):
     def profiled_texts(self, table: Table, column: Column) -> Mapping[str, int]:
         """Those that the profile has, with their counts. They may come from a sample."""
 
+    def read_values(self, table: Table, columns: Sequence[Column]) -> None:
+        """Reads at once what `values` would read column by column."""
+
     def values(self, table: Table, column: Column) -> Mapping[str, Sequence[str]] | None:
         """A column's distinct texts by `loosely`, or None if they are too many."""
 

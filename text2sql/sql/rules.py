@@ -23,7 +23,7 @@ TEXT_REPAIRS = ("unquoted_name", "punctuation", "other_dialect")
 TREE_REPAIRS = """
     table_name name_case missing_from join_key wrong_alias text_quotes column_name missing_join misspelt_column
     ambiguous_column missing_on aggregate_in_where nested_aggregate missing_group count_of_one value_spelling
-    coded_value label_for_key neighbour_column date_part_type several_rows
+    coded_value label_for_key neighbour_column date_part_type month_against_day several_rows
     """.split()
 FOR_QUERIES_THAT_RUN = ("value_spelling", "date_part_type")
 """They only make a literal match. What another built-in rule would change in a query that runs is a guess."""

@@ -11,7 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from text2sql.db.connect import Location, without_secrets
-from text2sql.db.servers.urls import DRIVERS, read_url, secrets_in
+from text2sql.db.servers.urls import read_url, secrets_in
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import redact
 from text2sql.store.migrations import migrate
@@ -35,9 +35,11 @@ class StoreDatabase:
             raise ConfigError("`runs.url` must be a PostgreSQL URL or a SQLite file.")
         self._secrets = secrets_in(url)
         try:
-            self.engine = sa.create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 10})
+            self.engine = sa.create_engine(
+                url.set(drivername="postgresql+psycopg"), pool_pre_ping=True, connect_args={"connect_timeout": 10}
+            )
         except ImportError:
-            raise ConfigError(f"`runs.url` needs {DRIVERS['postgresql']}. Install it.") from None
+            raise ConfigError("`runs.url` needs this package's `postgres` extra (psycopg). Install it.") from None
 
     @contextmanager
     def transaction(self) -> Iterator[sa.Connection]:

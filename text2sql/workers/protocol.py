@@ -36,6 +36,8 @@ class RedisKeys(NamedTuple):
 
 def celery_app(broker: str) -> Celery:
     _check_url(broker)
+    if broker.startswith("rediss://") and "ssl_cert_reqs=" not in broker:  # Celery would trust any certificate.
+        broker += f"{'&' if '?' in broker else '?'}ssl_cert_reqs=required"
     app = Celery("text2sql", set_as_current=False)
     app.conf.update(
         broker_read_url=broker,

@@ -1,27 +1,39 @@
 import math
 import re
 from collections import defaultdict
-from contextlib import closing, suppress
-from typing import Any, ClassVar
 
+from sqlalchemy import URL
 from sqlglot import exp
 
 from text2sql.db.database import TableStats
-from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
+from text2sql.db.servers.alchemy import AlchemyDatabase
+from text2sql.db.servers.mysql_wire import CONNECT_ARGUMENTS, MySQLWire
+from text2sql.db.servers.server import SECONDS_TO_CONNECT
+from text2sql.db.servers.session import DriverSession, Started
 from text2sql.errors import QueryNotAllowed
-from text2sql.sql.catalog import Table
+from text2sql.sql.catalog import Column, Table
+from text2sql.sql.describe import literal, quote
 from text2sql.sql.functions import function_name
 
 # In these modes the server would read quotes and backslashes otherwise than the guard does.
 MISREADING = {"ANSI", "ANSI_QUOTES", "NO_BACKSLASH_ESCAPES", "ORACLE", "MSSQL", "DB2", "POSTGRESQL", "MAXDB"}
 WRITES = re.compile(r"\b(ALL PRIVILEGES|INSERT|UPDATE|DELETE|DROP|CREATE|ALTER|FILE|SUPER)\b")
 MAX_RECURSION = 100_000
+UNLIMITED = 2**64 - 1
+# A server's own values for the first two would cut a result short, with no error.
+SETTINGS = (
+    f"sql_select_limit = {UNLIMITED}, group_concat_max_len = {2**26}, div_precision_increment = 12, "
+    "lc_time_names = 'en_US'"
+)
+TOO_BIG = 1104
 
 
-class MySQLDatabase(ServerDatabase):
-    """MariaDB too. The driver sends one statement at a time."""
+class MySQLDatabase(MySQLWire, AlchemyDatabase):
+    """MariaDB too."""
 
-    connect_arguments: ClassVar[dict[str, Any]] = {"connect_timeout": SECONDS_TO_CONNECT, "charset": "utf8mb4"}
+    dialect, extra = "mysql", "mysql"
+    connect_arguments = CONNECT_ARGUMENTS
+    has_lock = server_keeps_deadline = True
     estimate_unit = "rows examined"
     seconds_between_looks = 10.0
     _routines: frozenset[str] = frozenset()
@@ -31,48 +43,65 @@ class MySQLDatabase(ServerDatabase):
             grants = [grant.partition(" ON ")[0] for (grant,) in session.run("SHOW GRANTS") if " ON " in grant]
         return [f"has {name}" for name in dict.fromkeys(WRITES.findall(" ".join(grants)))]
 
-    def cancel(self, session: DriverSession) -> None:
-        """From a connection outside the pool, which may have none left."""
-        dialect = self._engine.dialect
-        positional, named = dialect.create_connect_args(self._engine.url)
-        with closing(dialect.connect(*positional, **{**self.connect_arguments, **named})) as other:
-            other.cursor().execute(f"KILL QUERY {session.driver.thread_id():d}")
-
     def finish(self, session: DriverSession) -> None:
-        """Closing a streaming cursor reads all that is left, so the query is stopped first."""
-        if session.is_running and session.cursor.description and session.cursor.fetchone() is not None:
-            self.cancel(session)
-            with suppress(self._engine.dialect.loaded_dbapi.Error):
-                session.cursor.close()
-            session.connection.invalidate()  # A KILL that came late must not meet the next query.
-        else:
-            super().finish(session)
+        super().finish(session)
+        if session.connection.is_valid:
             session.run("DO RELEASE_ALL_LOCKS()")
+            if self.max_estimate:
+                session.run("SET SESSION max_join_size = DEFAULT")
+
+    def _driver_url(self) -> URL:
+        return self.url.set(drivername="mysql+pymysql")
 
     def _begin(self, session: DriverSession, timeout: float) -> None:
         if "mode" not in (known := session.connection.info):
             modes = session.run("SELECT @@sql_mode")[0][0].split(",")
-            known["mode"] = ",".join(mode for mode in modes if mode not in MISREADING)
+            known["mode"] = ",".join(mode for mode in modes if mode not in (*MISREADING, "PAD_CHAR_TO_FULL_LENGTH"))
         if "mariadb" in session.driver.get_server_info().lower():
             limits = f"max_statement_time = {timeout + 0.1:f}, max_recursive_iterations = {MAX_RECURSION}"
             limits += ", join_cache_level = 4"  # Hash joins, which MariaDB leaves off.
         else:
             limits = f"max_execution_time = {int(timeout * 1000) + 100}, cte_max_recursion_depth = {MAX_RECURSION}"
-        session.run(f"SET SESSION sql_mode = '{known['mode']}', div_precision_increment = 12, {limits}")
+        session.run(f"SET SESSION sql_mode = '{known['mode']}', {SETTINGS}, {limits}")
         session.run("SET SESSION TRANSACTION READ ONLY")  # DDL would end a single read-only transaction, and run.
         session.run("START TRANSACTION")
 
-    def _cursor(self, session: DriverSession) -> Any:
-        return session.driver.cursor(self._engine.dialect.loaded_dbapi.cursors.SSCursor)
+    def _start(self, session: DriverSession, sql: str) -> Started:
+        try:
+            return super()._start(session, sql)
+        except Exception as error:
+            if self.max_estimate and error.args[:1] == (TOO_BIG,):
+                raise self._too_costly("too many") from error
+            raise
+
+    def _prepare(self, connection: DriverSession, sql: str) -> None:
+        """EXPLAIN on a view needs more than the right to SELECT."""
+        connection.run(f"PREPARE answer FROM {connection.driver.escape(sql)}")
+        connection.run("DEALLOCATE PREPARE answer")
 
     def _estimate(self, session: DriverSession, sql: str) -> float:
-        """The tables of one SELECT multiply, and the SELECTs add up."""
-        with session.driver.cursor(self._engine.dialect.loaded_dbapi.cursors.DictCursor) as cursor:
-            cursor.execute(f"EXPLAIN {sql}")
-            rows = defaultdict(list)
+        """The tables of one SELECT multiply, and the SELECTs add up. Without a plan, the server keeps the limit."""
+        import pymysql
+
+        rows = defaultdict(list)
+        with session.driver.cursor(pymysql.cursors.DictCursor) as cursor:
+            try:
+                cursor.execute(f"EXPLAIN FORMAT=TRADITIONAL {sql}")
+            except pymysql.MySQLError:
+                session.run(f"SET SESSION max_join_size = {min(int(self.max_estimate or UNLIMITED), UNLIMITED)}")
+                return 0
             for step in cursor.fetchall():
                 rows[step["id"]].append(max(float(step["rows"] or 1), 1))
         return sum(map(math.prod, rows.values()))
+
+    def _plain_columns(self, schema: str, name: str) -> list[Column]:
+        """SQLAlchemy reads SHOW CREATE, which the right to SELECT does not allow on a view."""
+        place = f"table_schema = {literal(schema)} AND table_name = {literal(name)}".replace("\\", "\\\\")
+        listed = "SELECT column_name, column_type, column_comment FROM information_schema.columns"
+        columns = self._rows(f"{listed} WHERE {place} ORDER BY ordinal_position")
+        names = ", ".join(quote(one, self.dialect) for one, _, _ in columns) or "*"
+        self._rows(f"SELECT {names} FROM {quote(schema, self.dialect)}.{quote(name, self.dialect)} LIMIT 0")
+        return [Column(name=one, type=_type_name(kind), comment=comment) for one, kind, comment in columns]
 
     def _vet(self, tree: exp.Expr) -> None:
         for call in tree.find_all(exp.Anonymous):
@@ -111,3 +140,8 @@ class MySQLDatabase(ServerDatabase):
         rows = self._rows(f"SELECT lower(routine_name) FROM information_schema.routines WHERE {doubtful}")
         self._routines = frozenset(name for (name,) in rows)
         return super()._read_tables(warnings)
+
+
+def _type_name(kind: str) -> str:
+    name, bracket, rest = kind.partition("(")
+    return name.upper() + bracket + rest

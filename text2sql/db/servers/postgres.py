@@ -1,15 +1,23 @@
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
+from sqlalchemy import URL, Connection, event
+from sqlalchemy.pool import Pool
 from sqlglot import exp
 
 from text2sql.db.database import TableStats
-from text2sql.db.servers.server import SECONDS_TO_CONNECT, DriverSession, ServerDatabase
-from text2sql.errors import ConfigError, QueryNotAllowed
+from text2sql.db.servers.alchemy import AlchemyDatabase
+from text2sql.db.servers.postgres_wire import CONNECT_ARGUMENTS, PARAMETERS, message_of, milliseconds, split_settings
+from text2sql.db.servers.session import DriverSession, Started
+from text2sql.errors import ConfigError, DatabaseUnavailable, QueryNotAllowed
 from text2sql.sql.catalog import Table
+from text2sql.sql.describe import literal
 from text2sql.sql.functions import function_name
 from text2sql.sql.outline import operators_in
 
+SETTINGS = {"DateStyle": "ISO", "IntervalStyle": "iso_8601", "extra_float_digits": "3", "bytea_output": "hex"}
+LOOK_ALIKES = {"crdb_version": ("CockroachDB", "cockroachdb"), "padb_version": ("Redshift", "redshift")}
+"""By what they report as a connection opens."""
 HARMLESS = ("random", "random_normal", "clock_timestamp", "timeofday", "gen_random_uuid")
 FUNCTIONS = "SELECT DISTINCT lower(proname) FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace WHERE "
 # An operator calls a function, and is judged by it.
@@ -19,23 +27,33 @@ OPERATORS = (
 )
 NOT_SYSTEM = "nspname !~ '^pg_' AND nspname <> 'information_schema'"
 RELATIONS = f"pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE {NOT_SYSTEM}"
-# A row's xmin changes whenever the row does.
 TABLE_STATS = (
     "SELECT schemaname, s.relname, reltuples, relfilenode, n_tup_ins, n_tup_upd, n_tup_del "
     "FROM pg_stat_user_tables s JOIN pg_class c ON c.oid = s.relid"
 )
+TEMPORARY = "(SELECT oid FROM pg_namespace WHERE nspname ~ '^pg_(toast_)?temp')"
+LASTING = f"NOT IN (SELECT oid FROM pg_class WHERE relnamespace IN {TEMPORARY})"
+# A row's xmin changes whenever the row does. Other sessions' temporary tables are no change of ours.
 STAMP = " UNION ALL ".join(
-    f"SELECT count(*), sum(xmin::text::bigint) FROM {table}"
-    for table in ("pg_class", "pg_attribute", "pg_constraint", "pg_description", "pg_proc", "pg_operator", "pg_rewrite")
+    f"SELECT count(*), sum(xmin::text::bigint) FROM {rows}"
+    for rows in (
+        f"pg_class WHERE relnamespace NOT IN {TEMPORARY}",
+        f"pg_attribute WHERE attrelid {LASTING}",
+        f"pg_constraint WHERE connamespace NOT IN {TEMPORARY}",
+        f"pg_description WHERE objoid {LASTING}",
+        f"pg_proc WHERE pronamespace NOT IN {TEMPORARY}",
+        "pg_operator",
+        f"pg_rewrite WHERE ev_class {LASTING}",
+    )
 )
 
 
-class PostgresDatabase(ServerDatabase):
-    connect_arguments: ClassVar[dict[str, Any]] = {
-        "connect_timeout": SECONDS_TO_CONNECT,
-        "application_name": "text2sql",
-        "client_encoding": "utf8",
-    }
+class PostgresDatabase(AlchemyDatabase):
+    """Nothing outlives a transaction, so a pooler may hand each one another connection."""
+
+    dialect, extra = "postgres", "postgres"
+    parameters, connect_arguments = PARAMETERS, CONNECT_ARGUMENTS
+    has_lock = server_keeps_deadline = True
     estimate_unit = "planner cost units"
     _volatile: frozenset[str] = frozenset()
 
@@ -53,29 +71,45 @@ class PostgresDatabase(ServerDatabase):
         session.driver.cancel_safe(timeout=5)
 
     def finish(self, session: DriverSession) -> None:
-        session.driver.rollback()
         super().finish(session)
-        session.run("SELECT pg_advisory_unlock_all()")  # These locks outlive a transaction.
+        session.run("ROLLBACK; SELECT pg_advisory_unlock_all()")  # These locks outlive a transaction.
+
+    def _driver_url(self) -> URL:
+        url, self._settings = split_settings(self.url)
+        return url.set(drivername="postgresql+psycopg")
+
+    def _make_pool(self) -> Pool:
+        pool = super()._make_pool()
+        event.listen(pool, "connect", _refuse_look_alike, insert=True)
+        return pool
+
+    def _set_locally(self, settings: dict[str, str]) -> str:
+        calls = (f"set_config({literal(name)}, {literal(value)}, true)" for name, value in settings.items())
+        return f"SET LOCAL standard_conforming_strings = on; SELECT {', '.join(calls)}"
 
     def _begin(self, session: DriverSession, timeout: float) -> None:
         # The SELECT takes a snapshot, after which the transaction cannot be made writable.
-        session.run(
-            f"SET TRANSACTION READ ONLY; SET LOCAL statement_timeout = {min(int(timeout * 1000) + 100, 2**31 - 1)}; "
-            "SET LOCAL standard_conforming_strings = on; SET LOCAL cursor_tuple_fraction = 1; SELECT 1"
-        )
+        ours = {**SETTINGS, "statement_timeout": str(milliseconds(timeout))}
+        session.run(f"SET TRANSACTION READ ONLY; {self._set_locally(self._settings | ours)}")
 
-    def _cursor(self, session: DriverSession) -> Any:
-        """The server declares a cursor for one SELECT and for nothing else."""
-        from text2sql.db.servers.postgres_times import TYPES, TimeOrText
+    def _start(self, session: DriverSession, sql: str) -> Started:
+        """The rows do not come through the declared cursor, whose plan is never parallel."""
+        import psycopg
 
-        cursor = session.driver.cursor(name="answer")
-        for name in TYPES:
-            cursor.adapters.register_loader(name, TimeOrText)
-        return cursor
+        from text2sql.db.servers.postgres_times import with_loaders
+
+        names = self._declare(session, sql)
+        at_once = self.rows_at_once if psycopg.capabilities.has_stream_chunked() else 1
+        session.cursor = with_loaders(session.driver.cursor()).stream(sql, size=at_once)  # Closing it cancels.
+        return names, session.cursor
 
     def _prepare(self, connection: DriverSession, sql: str) -> None:
-        connection.cursor = self._cursor(connection)
-        connection.cursor.execute(sql)  # Declaring plans the query. Only a fetch runs it.
+        self._declare(connection, sql)
+
+    def _declare(self, session: DriverSession, sql: str) -> list[str]:
+        """The names of its columns. The server declares a cursor for one SELECT and nothing else, and only plans it."""
+        with session.driver.cursor(name="answer") as cursor:
+            return [column.name for column in cursor.execute(sql).description or ()]
 
     def _estimate(self, session: DriverSession, sql: str) -> float:
         # Binary results need the extended protocol, which takes one statement only.
@@ -107,6 +141,10 @@ class PostgresDatabase(ServerDatabase):
         own = f"{NOT_SYSTEM} AND NOT EXISTS ({extension})"
         return [name for (name,) in self._rows(f"{FUNCTIONS} {own} UNION {OPERATORS} {own}")]
 
+    def _current_schema(self, connection: Connection) -> str:
+        connection.connection.cursor().execute(self._set_locally(self._settings | SETTINGS))
+        return connection.exec_driver_sql("SELECT current_schema()").scalar() or ""
+
     def _schemas(self, found: list[str]) -> list[str]:
         usable = {
             name for (name,) in self._rows("SELECT nspname FROM pg_namespace WHERE has_schema_privilege(oid, 'USAGE')")
@@ -125,12 +163,15 @@ class PostgresDatabase(ServerDatabase):
         left_out = set(self._rows(f"{unread} AND (relispartition OR NOT has_any_column_privilege(c.oid, 'SELECT'))"))
         return [table for table in tables if (table.schema_name or self.default_schema, table.name) not in left_out]
 
-    def _explain(self, error: Exception) -> str:
-        """Without the line that shows our DECLARE around the query."""
-        diagnosis = getattr(error, "diag", None)
-        if diagnosis and diagnosis.message_primary:
-            return ". ".join(filter(None, [diagnosis.message_primary, diagnosis.message_hint]))
-        return super()._explain(error)
+    def _message(self, error: Exception) -> str:
+        return message_of(error)
+
+
+def _refuse_look_alike(driver: Any, record: object) -> None:
+    for parameter, (name, scheme) in LOOK_ALIKES.items():
+        if driver.info.parameter_status(parameter):
+            driver.close()
+            raise DatabaseUnavailable(f"This server is {name}. Begin its URL with {scheme}:// instead.")
 
 
 def _called(tree: exp.Expr) -> Iterator[str]:

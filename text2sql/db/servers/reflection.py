@@ -6,65 +6,92 @@ from typing import Any
 
 from sqlalchemy import Connection, inspect
 from sqlalchemy.engine import ObjectKind
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
+from text2sql.db.database import left_out
+from text2sql.errors import QueryError
 from text2sql.sql.catalog import Column, ForeignKey, Table
 
 SYSTEM_SCHEMAS = ("information_schema", "mysql", "performance_schema", "sys", "system")
 
 
-def read_tables(connection: Connection, choose: Callable[[list[str]], list[str]], warnings: list[str]) -> list[Table]:
-    reader = _Reader(connection)
-    found = [name for name in reader.inspector.get_schema_names() if name.lower() not in SYSTEM_SCHEMAS]
-    chosen = choose(found)
-    missing = {name.lower() for name in chosen} - {name.lower() for name in (*found, *SYSTEM_SCHEMAS)}
-    warnings += [f"There is no schema {name}." for name in sorted(missing)]
-    return [table for schema in chosen if schema.lower() not in missing for table in reader.tables(schema)]
+class Reflection:
+    def __init__(
+        self,
+        connection: Connection,
+        default_schema: str,
+        plain_columns: Callable[[str, str], list[Column]],
+        explain: Callable[[Exception], str],
+        warnings: list[str],
+    ) -> None:
+        self._inspector, self._dialect = inspect(connection), connection.dialect
+        self._default, self._plain_columns, self._explain = default_schema, plain_columns, explain
+        self._warnings = warnings
 
+    def tables(self, choose: Callable[[list[str]], list[str]]) -> list[Table]:
+        found = [name for name in self._inspector.get_schema_names() if name.lower() not in SYSTEM_SCHEMAS]
+        chosen = choose(found)
+        missing = {name.lower() for name in chosen} - {name.lower() for name in (*found, *SYSTEM_SCHEMAS)}
+        self._warnings += [f"There is no schema {name}." for name in sorted(missing)]
+        return [table for schema in chosen if schema.lower() not in missing for table in self._tables_in(schema)]
 
-class _Reader:
-    def __init__(self, connection: Connection) -> None:
-        self.inspector = inspect(connection)
-        self._dialect = connection.dialect
-        self._default = connection.dialect.default_schema_name
-
-    def tables(self, schema: str) -> Iterator[Table]:
-        inspector, where = self.inspector, None if schema == self._default else schema
-        columns = inspector.get_multi_columns(where, kind=ObjectKind.ANY)
-        keys, foreign, comments = (
-            _optional(read, {}, where, kind=ObjectKind.ANY)
+    def _tables_in(self, schema: str) -> Iterator[Table]:
+        inspector, where = self._inspector, None if schema == self._default else schema
+        views = {
+            *_optional(inspector.get_view_names, [], where),
+            *_optional(inspector.get_materialized_view_names, [], where),
+        }
+        names = {*inspector.get_table_names(where), *views}
+        columns, keys, foreign, comments = (
+            self._of_each(read, where, names)
             for read in (
+                inspector.get_multi_columns,
                 inspector.get_multi_pk_constraint,
                 inspector.get_multi_foreign_keys,
                 inspector.get_multi_table_comment,
             )
         )
-        views = {
-            *_optional(inspector.get_view_names, [], where),
-            *_optional(inspector.get_materialized_view_names, [], where),
-        }
-        for place, own in sorted(columns.items(), key=lambda item: item[0][1]):
-            name = place[1]
+        for name in sorted({*names, *columns}):
+            try:
+                own = list(map(self._column, columns.get(name, ()))) or self._plain_columns(schema, name)
+                own = own or list(map(self._column, inspector.get_columns(name, where)))  # It raises the reason.
+            except (QueryError, SQLAlchemyError) as error:
+                self._warnings.append(left_out(name, name in views, self._explain(error)))
+                continue
             yield Table(
                 name=self._name(name),
                 schema_name=self._name(where or ""),
-                columns=tuple(
-                    Column(
-                        name=self._name(c["name"]),
-                        type=self._type(c["type"]),
-                        comment=c.get("comment") or "",
-                        formula=c["computed"]["sqltext"] if "computed" in c else "",
-                    )
-                    for c in own
-                ),
-                primary_key=tuple(map(self._name, (keys.get(place) or {}).get("constrained_columns") or ())),
-                foreign_keys=tuple(map(self._key, foreign.get(place) or ())),
-                comment=(comments.get(place) or {}).get("text") or "",
+                columns=tuple(own),
+                primary_key=tuple(map(self._name, (keys.get(name) or {}).get("constrained_columns") or ())),
+                foreign_keys=tuple(map(self._key, foreign.get(name) or ())),
+                comment=(comments.get(name) or {}).get("text") or "",
                 is_view=name in views,
                 definition=str(_optional(inspector.get_view_definition, "", name, where) or "")
                 if name in views
                 else "",
             )
+
+    def _of_each(self, read: Callable[..., Any], where: str | None, names: set[str]) -> dict[str, Any]:
+        """All at once. If one table fails that, then one by one."""
+        try:
+            found = read(where, kind=ObjectKind.ANY)
+        except NotImplementedError:  # Warehouses have no keys, or no comments.
+            return {}
+        except SQLAlchemyError as error:
+            if isinstance(error, DBAPIError) and error.connection_invalidated:
+                raise
+            found = {}
+            for name in names:
+                found |= _optional(read, {}, where, filter_names=[name], kind=ObjectKind.ANY)
+        return {name: own for (_, name), own in found.items()}
+
+    def _column(self, column: Any) -> Column:
+        return Column(
+            name=self._name(column["name"]),
+            type=self._type(column["type"]),
+            comment=column.get("comment") or "",
+            formula=column["computed"]["sqltext"] if "computed" in column else "",
+        )
 
     def _key(self, key: Any) -> ForeignKey:
         schema = key["referred_schema"] if key["referred_schema"] != self._default else None
@@ -87,7 +114,6 @@ class _Reader:
 
 
 def _optional(read: Callable[..., Any], otherwise: Any, *arguments: Any, **options: Any) -> Any:
-    """Warehouses have no keys, or no comments."""
     try:
         return read(*arguments, **options)
     except (NotImplementedError, SQLAlchemyError):

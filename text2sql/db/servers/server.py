@@ -1,106 +1,104 @@
-"""Any engine that SQLAlchemy reaches. Its subclasses add what an engine has by way of a lock."""
+"""What all engines behind a URL share: a pool, the deadline, the cost limit, and errors that show no secret."""
 
+import importlib
+import math
+import sys
+import threading
 import time
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
-from warnings import catch_warnings
 
-from sqlalchemy import URL, create_engine
-from sqlalchemy.exc import NoSuchModuleError, SQLAlchemyError
+from sqlalchemy import URL
+from sqlalchemy.pool import Pool, QueuePool
 
-from text2sql.db.database import Cursor, Database, Descriptions
+from text2sql.db.database import (
+    CATALOG_TIMEOUT,
+    DEFAULT_MAX_ROWS,
+    DEFAULT_TIMEOUT,
+    Cursor,
+    Database,
+    Descriptions,
+    RowStream,
+)
 from text2sql.db.options import DatabaseOptions
-from text2sql.db.result import Row
-from text2sql.db.servers.reflection import read_tables
-from text2sql.db.servers.urls import DRIVERS, dialect_of, secrets_in, shown
-from text2sql.errors import ConfigError, QueryError, QueryNotAllowed
+from text2sql.db.result import Result
+from text2sql.db.servers.lanes import Lanes
+from text2sql.db.servers.session import DriverSession, Started, rows_of
+from text2sql.db.servers.urls import Parameters, secrets_in, shown
+from text2sql.errors import ConfigError, QueryNotAllowed, QueryTimeout, Text2SQLError
 from text2sql.sql.access import Access
-from text2sql.sql.catalog import Table
 from text2sql.sql.parse import split
 
 POOL_SIZE = 5
-MAX_CONNECTIONS = 20
+ORDINARY_PLACES, RESERVED_PLACES = 12, 6
+BILLED_PLACES = 50
+"""A trial that is stopped would be paid for, and such engines queue their own work."""
+SECONDS_A_TRIAL = 0.5
 SECONDS_TO_CONNECT = 10
-SECONDS_BETWEEN_INTERRUPTS = 0.5
 SECONDS_A_CATALOG = 600
 """How long stored values, and a schema whose changes cannot be seen, are trusted."""
 
 
-class DriverSession:
-    """A pooled connection, for one query. It is also that query's cursor."""
-
-    def __init__(self, db: "ServerDatabase", connection: Any) -> None:
-        self.connection = connection
-        self.driver = connection.driver_connection
-        self.cursor: Any = None
-        self.is_running = False
-        self._db = db
-        self._interrupted = 0.0
-
-    @property
-    def description(self) -> Any:
-        return self.cursor.description
-
-    def run(self, sql: str) -> list[Row]:
-        """For a short statement. With no parameters, no driver reads `%s` or `:name` as one."""
-        cursor = self.driver.cursor()
-        try:
-            cursor.execute(sql)
-            return list(cursor.fetchall()) if cursor.description else []
-        finally:
-            cursor.close()
-
-    def fetchmany(self, size: int, /) -> list[Row]:
-        rows = [tuple(row) for row in self.cursor.fetchmany(size)]
-        self.is_running = len(rows) == size
-        return rows
-
-    def interrupt(self) -> None:
-        if time.monotonic() - self._interrupted > SECONDS_BETWEEN_INTERRUPTS:
-            self._interrupted = time.monotonic()
-            with suppress(Exception):  # The server's own time limit remains.
-                self._db.cancel(self)
-
-    def close(self) -> None:
-        try:
-            self._db.finish(self)
-        except Exception:
-            self.connection.invalidate()
-        self.connection.close()  # The pool rolls it back.
-
-
 class ServerDatabase(Database):
-    connect_arguments: ClassVar[dict[str, Any]] = {}
+    """An engine is a subclass, registered under `text2sql.engines` by the scheme of its URLs.
+
+    It sets `dialect`, and has `_open` and `_read_tables`. The other hooks suit a DB-API driver as they are.
+    """
+
+    driver_module: ClassVar[str] = ""
+    extra: ClassVar[str] = ""
+    """Of this package, that installs the driver."""
+    parameters: ClassVar[Parameters] = Parameters()
     estimate_unit: ClassVar[str] = ""
     """Empty if the engine gives no estimate."""
     seconds_between_looks: ClassVar[float] = 2.0
+    has_lock = server_keeps_deadline = False
+    driver_errors = (Exception,)  # Drivers raise socket and HTTP errors as well as their own.
 
     def __init__(
         self, url: URL, descriptions: Descriptions | None = None, options: DatabaseOptions | None = None
     ) -> None:
         super().__init__(shown(url), descriptions, options)
-        self.dialect = dialect_of(url)
         self._secrets = secrets_in(url)
-        arguments = {key: value for key, value in self.connect_arguments.items() if key not in url.query}
-        try:
-            self._engine = create_engine(
-                url,
-                pool_pre_ping=True,
-                pool_size=POOL_SIZE,
-                max_overflow=MAX_CONNECTIONS - POOL_SIZE,
-                connect_args=arguments,
-            )
-        except (ImportError, NoSuchModuleError):
-            cure = DRIVERS.get(url.get_backend_name(), "the SQLAlchemy dialect and driver for it")
-            raise ConfigError(f"The driver for {url.drivername} is not installed. Install {cure}.") from None
-        except (SQLAlchemyError, TypeError, ValueError) as error:
-            raise ConfigError(f"Cannot use the URL {self.name}: {self._explain(error)}") from None
-        weakref.finalize(self, self._engine.dispose)
-        self.driver_errors = (Exception,)  # Drivers raise socket and HTTP errors as well as their own.
+        self.url = self.parameters.translate(url)
+        self._pool = self._make_pool()
+        weakref.finalize(self, self._pool.dispose)
+        self._lanes = Lanes(BILLED_PLACES, 0) if self.is_billed else Lanes(ORDINARY_PLACES, RESERVED_PLACES)
         self._looked: tuple[float, object] | None = None
-        if self.options.max_estimate and not self.estimate_unit:
+        self.max_estimate = self.options.max_estimate or self.default_max_estimate
+        if self.max_estimate and not self.estimate_unit:
             raise ConfigError(f"`max_estimate` cannot be kept: {self.dialect} gives no estimate that is read here.")
+
+    def query(
+        self,
+        sql: str,
+        max_rows: int | None = DEFAULT_MAX_ROWS,
+        timeout: float = DEFAULT_TIMEOUT,
+        cancelled: threading.Event | None = None,
+        access: Access | None = None,
+    ) -> Result:
+        started, may_try = time.monotonic(), True
+        while True:
+            with self._lanes.place(may_try, started + timeout, cancelled) as is_trial:
+                left = timeout - math.floor(10 * (time.monotonic() - started)) / 10
+                try:
+                    return super().query(
+                        sql, max_rows, min(left, SECONDS_A_TRIAL) if is_trial else left, cancelled, access
+                    )
+                except QueryTimeout:
+                    if not is_trial or left <= SECONDS_A_TRIAL:
+                        raise
+            may_try = False
+
+    @contextmanager
+    def stream(
+        self, sql: str, timeout: float, cancelled: threading.Event | None = None, access: Access | None = None
+    ) -> Iterator[RowStream]:
+        place = self._lanes.place(False, time.monotonic() + timeout, cancelled)
+        with place, super().stream(sql, timeout, cancelled, access) as rows:
+            yield rows
 
     def guard(self, sql: str, access: Access | None = None) -> str:
         """Without a closing semicolon, which some servers reject."""
@@ -111,56 +109,115 @@ class ServerDatabase(Database):
     def write_privileges(self) -> list[str]:
         return ["may be able to write: that cannot be checked on this engine"]
 
+    # The hooks.
+
+    @property
+    def default_max_estimate(self) -> float | None:
+        return None
+
+    def _open(self) -> Any:
+        """A new connection of the driver, for `self.url`."""
+        raise NotImplementedError
+
+    def _begin(self, session: DriverSession, timeout: float) -> None:
+        """Makes the session read-only, fixes how values are written, and has the server keep the deadline."""
+
+    def _start(self, session: DriverSession, sql: str) -> Started:
+        """Runs the query, so that its rows are streamed."""
+        session.cursor = session.driver.cursor()
+        session.cursor.execute(sql)
+        return rows_of(session.cursor, self.rows_at_once)
+
     def cancel(self, session: DriverSession) -> None:
-        """Called from another thread."""
+        """Stops the query on the server. It is called from another thread."""
         (getattr(session.cursor, "cancel", None) or session.driver.cancel)()
 
     def finish(self, session: DriverSession) -> None:
+        """Leaves the connection fit for the next query. If it raises, the connection is dropped."""
         if session.cursor is not None:
             session.cursor.close()
 
-    def _begin(self, session: DriverSession, timeout: float) -> None:
-        """Makes the session read-only, and has the server keep the deadline."""
-
-    def _cursor(self, session: DriverSession) -> Any:
-        """One that streams its rows."""
-        return session.driver.cursor()
+    def _prepare(self, connection: DriverSession, sql: str) -> None:
+        """Has the engine compile the query, and read nothing."""
+        connection.run(f"EXPLAIN {sql}")
 
     def _estimate(self, session: DriverSession, sql: str) -> float:
+        """In `estimate_unit`. On an engine that is billed, it is the dry run before every query, in bytes."""
         raise NotImplementedError
 
     def _schema_stamp(self) -> object:
+        """Changes with the schema."""
         return None
 
-    def _schemas(self, found: list[str]) -> list[str]:
-        """Those to read if the namespace names none."""
-        return [self.default_schema] if self.default_schema else found
+    # What they are called from.
+
+    def _make_pool(self) -> Pool:
+        try:
+            if self.driver_module:
+                importlib.import_module(self.driver_module)
+        except ImportError:
+            raise self._missing_driver() from None
+        opener = weakref.WeakMethod(self._open)  # The pool must not keep this object alive.
+        return QueuePool(lambda: opener()(), POOL_SIZE, max_overflow=-1, reset_on_return=None)  # type: ignore[misc]
+
+    def _missing_driver(self) -> ConfigError:
+        cure = "its SQLAlchemy dialect and driver"
+        if self.extra:
+            cure = f'this package\'s `{self.extra}` extra (in a checkout: pip install ".[{self.extra}]")'
+        return ConfigError(f"The driver for {self.url.drivername} is not installed. Install {cure}.")
 
     def _connect(self, timeout: float) -> DriverSession:
-        session = DriverSession(self, self._engine.raw_connection())
-        try:
-            self._begin(session, timeout)
-        except BaseException:
-            session.close()
-            raise
-        return session
+        """After a restart the pool's connections are dead, which `_begin` finds out."""
+        while True:
+            session = DriverSession(self._pool.connect(), timeout, self.cancel, self.finish)
+            was_used = session.connection.info.get("used", False)
+            try:
+                self._begin(session, timeout)
+            except BaseException as error:
+                session.connection.invalidate()
+                session.connection.close()
+                if was_used and isinstance(error, Exception):
+                    continue
+                raise
+            session.connection.info["used"] = True
+            return session
 
-    def _admit(self, connection: DriverSession, sql: str) -> None:
-        limit = self.options.max_estimate
-        if limit and (cost := self._estimate(connection, sql)) > limit:
-            raise QueryNotAllowed(
-                f"Refused: the server estimates {cost:,.0f} {self.estimate_unit}, and max_estimate is {limit:,.0f}. "
-                "Narrow the query."
-            )
+    def _admit(self, connection: DriverSession, sql: str, max_rows: int | None) -> None:
+        connection.max_rows, limit = max_rows, self.max_estimate
+        if not (limit or (self.is_billed and self.estimate_unit)):
+            return
+        try:
+            cost = self._estimate(connection, sql)
+        except Exception as error:
+            if limit or isinstance(error, Text2SQLError):
+                raise
+            return  # Nothing is to be kept, and the query itself will say what is wrong with it.
+        if limit and cost > limit:
+            raise self._too_costly(f"{cost:,.0f}")
+        if self.is_billed:
+            connection.scanned_bytes = round(cost)
+
+    def _too_costly(self, estimate: str) -> QueryNotAllowed:
+        return QueryNotAllowed(
+            f"Refused: the server estimates {estimate} {self.estimate_unit}, and max_estimate is "
+            f"{self.max_estimate:,.0f}. Narrow the query."
+        )
 
     def _execute(self, connection: DriverSession, sql: str) -> Cursor:
-        connection.cursor, connection.is_running = self._cursor(connection), True
-        connection.cursor.execute(sql)
+        connection.is_running = True
+        try:
+            connection.read_from(self._start(connection, sql))
+        except Exception:
+            connection.scanned_bytes = None
+            raise
         return connection
 
-    def _prepare(self, connection: DriverSession, sql: str) -> None:
-        if self.dialect not in ("tsql", "oracle", "bigquery", ""):
-            connection.run(f"EXPLAIN {sql}")
+    def _records(self, sql: str) -> list[dict[str, Any]]:
+        """As `_rows`, by the columns' names in lower case."""
+        with self._connection(CATALOG_TIMEOUT, None) as session:
+            self._execute(session, sql)
+            names = [name.lower() for (name,) in session.description]
+            return [dict(zip(names, row, strict=True)) for row in session.fetchmany(sys.maxsize)]
 
     def _version(self) -> object:
         with self._catalog_lock:  # One look serves all who wait.
@@ -169,19 +226,12 @@ class ServerDatabase(Database):
                 self._looked = now, (self._schema_stamp(), now // SECONDS_A_CATALOG)
             return self._looked[1]
 
-    def _read_tables(self, warnings: list[str]) -> list[Table]:
-        try:
-            with self._engine.connect() as connection, catch_warnings(action="ignore"):
-                self.default_schema = connection.dialect.default_schema_name or ""
-                return read_tables(
-                    connection, lambda found: list(self.options.schemas) or self._schemas(found), warnings
-                )
-        except Exception as error:
-            raise QueryError(self._explain(error)) from None
-
     def _explain(self, error: Exception) -> str:
-        cause = getattr(error, "orig", None) or error
-        text = str(cause.args[1] if len(cause.args) == 2 and isinstance(cause.args[0], int) else cause).strip()
+        text = self._message(getattr(error, "orig", None) or error).strip()
         for secret in self._secrets:
             text = text.replace(secret, "***")
-        return text or type(cause).__name__
+        return text or type(error).__name__
+
+    def _message(self, error: Exception) -> str:
+        """The part of a driver's error that helps a reader."""
+        return str(error.args[1] if len(error.args) == 2 and isinstance(error.args[0], int) else error)

@@ -1,13 +1,22 @@
 import json
 import math
-from typing import Any
+from typing import Any, ClassVar
 
-from text2sql.db.servers.server import DriverSession, ServerDatabase
+from dateutil.relativedelta import relativedelta
+
+from text2sql.db.durations import interval
+from text2sql.db.servers.alchemy import AlchemyDatabase
+from text2sql.db.servers.session import TAG, DriverSession, Started
+from text2sql.db.servers.urls import Parameters
 
 
-class TrinoDatabase(ServerDatabase):
+class TrinoDatabase(AlchemyDatabase):
     """The server takes one statement a request, and sends its rows a page at a time."""
 
+    dialect, extra = "trino", "trino"
+    parameters = Parameters(renamed={"ssl": {"true": {"http_scheme": "https"}, "false": {}}})
+    connect_arguments: ClassVar[dict[str, Any]] = {"source": TAG}
+    has_lock = server_keeps_deadline = True
     estimate_unit = "rows read"
 
     def cancel(self, session: DriverSession) -> None:
@@ -31,6 +40,12 @@ class TrinoDatabase(ServerDatabase):
                 return
             response = cursor._request.get(following)
 
+    def _start(self, session: DriverSession, sql: str) -> Started:
+        names, rows = super()._start(session, sql)
+        if any(column[1].upper() == "INTERVAL YEAR TO MONTH" for column in session.cursor.description or ()):
+            rows = (list(map(_without_months, row)) for row in rows)
+        return names, rows
+
     def _prepare(self, connection: DriverSession, sql: str) -> None:
         connection.run(f"EXPLAIN (TYPE VALIDATE) {sql}")
 
@@ -39,5 +54,9 @@ class TrinoDatabase(ServerDatabase):
         counts = (float(table["estimate"]["outputRowCount"]) for table in plan["inputTableColumnInfos"])
         return sum(count for count in counts if math.isfinite(count))
 
-    def _explain(self, error: Exception) -> str:
-        return getattr(error, "message", None) or super()._explain(error)
+    def _message(self, error: Exception) -> str:
+        return getattr(error, "message", None) or str(error)
+
+
+def _without_months(cell: Any) -> Any:
+    return interval(12 * cell.years + cell.months) if isinstance(cell, relativedelta) else cell

@@ -1,51 +1,87 @@
-"""A server's URL: its engine, its driver, and how to show it."""
+"""A server's URL, also as other tools write it, and how to show it."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote_plus
+from urllib.parse import quote_plus, urlencode
 
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 from sqlglot import Dialect
 
-from text2sql.errors import ConfigError
+from text2sql.errors import ConfigError, suggest
 
-# Where a URL names no driver, we use the one that our extra installs.
-WITH_DRIVER = {
-    "postgres": "postgresql+psycopg",
-    "postgresql": "postgresql+psycopg",
-    "mysql": "mysql+pymysql",
-    "mariadb": "mysql+pymysql",
-    "sqlserver": "mssql+pymssql",
-    "mssql": "mssql+pymssql",
+OTHER_NAMES = {
+    "postgres": "postgresql",
+    "mariadb": "mysql",
+    "sqlserver": "mssql",
+    "cockroach": "cockroachdb",
+    "sc": "spark",
 }
-DRIVERS = {
-    "postgresql": "this package's `postgres` extra (psycopg)",
-    "mysql": "this package's `mysql` extra (pymysql)",
-    "trino": "this package's `trino` extra",
-    "snowflake": "snowflake-sqlalchemy",
-    "bigquery": "sqlalchemy-bigquery",
-    "clickhousedb": "clickhouse-connect",
-    "clickhouse": "clickhouse-sqlalchemy",
-    "starrocks": "starrocks",
-    "mssql": "pymssql, or the driver that the URL names",
-    "oracle": "oracledb",
-    "redshift": "sqlalchemy-redshift",
-    "databricks": "databricks-sqlalchemy",
+HOSTS = {
+    ".redshift.amazonaws.com": "redshift",
+    ".redshift-serverless.amazonaws.com": "redshift",
+    ".cockroachlabs.cloud": "cockroachdb",
 }
+"""Their consoles hand out `postgresql://` URLs."""
 DIALECTS = {
     "postgresql": "postgres",
-    "mariadb": "mysql",
+    "cockroachdb": "postgres",
     "mssql": "tsql",
     "clickhousedb": "clickhouse",
     "awsathena": "athena",
 }
+IN_PATH = {"trino": ["catalog", "schema"], "snowflake": ["database", "schema"]}
+IN_QUERY = {
+    **dict.fromkeys(("postgresql", "redshift", "cockroachdb", "mssql", "oracle"), ("schema",)),
+    "databricks": ("catalog", "schema"),
+}
+"""Where the keys of a namespace go in a URL."""
 SECRET_WORDS = ("pass", "pwd", "token", "secret", "key", "credential", "odbc_connect")
+PARTS = {"user": "username", "username": "username", "password": "password"}
+JDBC_PARTS = PARTS | {"uid": "username", "pwd": "password", "databasename": "database", "database": "database"}
+TRUE = ("true", "1", "yes", "on")
+
+Renamed = str | Mapping[str, Mapping[str, str]]
+"""Our name for a parameter, or for each of its values the parameters to set."""
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """What an engine makes of the part of a URL after `?`. Other tools' names are in lower case here."""
+
+    known: Collection[str] | None = None
+    """None lets the driver judge."""
+    renamed: Mapping[str, Renamed] = field(default_factory=dict)
+    ignored: Collection[str] = ()
+    """They tune another tool's own client, such as the size of its pool."""
+
+    def translate(self, url: URL) -> URL:
+        query: dict[str, str] = {}
+        for key, values in url.normalized_query.items():
+            value, ours = values[-1], self.renamed.get(key.lower(), key)
+            if key.lower() in self.ignored:
+                continue
+            if not isinstance(ours, str):
+                if value.lower() not in ours:
+                    raise ConfigError(f"In the database URL, `{key}` must be one of: {', '.join(ours)}.")
+                query = {**ours[value.lower()], **query}
+            elif self.known is not None and ours not in self.known:
+                raise ConfigError(
+                    f"The database URL has the parameter `{key}`, which its driver here does not take. "
+                    f"Leave it out, or rename it. {suggest(key, self.known)}"
+                )
+            else:
+                query[ours] = value
+        return url.set(query=query)
 
 
 def read_url(text: str) -> URL:
+    """SQLAlchemy's form, or JDBC's."""
+    is_jdbc = text.lower().startswith("jdbc:")
     try:
-        url = make_url(text)
+        url = make_url(_without_jdbc(text) if is_jdbc else text)
     except (ArgumentError, ValueError):
         url = None
     if url is None or "@" in (url.host or "") + (url.database or ""):
@@ -53,14 +89,26 @@ def read_url(text: str) -> URL:
             "The database URL cannot be read. Write ENGINE://USER:PASSWORD@HOST:PORT/NAME, "
             "with an @ in the password as %40."
         )
-    engine = url.drivername.lower()
-    is_ours = engine.partition("+")[0] in (
-        "postgres",
-        "postgresql",
-        "mysql",
-        "mariadb",
-    )  # Their locks need our drivers.
-    return url.set(drivername=WITH_DRIVER.get(engine.partition("+")[0] if is_ours else engine, engine))
+    parts = JDBC_PARTS if is_jdbc else PARTS
+    given: dict[str, Any] = {parts[k.lower()]: v[-1] for k, v in url.normalized_query.items() if k.lower() in parts}
+    url = url.set(**given).difference_update_query([key for key in url.query if key.lower() in parts])
+    engine, plus, driver = url.drivername.lower().partition("+")
+    engine = OTHER_NAMES.get(engine, engine)
+    if engine == "postgresql" and (other := [name for end, name in HOSTS.items() if (url.host or "").endswith(end)]):
+        return url.set(drivername=other[0])
+    return url.set(drivername=engine + plus + driver)
+
+
+def _without_jdbc(text: str) -> str:
+    """`jdbc:sqlserver://host;databaseName=dw` and `jdbc:oracle:thin:@//host/service` have forms of their own."""
+    if oracle := re.fullmatch(r"(?i)jdbc:oracle:thin:(?:(.+?)/(.+))?@/*([^/@]+)/(.+)", text):
+        user, password, host, service = oracle.groups("")
+        given = {"service_name": service, "user": user, "password": password}
+        return f"oracle://{host}?{urlencode({key: value for key, value in given.items() if value})}"
+    if "?" in text.partition(";")[0]:
+        return text[len("jdbc:") :]
+    address, *pairs = text[len("jdbc:") :].split(";")
+    return f"{address}?{urlencode([pair.partition('=')[::2] for pair in pairs if pair])}"
 
 
 def url_from(engine: str, parts: Mapping[str, Any]) -> str:
@@ -68,19 +116,20 @@ def url_from(engine: str, parts: Mapping[str, Any]) -> str:
     text = {key: str(value) for key, value in parts.items() if value not in (None, "")}
     if not text.get("port", "0").isdigit():
         raise ConfigError("the port must be a number.")
-    names = {"trino": ("catalog", "schema"), "snowflake": ("database", "schema")}.get(engine, ("database",))
+    host, name = text.get("host") or text.get("account"), engine.partition("+")[0]
+    if name == "bigquery":  # The project stands where a host would.
+        host = host or text.pop("catalog", None) or text.pop("database", None)
     query = {key: str(value) for key, value in (parts.get("extra") or {}).items()}
-    if "warehouse" in text:
-        query["warehouse"] = text["warehouse"]
-    if "schema" in text and engine.startswith("postgres"):
-        query["options"] = f"-csearch_path={text['schema']}"
+    in_query = ["warehouse", *IN_QUERY.get(OTHER_NAMES.get(name, name), ())]
+    query |= {key: text.pop(key) for key in in_query if key in text}
+    in_path = IN_PATH.get(name) or ["database" if "database" in text else "schema"]
     url = URL.create(
         engine,
         text.get("username"),
         text.get("password"),
-        text.get("host") or text.get("account"),
+        host,
         int(text["port"]) if "port" in text else None,
-        "/".join(text[name] for name in names if name in text) or None,
+        "/".join(text[key] for key in in_path if key in text) or None,
         query,
     )
     return url.render_as_string(hide_password=False)

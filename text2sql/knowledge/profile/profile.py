@@ -80,7 +80,7 @@ class Profile:
     ) -> int:
         """Those that are new or have changed, first to last, for about `seconds`. Returns how many."""
         todo = [table for table in tables if not self.has(table)]
-        if not todo or (db.is_billed and not self.was_learnt):
+        if not todo or not db.may_scan:
             return 0
         effort, started, stopped = self._effort(seconds_a_query), time.monotonic(), threading.Event()
 
@@ -111,7 +111,7 @@ class Profile:
         """It is read if `seconds` allow. None if that cannot be done, or if the child has no value."""
         key = f"join:{child.full_name}.{own}={parent.full_name}.{other}"
         version = self._version(child) + self._version(parent)
-        if self._stored.get(key) != version and seconds > 0 and (self.was_learnt or not db.is_billed):
+        if self._stored.get(key) != version and seconds > 0 and db.may_scan:
             try:
                 found = read_join(db, child, own, parent, other, seconds)
             except DatabaseUnavailable:

@@ -73,7 +73,7 @@ def learn(
         learnt.word_vectors, learnt.table_vectors = (
             {name: one.vector for name, one in found.items()} for found in (words, own)
         )
-    if db and db.shares_values:
+    if db and db.shares_values and db.may_scan:
         deadline = time.monotonic() + seconds
         is_learnt = Profile.of(db).was_learnt  # The words then come from the profile, which knows more.
         digests = {

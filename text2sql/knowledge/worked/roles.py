@@ -125,4 +125,4 @@ def _is_a_key(column: Column) -> bool:
 def _holds_days(column: Column) -> bool:
     if column.examples:
         return bool(ISO_DAY.match(column.examples[0]))
-    return column.type.lower().startswith(("date", "timestamp"))
+    return column.is_date

@@ -82,6 +82,13 @@ class Shapes:
                 f"WHERE {HALF_A_YEAR.condition(thing.day.sql)} GROUP BY 1 ORDER BY 1",
                 dates=(HALF_A_YEAR,),
             )
+        if (thing := self._pick(self._things, lambda t: t.day and t.kind)) and thing.day and thing.kind:
+            yield WorkedExample(
+                question=f"How many {thing.many} were there in {A_MONTH.text}, including {thing.kind.values[0]} ones?",
+                sql=f"SELECT {self._count(thing)} FROM {thing.sql} WHERE {A_MONTH.condition(thing.day.sql)}",
+                quotes_values=True,
+                dates=(A_MONTH,),
+            )
 
     def _with_joins(self) -> Iterator[WorkedExample]:
         def has_label(relation: Relation) -> object:
@@ -98,6 +105,14 @@ class Shapes:
                 question=f"Show the {label.words} of each {one.parent.one}, and its number of {one.child.many}.",
                 sql=f"SELECT {one.parent.of(label)}, {self._count(one.child)} {_joined(one)} "
                 f"GROUP BY {self._each(one, label)}",
+            )
+        one = self._pick(self._relations, lambda relation: relation.parent.label and relation.child.kind)
+        if one and (label := one.parent.label) and (kind := one.child.kind):
+            yield WorkedExample(
+                question=f"Which {one.parent.many} had {one.child.many} with the {kind.words} {kind.values[-1]}?",
+                sql=f"SELECT DISTINCT {one.parent.of(label)} {_joined(one)} "
+                f"WHERE {one.child.of(kind)} = {literal(kind.values[-1])}",
+                quotes_values=True,
             )
         yield from self._across_three_tables()
         one = self._pick(self._relations, lambda relation: relation.parent.label and relation.child.amount)

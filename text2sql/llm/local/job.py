@@ -1,5 +1,6 @@
 """One request to the local model, from its tokens to its reply."""
 
+import re
 import threading
 import zlib
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ if TYPE_CHECKING:
     from text2sql.llm.local.llama import Llama
 
 FENCE = "```sql\n"
+END_OF_QUERY = re.compile(rb"``|(?<=;\n)\n*--")
+"""What follows is an explanation that nobody reads."""
 LEAST_ROOM = 200
 
 
@@ -54,8 +57,8 @@ class Job:
         self.tokens.append(token)
         self._written += piece
         self.listener(Event("progress", f"Writing ({len(self._scored)} tokens)"))
-        if self._opening and b"``" in self._written:  # What follows the fence is an explanation that nobody reads.
-            self._written = self._written.partition(b"``")[0] + b"```"
+        if self._opening and (end := END_OF_QUERY.search(self._written)):
+            self._written = self._written[: end.start()] + b"```"
             self._finish()
         elif len(self.tokens) >= self.most_tokens:
             self._finish(cut_off=True)

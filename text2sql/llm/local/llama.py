@@ -26,6 +26,8 @@ class Llama:
         settings.n_ctx, settings.n_batch, settings.n_ubatch = context_tokens, BATCH, BATCH
         settings.n_threads = settings.n_threads_batch = threads
         settings.n_seq_max, settings.kv_unified = SEQUENCES, True  # So the sequences share the cells of a prefix.
+        # On a processor it reads a question, of 8 to 40 tokens, a fifth more slowly.
+        settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
         with listening() as errors:
             self._model = llama_cpp.llama_model_load_from_file(
                 os.fsencode(path), llama_cpp.llama_model_default_params()
@@ -40,7 +42,7 @@ class Llama:
         self._words = llama_cpp.llama_vocab_n_tokens(self._vocabulary)
         self.context_tokens: int = llama_cpp.llama_n_ctx(self._context)
         found = path.stat()
-        self.identity = f"{path} {found.st_size} {found.st_mtime_ns} {llama_cpp.__version__} {SEQUENCES}"
+        self.identity = f"{path} {found.st_size} {found.st_mtime_ns} {llama_cpp.__version__} {SEQUENCES} no flash"
         """All that a saved state depends on."""
         self.can_rewind = not (
             llama_cpp.llama_model_is_hybrid(self._model) or llama_cpp.llama_model_is_recurrent(self._model)

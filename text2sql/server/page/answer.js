@@ -155,6 +155,8 @@ function actionsView(run, trying) {
   const verdict = (name) => button(`This is ${name}`, trying(judge(name)), { "aria-pressed": String(run.feedback?.verdict === name) });
   const verdicts = { right: verdict("right"), wrong: verdict("wrong") };
   const { calls, seconds: time } = run.usage;
+  const megabytes = (run.bytes_scanned / 1e6).toLocaleString(undefined, { maximumFractionDigits: 1 });
+  const scanned = run.bytes_scanned == null ? "" : `. The database read ${megabytes} MB`;
   return el(
     "div",
     { class: "actions" },
@@ -163,6 +165,6 @@ function actionsView(run, trying) {
       ["csv", "xlsx"].map((format) => button(`Download ${format === "csv" ? "CSV" : format}`, trying(download(format)))),
     ],
     button("Copy link", trying(share)),
-    el("span", { class: "soft" }, `${calls ? count(calls, "model call") : "No model call"}, ${seconds(time)}`),
+    el("span", { class: "soft" }, `${calls ? count(calls, "model call") : "No model call"}, ${seconds(time)}${scanned}`),
   );
 }

@@ -29,7 +29,7 @@ def catalog_routes(service: Service) -> APIRouter:
     def plans(db: str | None = None) -> Response:
         """Those that can run on their own."""
         plans = service.agent(db).resources.plans
-        default = plans.scope.default_plan.text("plan")
+        default = plans.get().name
         found = [
             {"name": name, "description": description, "default": name == default}
             for name, description in plans.runnable().items()

@@ -10,7 +10,7 @@ from functools import partial
 from sqlglot import exp
 
 from text2sql.sql.bind import Reference, Source
-from text2sql.sql.catalog import Table
+from text2sql.sql.catalog import Column, Table
 from text2sql.sql.clauses import aggregates, filters, other_side
 from text2sql.sql.joining import along, condition, join_path, new_source, source_of, table_left_out
 from text2sql.sql.keys import Path
@@ -24,6 +24,9 @@ def missing_join(query: Query) -> Faults:
         if query.binding.unknown_tables or not lost.sources:
             continue
         paths, name_in = _ways(query, lost)
+        if paths and (reading := _own_date(query, lost, paths[0][-1].end.column(name_in(paths[0][-1].end)))):
+            yield [reading]
+            continue
         yield [
             Reading(
                 f"{lost.node.name} is in {path[-1].end.full_name}, which was joined on {along(path)}.",
@@ -32,6 +35,18 @@ def missing_join(query: Query) -> Faults:
             )
             for path in paths
         ]
+
+
+def _own_date(query: Query, lost: Reference, found: Column | None) -> Reading | None:
+    """In `FROM refunds WHERE order_date > ...`, the day of the refund is as likely meant as that of its order."""
+    if not (found and found.is_date and len(lost.sources) == 1 and (table := lost.sources[0].table)):
+        return None
+    dates = [column for column in table.columns if column.is_date]
+    is_used = any(one.column in dates for one in query.references(lost.select))
+    if len(dates) != 1 or is_used or not lost.node.find_ancestor(exp.Where):
+        return None
+    message = f"{table.name} has no {lost.node.name}. Its own date is {dates[0].name}."
+    return Reading(message, partial(lost.node.replace, lost.sources[0].column(dates[0].name)), is_guess=True)
 
 
 def _ways(query: Query, lost: Reference) -> tuple[list[Path], Callable[[Table], str]]:
