@@ -42,6 +42,9 @@ class SearchMetrics(Node):
         if not state.task.stands_alone:
             context.report("the question was not restated, and may build on an earlier one")
             return state
+        if self.settings.only_named and not await in_thread(context.view.may_name_a_metric, state.task.question):
+            context.report("the question names no metric")
+            return state
         return await self._search(state, context, await in_thread(context.view.metrics))
 
     async def _search(self, state: State, context: RunContext, metrics: Metrics) -> State:

@@ -14,6 +14,7 @@ from text2sql import Text2SQL
 from text2sql.db.connect import open_database
 from text2sql.db.options import DatabaseOptions
 from text2sql.db.result import to_json
+from text2sql.db.servers.spark import SparkDatabase
 from text2sql.errors import QueryError, QueryNotAllowed, QueryTimeout
 from text2sql.llm.profiles import PROFILES
 from text2sql.testing import ScriptedModel
@@ -62,11 +63,10 @@ def test_the_catalog_has_comments_keys_and_views(engine, db):
     assert (orders.columns[1].is_integer, orders.columns[2].is_text) == (True, True)
     assert (customers.comment, cities.is_view, orders.is_view) == ("Who buys.", True, False)
     assert orders.columns[2].comment == ("Where it went." if has(engine, "column_comments") else "")
-    if has(engine, "keys"):
+    assert lower(orders.primary_key) == (["id"] if has(engine, "keys") else [])
+    if has(engine, "keys") and has(engine, "foreign_keys"):
         (key,) = orders.foreign_keys
-        assert lower([*orders.primary_key, *key.columns, key.table, *key.references]) == (
-            "id customer_id customers id".split()
-        )
+        assert lower([*key.columns, key.table, *key.references]) == ["customer_id", "customers", "id"]
 
 
 def test_a_broken_view_costs_only_itself(engine, db):
@@ -94,7 +94,8 @@ def test_values_keep_their_meaning(engine, db):
     assert (lower(empty.columns), empty.rows) == (["id", "city"], ())
 
 
-def test_the_profile_reaches_the_prompt_and_a_spelling_is_mended(engine):
+def test_the_profile_reaches_the_prompt_and_a_spelling_is_mended(engine, monkeypatch):
+    monkeypatch.setattr(SparkDatabase, "dialect", "databricks")  # So our queries for Databricks run somewhere.
     namespace(engine.url, allow=["customers", "orders", "cities"])
     model = ScriptedModel(fenced("SELECT count(*) AS n FROM orders WHERE city = 'lyon'"), "{}")
     agent = Text2SQL(model=model)

@@ -118,7 +118,10 @@ def test_a_named_schema_is_read_and_else_all_that_have_tables(engine, found, mon
 @pytest.mark.parametrize(
     ("url", "parts"),
     [
-        ("jdbc:sqlserver://h:1433;databaseName=dw;user=u;password=p;encrypt=true", ("dw", "u", {"encryption": "require"})),
+        (
+            "jdbc:sqlserver://h:1433;databaseName=dw;user=u;password=p;encrypt=true",
+            ("dw", "u", {"encryption": "require"}),
+        ),
         ("jdbc:oracle:thin:u/p@//h:1521/dw", (None, "u", {"service_name": "dw"})),
     ],
 )
@@ -132,7 +135,9 @@ def test_redshifts_statements_on_postgresql_as_a_stand_in(postgres, monkeypatch)
         CREATE VIEW svv_columns AS SELECT *, NULL AS remarks FROM information_schema.columns"""
     url = on_server(postgres, SHOP + catalog).replace("postgresql", "redshift")
     db = open_database(url, options=DatabaseOptions(max_estimate=10**6))
-    monkeypatch.setattr(db, "settings", {name.replace("query_", "query.the_"): one for name, one in db.settings.items()})
+    monkeypatch.setattr(
+        db, "settings", {name.replace("query_", "query.the_"): one for name, one in db.settings.items()}
+    )
     orders = db.catalog.table("orders")
     assert (orders.primary_key, orders.foreign_keys[0].table, db.is_billed) == (("id",), "customers", True)
     assert len(db.query("SELECT generate_series(1, 600) AS n").rows) == 600
@@ -148,8 +153,15 @@ def test_redshifts_statements_on_postgresql_as_a_stand_in(postgres, monkeypatch)
 def test_cockroachdbs_statements_on_postgresql_as_a_stand_in(postgres):
     db = open_database(on_server(postgres).replace("postgresql", "cockroachdb"))
     assert db.query("SELECT INTERVAL '4 years', current_user").rows == (("P4Y", "writer"),)
-    assert db._catalog_rows(db.tables_query.format(schemas="table_name = 'orders'"))[0][:3] == ("public", "orders", False)
-    assert list(db._key_rows("s", "t", "k", 'PRIMARY KEY (id ASC, "A b" DESC)', None, None)) == [("s", "t", "id"), ("s", "t", "A b")]
+    assert db._catalog_rows(db.tables_query.format(schemas="table_name = 'orders'"))[0][:3] == (
+        "public",
+        "orders",
+        False,
+    )
+    assert list(db._key_rows("s", "t", "k", 'PRIMARY KEY (id ASC, "A b" DESC)', None, None)) == [
+        ("s", "t", "id"),
+        ("s", "t", "A b"),
+    ]
     plan = "• group\n│ estimated row count: 1\n└── • scan\n      estimated row count: 125,000 (100% of the table)"
     assert COCKROACH_SCAN.findall(plan) == ["125,000"]
 

@@ -99,3 +99,54 @@ def test_a_benchmark_is_scored_both_ways(shop, server):
     questions = write("q.csv", "question,sql\nWhich city?,SELECT 'Lyon'\nWhich other city?,SELECT 'Oslo'")
     report = cli_json("bench", "run", "--data", questions, "--db", shop, "--exact-columns", *server.flags)
     assert (report["correct"], report["correct_with_extra_columns"], report["exact_columns"]) == (0, 1, True)
+
+
+def asked_of_the_demo(question, *replies, profile="small"):
+    model = ScriptedModel(*replies, profile=profile)
+    return Text2SQL("demo", model).ask(question, today="2025-06-15"), model
+
+
+def test_by_default_a_small_model_gets_a_named_metric_compiled_and_a_capable_one_does_not():
+    answer, _ = asked_of_the_demo("Revenue by region last month")
+    assert (answer.plan, answer.metrics, answer.usage.calls) == ("named_metrics", ["revenue"], 0)
+    assert asked_of_the_demo("Revenue by region last month", "SELECT 1", profile="capable")[0].plan == "reflection"
+
+
+@pytest.mark.parametrize("question", ["How many orders are still pending?", "How many customers are there in Dublin?"])
+def test_the_name_of_a_table_does_not_send_a_question_to_the_metrics(question):
+    answer, model = asked_of_the_demo(question, "SELECT count(*) FROM orders")
+    assert (answer.metrics, "CREATE TABLE metrics" in model.prompts[0]) == ([], False)
+
+
+def test_a_metric_query_is_as_sure_as_its_author_and_sees_no_second_definition():
+    reply = scored("SELECT SUM(revenue) FROM metrics WHERE channel = 'phone'", phone=0.01)
+    answer, model = asked_of_the_demo("What revenue came in over the phone?", reply)
+    assert (answer.metrics, answer.confidence, "glossary" in model.prompts[0]) == (["revenue"], "low", False)
+
+
+def test_a_metric_query_that_finds_nothing_leaves_the_question_to_the_tables():
+    replies = "SELECT customer_name FROM metrics WHERE placed_orders = 7202", "SELECT customer_id FROM orders LIMIT 1"
+    answer, _ = asked_of_the_demo("Which customer placed order 7202?", *replies)
+    assert (answer.metrics, len(answer.rows)) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("question", "is_shown"), [("Name the dormant customers", True), ("Name the customers", False)]
+)
+def test_a_small_model_sees_only_a_verified_example_of_the_questions_shape(question, is_shown):
+    assert ("A verified answer" in asked_of_the_demo(question, "SELECT 1")[1].prompts[0]) == is_shown
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT count(*) FROM refunds WHERE order_date >= '2024-07-01' AND order_date < '2024-10-01'",
+        "SELECT count(*) FROM refunds WHERE strftime('%Y-%m', refund_date) >= '2024-07-01' "
+        "AND strftime('%Y-%m', refund_date) < '2024-10-01'",
+    ],
+)
+def test_a_slip_about_a_date_is_guessed_at_for_a_small_model_alone(sql):
+    answer, _ = asked_of_the_demo("How many refunds did we issue in that summer?", sql)
+    meant = "SELECT count(*) FROM refunds WHERE refund_date BETWEEN '2024-07-01' AND '2024-09-30'"
+    assert (answer.rows, "guessed" in answer.warnings[0]) == (Text2SQL("demo").sql(meant).rows, True)
+    assert Text2SQL("demo").check(sql).sql == sql

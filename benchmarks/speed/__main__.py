@@ -12,7 +12,7 @@ from typer import Option, Typer
 from text2sql.cli.main import run
 from text2sql.errors import ConfigError
 
-from . import commands, graphs, learning, local, ollama, serving
+from . import commands, crowding, graphs, learning, local, ollama, serving
 
 app = Typer(add_completion=False, no_args_is_help=True)
 
@@ -69,6 +69,12 @@ def warm(questions: int = 200) -> None:
 def learn(url: str, tables: int = 200, rows: int = 100_000) -> None:
     """`learn` on a PostgreSQL database of your own, in which it first makes the tables."""
     _show(learning.on_postgres(url, tables, rows))
+
+
+@app.command()
+def crowd(url: str, slow: int = 40) -> None:
+    """A quick question beside slow queries, on a PostgreSQL database of your own, in which it makes a table."""
+    _show(crowding.beside_slow_queries(url, slow))
 
 
 @app.command()

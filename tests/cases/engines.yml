@@ -172,8 +172,8 @@ snowflake:
     CREATE VIEW cities AS SELECT DISTINCT city FROM orders;
     CREATE TABLE gone (n INT); CREATE VIEW broken AS SELECT n FROM gone; DROP TABLE gone;
     CREATE TABLE big AS SELECT row_number() OVER (ORDER BY 1) AS n FROM TABLE(generator(rowcount => 1000))
-  # fakesnow keeps no comment on a column, gives no interval, and sends a whole result in one piece.
-  lacks: [column_comments, broken_views, export]
+  # fakesnow keeps no comment on a column and no foreign key, gives no interval, and sends a result in one piece.
+  lacks: [column_comments, foreign_keys, broken_views, export]
   many: SELECT a.n FROM big a, big b, big c
   slow: SELECT max(a.n * b.n + c.n * d.n) FROM big a, big b, big c, big d
   instant: CAST('2024-03-01 12:00:00+02:00' AS TIMESTAMP_TZ)

@@ -24,7 +24,10 @@ WORDS_OF_A_LONG_PROMPT = 5000
 ROOM_BESIDE_SCHEMA = 2000
 DEADLINE, SECONDS_LATE = 0.5, 5.0
 DIGITS = " UNION ALL ".join(f"SELECT {n} AS n" for n in range(10))
-TOOL: dict[str, object] = {"type": "function", "function": {"name": "ping", "parameters": {"type": "object", "properties": {}}}}
+TOOL: dict[str, object] = {
+    "type": "function",
+    "function": {"name": "ping", "parameters": {"type": "object", "properties": {}}},
+}
 
 
 def try_server(view: View) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ import re
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
@@ -203,17 +203,20 @@ class Database(ABC):
         tables = [self._described(table) if self._descriptions else table for table in self._read_tables(warnings)]
         return Catalog(tables, self.dialect, warnings, self.default_schema)
 
-    def _is_readable(self, view: Table, warnings: list[str]) -> bool:
+    def _without_broken_views(self, tables: Iterable[Table | None], warnings: list[str]) -> list[Table]:
         """Some engines go on listing the columns of a view whose table is gone."""
-        try:
-            with self._connection(CATALOG_TIMEOUT, None) as connection:
-                self._prepare(connection, f"SELECT * FROM {quote_table(view, self.dialect)}")
-        except DatabaseUnavailable:
-            raise
-        except QueryError as error:
-            warnings.append(left_out(view.full_name, True, str(error).partition("\n")[0]))
-            return False
-        return True
+        kept = []
+        for table in filter(None, tables):
+            try:
+                if table.is_view:
+                    with self._connection(CATALOG_TIMEOUT, None) as connection:
+                        self._prepare(connection, f"SELECT * FROM {quote_table(table, self.dialect)}")
+                kept.append(table)
+            except DatabaseUnavailable:
+                raise
+            except QueryError as error:
+                warnings.append(left_out(table.full_name, True, str(error).partition("\n")[0]))
+        return kept
 
     def _described(self, table: Table) -> Table:
         columns = tuple(

@@ -145,4 +145,4 @@ class DuckDBDatabase(FileDatabase):
                 "AND NOT internal ORDER BY 1, 2"
             )
         ]
-        return [table for table in tables if not table.is_view or self._is_readable(table, warnings)]
+        return self._without_broken_views(tables, warnings)

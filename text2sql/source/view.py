@@ -27,6 +27,7 @@ from text2sql.knowledge.reuse.filling import Reused, Reuser
 from text2sql.knowledge.values import StoredValue, value_index
 from text2sql.knowledge.worked.shapes import Shapes
 from text2sql.metrics.metrics import Metrics
+from text2sql.metrics.names import may_name_a_metric
 from text2sql.source.lookup import LookedUp, Lookup
 from text2sql.source.settings import Policy, QuerySettings, SourceSettings
 from text2sql.source.source import DataSource
@@ -252,6 +253,10 @@ class View:
     @property
     def has_metrics(self) -> bool:
         return self.source.settings.metrics is not None
+
+    def may_name_a_metric(self, question: str) -> bool:
+        path = self.source.settings.metrics
+        return path is not None and may_name_a_metric(question, path)
 
     def metrics(self) -> Metrics:
         if not (path := self.source.settings.metrics):

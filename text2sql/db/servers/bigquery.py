@@ -120,7 +120,7 @@ class BigQueryDatabase(ServerDatabase):
             client = session.driver
             listed = list(self._listed(client, warnings))
             found = list(threads.map(lambda item: self._read_table(client, item, warnings), listed))
-        return [table for table in found if table and (not table.is_view or self._is_readable(table, warnings))]
+        return self._without_broken_views(found, warnings)
 
     def _listed(self, client: Any, warnings: list[str]) -> Iterator[Any]:
         from google.api_core.exceptions import Forbidden, NotFound

@@ -129,7 +129,7 @@ class ClickHouseDatabase(ServerDatabase):
         )
         # Its primary keys only sort the rows, which may repeat. So they are no keys to us.
         found = tables_from(self.default_schema, warnings, tables, columns)
-        return [table for table in found if not table.is_view or self._is_readable(table, warnings)]
+        return self._without_broken_views(found, warnings)
 
     def _message(self, error: Exception) -> str:
         found = re.search(r"(?s)DB::Exception: (.*?)(?:\(version |\(for url |\Z)", str(error))

@@ -62,7 +62,7 @@ class DatabricksDatabase(SparkSQL):
     def _read_tables(self, warnings: list[str]) -> list[Table]:
         schemas = self._named_schemas(str(self.url.query.get("schema") or self.url.database or ""))
         if self._rows("SELECT current_catalog()")[0][0] in ("hive_metastore", "spark_catalog"):
-            return list(self._described_tables(schemas, warnings))
+            return self._described_tables(schemas, warnings)
         where = among("table_schema", schemas, ["information_schema"])
         tables = self._rows(
             "SELECT table_schema, table_name, table_type LIKE '%VIEW', comment, view_definition "

@@ -1,6 +1,6 @@
 import json
 import math
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from text2sql.db.database import TableStats
@@ -101,32 +101,33 @@ class SnowflakeDatabase(ServerDatabase):
         where = f"{among('table_schema', named, ['information_schema'])} AND table_catalog = current_database()"
         listed = self._rows(
             "SELECT table_schema, table_name, table_type LIKE '%VIEW', comment, row_count, last_altered "
-            f"FROM information_schema.tables WHERE {where}"
+            f"FROM information_schema.tables WHERE {where} AND table_type <> 'VIEW'"
         )
+        self._stats = {self._full_name(*row[:2]): TableStats(*row[4:]) for row in listed}
         views = self._rows(
-            f"SELECT table_schema, table_name, view_definition FROM information_schema.views WHERE {where}"
+            f"SELECT table_schema, table_name, TRUE, comment, view_definition FROM information_schema.views WHERE {where}"
         )
-        definitions = {(schema, name): text for schema, name, text in views}
-        self._stats = {self._full_name(*row[:2]): TableStats(*row[4:]) for row in listed if not row[2]}
+        tables = {row[:2]: (*row[:4], "") for row in listed} | {row[:2]: row for row in views}
         columns = self._rows(
             f"SELECT table_schema, table_name, column_name, {TYPE}, comment FROM information_schema.columns "
             f"WHERE {where} ORDER BY ordinal_position"
         )
-        tables = [(*row[:4], definitions.get(row[:2])) for row in listed]
-        inside = f"IN DATABASE {exact(Table(name=database))}"
-        primary = self._keys(f"SHOW PRIMARY KEYS {inside}", "schema_name table_name column_name")
+        schemas = [exact(Table(schema_name=database, name=one)) for one in sorted({row[0] for row in listed})]
+        primary = self._keys("PRIMARY", schemas, "schema_name table_name column_name")
         foreign = self._keys(
-            f"SHOW IMPORTED KEYS {inside}",
+            "IMPORTED",
+            schemas,
             "fk_schema_name fk_table_name fk_name fk_column_name pk_schema_name pk_table_name pk_column_name",
         )
-        return tables_from(self.default_schema, warnings, tables, columns, primary, foreign)
+        return tables_from(self.default_schema, warnings, tables.values(), columns, primary, foreign)
 
-    def _keys(self, command: str, fields: str) -> list[list[str]]:
-        try:
-            records = sorted(self._records(command), key=lambda record: record["key_sequence"] or 0)
-        except QueryError:  # A database that was shared with the account shows none.
-            return []
-        return [[record[name] for name in fields.split()] for record in records]
+    def _keys(self, kind: str, schemas: list[str], fields: str) -> list[list[str]]:
+        records = []
+        for schema in schemas:
+            with suppress(QueryError):  # A database that was shared with the account shows none.
+                records += self._records(f"SHOW {kind} KEYS IN SCHEMA {schema}")
+        in_order = sorted(records, key=lambda record: record["key_sequence"])
+        return [row for record in in_order if all(row := [record[name] for name in fields.split()])]
 
     def _message(self, error: Exception) -> str:
         return getattr(error, "raw_msg", None) or str(error)

@@ -1,6 +1,6 @@
 import datetime as dt
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 from urllib.parse import quote as in_url
 
@@ -42,12 +42,15 @@ class SparkSQL(ServerDatabase):
         self.default_schema = self._rows("SELECT current_schema()")[0][0]
         return list(self.options.schemas) or ([self.default_schema] if named else [])
 
-    def _described_tables(self, schemas: list[str], warnings: list[str]) -> Iterator[Table]:
+    def _described_tables(self, schemas: list[str], warnings: list[str]) -> list[Table]:
         """One query a table, for a catalog that has no information_schema."""
-        for schema in schemas or [row[0] for row in self._rows("SHOW SCHEMAS")]:
-            for _, name, is_temporary in self._rows(f"SHOW TABLES IN {quote(schema, self.dialect)}"):
-                if not is_temporary and (table := self._described_table(schema, name, warnings)):
-                    yield table
+        tables = [
+            self._described_table(schema, name, warnings)
+            for schema in schemas or [row[0] for row in self._rows("SHOW SCHEMAS")]
+            for _, name, is_temporary in self._rows(f"SHOW TABLES IN {quote(schema, self.dialect)}")
+            if not is_temporary
+        ]
+        return self._without_broken_views(tables, warnings)
 
     def _described_table(self, schema: str, name: str, warnings: list[str]) -> Table | None:
         try:
@@ -59,7 +62,7 @@ class SparkSQL(ServerDatabase):
             return None
         count = next((n for n, row in enumerate(rows) if not row[0] or row[0].startswith("# ")), len(rows))
         details = {row[0]: row[1] for row in rows[count:]}
-        table = Table(
+        return Table(
             name=name,
             schema_name="" if schema == self.default_schema else schema,
             columns=tuple(Column(name=one, type=kind, comment=said or "") for one, kind, said in rows[:count]),
@@ -67,7 +70,6 @@ class SparkSQL(ServerDatabase):
             is_view=details.get("Type") == "VIEW",
             definition=details.get("View Text", ""),
         )
-        return table if not table.is_view or self._is_readable(table, warnings) else None
 
     def _message(self, error: Exception) -> str:
         """Without the plan and the Java stack that follow."""
@@ -117,7 +119,7 @@ class SparkDatabase(SparkSQL):
         return names, ([c if c is None else read(c) for read, c in zip(readers, row, strict=True)] for row in rows)
 
     def _read_tables(self, warnings: list[str]) -> list[Table]:
-        return list(self._described_tables(self._named_schemas(self.url.database), warnings))
+        return self._described_tables(self._named_schemas(self.url.database), warnings)
 
 
 class _Connection:

@@ -8,6 +8,7 @@ from text2sql.db.durations import interval
 from text2sql.db.servers.alchemy import AlchemyDatabase
 from text2sql.db.servers.session import TAG, DriverSession, Started
 from text2sql.db.servers.urls import Parameters
+from text2sql.sql.catalog import Table
 
 
 class TrinoDatabase(AlchemyDatabase):
@@ -53,6 +54,9 @@ class TrinoDatabase(AlchemyDatabase):
         plan: Any = json.loads(session.run(f"EXPLAIN (TYPE IO, FORMAT JSON) {sql}")[0][0])
         counts = (float(table["estimate"]["outputRowCount"]) for table in plan["inputTableColumnInfos"])
         return sum(count for count in counts if math.isfinite(count))
+
+    def _read_tables(self, warnings: list[str]) -> list[Table]:
+        return self._without_broken_views(super()._read_tables(warnings), warnings)
 
     def _message(self, error: Exception) -> str:
         return getattr(error, "message", None) or str(error)
