@@ -105,7 +105,8 @@ class SnowflakeDatabase(ServerDatabase):
         )
         self._stats = {self._full_name(*row[:2]): TableStats(*row[4:]) for row in listed}
         views = self._rows(
-            f"SELECT table_schema, table_name, TRUE, comment, view_definition FROM information_schema.views WHERE {where}"
+            "SELECT table_schema, table_name, TRUE, comment, view_definition "
+            f"FROM information_schema.views WHERE {where}"
         )
         tables = {row[:2]: (*row[:4], "") for row in listed} | {row[:2]: row for row in views}
         columns = self._rows(

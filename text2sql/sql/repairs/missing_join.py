@@ -46,7 +46,8 @@ def _own_date(query: Query, lost: Reference, found: Column | None) -> Reading | 
     if len(dates) != 1 or is_used or not lost.node.find_ancestor(exp.Where):
         return None
     message = f"{table.name} has no {lost.node.name}. Its own date is {dates[0].name}."
-    return Reading(message, partial(lost.node.replace, lost.sources[0].column(dates[0].name)), is_guess=True)
+    same = [one.node for one in query.lost if one.select is lost.select and one.node == lost.node]
+    return Reading(message, lambda: [one.replace(lost.sources[0].column(dates[0].name)) for one in same], is_guess=True)
 
 
 def _ways(query: Query, lost: Reference) -> tuple[list[Path], Callable[[Table], str]]:
