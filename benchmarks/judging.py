@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from text2sql.db.result import Result
-from text2sql.errors import QueryError, QueryRefused
+from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused
 from text2sql.source.view import View
 
 from .outcome import Outcome, Sample, Verdict
@@ -26,6 +26,8 @@ def scorer_for(question: Question, kind: type[Scorer], databases: Mapping[str, V
         return _outcome(question, "no_database").replace(error=f"The database {question.db} was not found.")
     try:
         return kind(question, databases[question.db])
+    except DatabaseUnavailable:
+        raise
     except QueryError as error:
         return _outcome(question, "gold_failed").replace(error=str(error))
 
@@ -42,6 +44,8 @@ def judged(scorer: Scorer, sql: str | None, status: str | None = None, error: st
         return wrong.replace(failure=_error_kind(error or "") if sql else "no query", error=error)
     try:
         is_right, ours = scorer.judge(sql)
+    except DatabaseUnavailable:
+        raise
     except QueryError as caught:
         kind = "refused" if isinstance(caught, QueryRefused) else _error_kind(str(caught))
         return wrong.replace(failure=kind, error=str(caught))

@@ -24,13 +24,13 @@ Predictions = Mapping[str, str]
 def read_predictions(path: Path, everything: Sequence[Question], chosen: Sequence[Question]) -> Predictions:
     """A folder of <id>.sql, a JSON object by id, records with an id and `sql`, or a query a line."""
     if path.is_dir():
-        found = {file.stem: read_text(file, fallback="cp1252") for file in path.glob("*.sql")}
+        found = {file.stem: read_text(file, any_encoding=True) for file in path.glob("*.sql")}
     elif path.suffix.lower() in (".jsonl", ".csv"):
         found = _from_records(path, everything)
     elif path.suffix.lower() == ".json":
         found = _from_json(path, everything, chosen)
     else:
-        lines = re.split(r"\r\n|\r|\n", read_text(path, fallback="cp1252"))
+        lines = re.split(r"\r\n|\r|\n", read_text(path, any_encoding=True))
         while lines and not lines[-1].strip() and len(lines) not in (len(everything), len(chosen)):
             lines.pop()
         found = _by_position(lines, path, everything, chosen)

@@ -20,7 +20,7 @@ from text2sql.config.origin import Origin
 from text2sql.config.setup import Setup, root_scope
 from text2sql.config.source_settings import ScopedSettings
 from text2sql.db.connect import without_secrets
-from text2sql.errors import ModelError
+from text2sql.errors import DatabaseUnavailable, ModelError
 from text2sql.language.english.common import counted
 from text2sql.llm.cache import ReplyCache
 from text2sql.plans.plans import Plans
@@ -113,12 +113,10 @@ class Runner:
         conversations = self.benchmark.dataset.conversations()
         todo = iter([turns for turns in conversations if any(turn.id not in done for turn in turns)])
         missed: list[Outcome] = []
-        in_a_row = 0
+        in_a_row, kept = 0, f"The run is kept in {log.folder}. The same command resumes it."
 
         def stopped(why: str) -> ModelError:
-            return ModelError(
-                f"{why}: {missed[-1].error}\nThe run is kept in {log.folder}. The same command resumes it."
-            )
+            return ModelError(f"{why}: {missed[-1].error}\n{kept}")
 
         async def asked() -> AsyncIterator[tuple[Outcome, bool]]:
             """A conversation that was cut short starts again, since its later turns need the earlier answers."""
@@ -149,6 +147,8 @@ class Runner:
         workers = [asyncio.create_task(work()) for _ in range(concurrency or self.concurrency)]
         try:
             await asyncio.gather(*workers)
+        except DatabaseUnavailable as error:
+            raise DatabaseUnavailable(f"The database is not available: {error}\n{kept}") from error
         finally:
             for worker in workers:
                 worker.cancel()

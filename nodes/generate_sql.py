@@ -1,21 +1,24 @@
+import math
+
 from pydantic import Field
 
 from text2sql.node import (
     Attempt,
-    Coverage,
     Message,
     Node,
     NodeSettings,
     ParsedReply,
+    Reply,
     ReplyCutOff,
     RunContext,
     State,
     absent_names,
     asks_why,
-    coverage,
 )
 
 AGAIN = "That reply held no query. Do not answer from memory: reply with one SELECT statement in an sql fence."
+TRY = "If the tables can answer it after all, write the query."
+SURE_TO_DECLINE = 0.7
 UNCHANGED = "That is the earlier query, unchanged. Change what it selects, filters or groups by, so that it answers:"
 
 
@@ -33,10 +36,8 @@ class GenerateSql(Node):
         if state.prepared:
             context.report(f"took the query from {state.prepared.origin}")
             return state.with_attempt(state.prepared)
-        if not _must_decline_for_model(state, context):
-            return await self._write_query(state, context)
-        covered = coverage(state.task.question, state.linked) if state.linked else None
-        return await _decline_if_absent(await self._write_query(state, context), context, covered)
+        after = await self._write_query(state, context)
+        return await _decline_if_absent(after, context) if _must_decline_for_model(state, context) else after
 
     async def _write_query(self, state: State, context: RunContext) -> State:
         history: list[Message] = []
@@ -48,6 +49,9 @@ class GenerateSql(Node):
             if (terms := ParsedReply(reply).terms_to_look_up()) and not context.attempt_from(reply):
                 return await _look_up(state, context, terms)
             after = context.apply_reply(state, reply)
+            if after and after.failure and not history and self.settings.retries and _is_unsure(reply, context):
+                history += [Message(role="assistant", content=reply.text), Message(role="user", content=TRY)]
+                continue
             if after and not _repeats_last_turn(after, context):
                 return after
             if after and (history or not self.settings.retries):
@@ -56,6 +60,11 @@ class GenerateSql(Node):
             again = f"{UNCHANGED} {state.task.question}" if after else AGAIN
             history += [Message(role="assistant", content=said[:2000]), Message(role="user", content=again)]
         return state.failed(f"The model wrote no SQL in {self.settings.retries + 1} replies.")
+
+
+def _is_unsure(reply: Reply, context: RunContext) -> bool:
+    """Of declining, which a small model does with its first token."""
+    return not context.profile.declines and bool(reply.tokens) and math.exp(reply.tokens[0][1]) < SURE_TO_DECLINE
 
 
 async def _look_up(state: State, context: RunContext, terms: list[str]) -> State:
@@ -76,7 +85,7 @@ def _repeats_last_turn(state: State, context: RunContext) -> bool:
 
 
 def _must_decline_for_model(state: State, context: RunContext) -> bool:
-    """A small model never declines. It names a column that is not there, and if told so takes any other.
+    """A small model does not always decline. It names a column that is not there, and if told so takes any other.
 
     No rule can decline for it where a word of the question may be defined outside the schema.
     """
@@ -87,27 +96,16 @@ def _must_decline_for_model(state: State, context: RunContext) -> bool:
     return not context.profile.declines and view.limits.check
 
 
-async def _decline_if_absent(state: State, context: RunContext, covered: Coverage | None) -> State:
-    """Declines if the query fails on names made up from the question, or comes to nothing for a foreign question.
+async def _decline_if_absent(state: State, context: RunContext) -> State:
+    """Declines if the query fails on names made up from the question.
 
     Asked "What is the weather in Oslo?" of a shop, a model reads a table `weather`, which does not exist.
     """
     question, catalog = state.task.question, context.view.known_catalog
-    thin = covered if covered and covered.is_thin else None
-    if state.is_final:
-        return state
-    if state.failure:
-        return state.unanswerable(thin.reason) if thin and state.failure.status == "failed" else state
-    if not (thin or absent_names(state.attempts[-1].sql, question, catalog)):
+    if state.is_final or state.failure or not absent_names(state.attempts[-1].sql, question, catalog):
         return state
     attempt = await context.execute(state.attempts[-1])
     state = state.with_last(attempt)
     if attempt.error and (names := absent_names(attempt.sql, question, catalog)):
         return state.unanswerable(f"No table or column of the database is about {' or '.join(names)}.")
-    if not thin or attempt.refused:
-        return state
-    # That a table which the question names has no such rows is an answer.
-    is_answered = attempt.result and (attempt.result.rows or thin.names_a_table)
-    if not is_answered:
-        return state.unanswerable(thin.reason)
-    return state.with_last(attempt.replace(findings=(*attempt.findings, thin.finding))) if thin.is_foreign else state
+    return state

@@ -1,10 +1,14 @@
+import csv
 import datetime as dt
+import gzip
+import subprocess
 from pathlib import Path
 
 import duckdb
 import openpyxl
 import pytest
-from conftest import cli, cli_json, namespace, write
+import xlsxwriter
+from conftest import cli, cli_json, command, namespace, until, write
 
 from text2sql import ConfigError, Text2SQL
 
@@ -105,7 +109,25 @@ def test_the_command_and_its_errors():
         ("a.jsonl", '{"x": "01-02-2024"}\n', ["01-02-2024"], ""),
         ("a.jsonl", '{"x": "2024-02-01"}\n', [dt.date(2024, 2, 1)], ""),
         ("a.csv", "x,n\na,1\nb,2\nTotal,3\nSource: finance,\n", ["a", "b"], "left out"),
-        ("a.csv", "x,n\na,1\nSubtotal,1\nb,2\n", ["a", "Subtotal", "b"], "look like totals"),
+        ("a.csv", "x,n\na,1\nSubtotal,1\nb,2\n", ["a", "b"], "left out"),
+        ("a.csv", "x,n\na,1\nSubtotal,7\nb,2\n", ["a", "Subtotal", "b"], "look like totals"),
+        ("a.csv", "x,n\na,10\nb,20\nc,30\n", ["a", "b", "c"], "look like totals"),
+        ("a.csv", "x,n\na,10\nb,20\n小计,30\n", ["a", "b"], "left out"),
+        ("a.csv", "x,unit,n\na,kg,10\nb,kg,20\nTotal,kg,30\n", ["a", "b"], "left out"),
+        ("a.csv", "x,n\na,10.5\nb,21\nc,7\nHamtas,38.5\n", ["a", "b", "c"], "left out"),
+        ("a.csv", "x,n\na,10\nb,20\n,30\nc,1\nd,2\n,3\n,33\n", ["a", "b", "c", "d"], "left out"),
+        ("a.csv", "x,n\na,10\nb,21\nTotal,31\nAverage,15.5\n", ["a", "b"], "left out"),
+        ("a.csv", "x,n\nTotal,30\na,10\nb,20\n", ["a", "b"], "left out"),
+        ("a.csv", "x,n\nShell,4\nTotal Energies,9\nBP,2\n", ["Shell", "Total Energies", "BP"], ""),
+        ("a.csv", "# exported today, by tool, v2\nx,y,z\n1,2,3\n4,5,9\n", [1, 4], "title"),
+        ("a.csv", "x,y\n1.5,a\n..,b\n..,c\n10.5,d\n", [1.5, None, None, 10.5], "counts as empty"),
+        ("a.csv", "x,y\n$-,a\n$ (1.50),b\n$7,c\n", [0, -1.5, 7], ""),
+        ("a.csv", "x;y\n1 234,50 zł;a\n7,00 zł;b\n", [1234.5, 7], ""),
+        ("a.csv", 'x,y\n"₹1,23,456",a\n₹7,b\n', [123456, 7], ""),
+        ("a.csv", "x,y\n26:00,a\n9:30,b\n", [26, 9.5], "hours"),
+        ("a.csv", "x,y\n2024-01-01,a\n45293,b\n", [dt.date(2024, 1, 1), dt.date(2024, 1, 2)], "number_columns"),
+        ("a.csv", "x,y\n45292,a\n45299,b\n", [45292, 45299], ""),
+        ("a.csv", "x,y\nN,1\n,7\n,2\nS,4\n,9\n", ["N", None, None, "S", None], "fill_down"),
         ("a.csv", "Report:,Sales,\nx,year,n\na,2024,1\nb,2024,2\n", ["a", "b"], "title"),
         ("a.csv", "x\n$10\n€20\n", [10, 20], "mixes units"),
         ("a.csv", "x,n\na,1\n-,-\nb,2\n", ["a", "b"], "dashes"),
@@ -115,3 +137,169 @@ def test_an_odd_file_is_read_rightly_or_with_a_warning(name, text, column, warni
     answer = Text2SQL(write(name, text)).sql("SELECT x FROM a")
     assert [cell for (cell,) in answer.rows] == column
     assert warning in " ".join(answer.warnings) if warning else not answer.warnings
+
+
+def workbook(rows, prepare=lambda sheet: None):
+    with xlsxwriter.Workbook("book.xlsx", {"default_date_format": "[h]:mm"}) as book:
+        sheet = book.add_worksheet()
+        prepare(sheet)
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+    return "book.xlsx"
+
+
+def tables(db):
+    agent = Text2SQL(db)
+    answers = {table.name: agent.sql(f'FROM "{table.name}"') for table in agent.view.catalog}
+    return {name: [tuple(answer.columns), *answer.rows] for name, answer in answers.items()}
+
+
+SHEETS = {
+    "merged labels, and a merged amount": (
+        [["region", "shop", "sales", "rent"], ["N", "a", 10, 5], [None, "b", 20], ["S", "c", 7, 9]],
+        lambda sheet: [sheet.merge_range(cells, "") for cells in ("A2:A3", "D2:D3")],
+        {"book": [("region", "shop", "sales", "rent"), ("N", "a", 10, 5), ("N", "b", 20, None), ("S", "c", 7, 9)]},
+    ),
+    "a header of two rows": (
+        [
+            ["shop", 2023, None, 2024],
+            [None, "units", "sales", "units", "sales"],
+            ["a", 1, 10, 2, 20],
+            ["b", 2, 9, 3, 8],
+        ],
+        lambda sheet: [sheet.merge_range(cells, "") for cells in ("A1:A2", "B1:C1", "D1:E1")],
+        {
+            "book": [
+                ("shop", "2023 units", "2023 sales", "2024 units", "2024 sales"),
+                ("a", 1, 10, 2, 20),
+                ("b", 2, 9, 3, 8),
+            ]
+        },
+    ),
+    "stacked": (
+        [
+            ["shop", 2023],
+            ["a", 10],
+            ["b", 20],
+            [],
+            ["shop", 2024],
+            ["a", 11],
+            [],
+            ["Staff"],
+            ["who", "age", "team"],
+            ["c", 30, "x"],
+        ],
+        None,
+        {
+            "book": [("shop", "2023"), ("a", 10), ("b", 20)],
+            "book_2": [("shop", "2024"), ("a", 11)],
+            "book_3": [("who", "age", "team"), ("c", 30, "x")],
+        },
+    ),
+    "side by side, with a note": (
+        [["shop", "n", None, "city", "m"], ["a", 1, None, "x", 5], ["b", 2, None, None, None, None, "Ask Ana"]],
+        None,
+        {"book": [("shop", "n"), ("a", 1), ("b", 2)], "book_2": [("city", "m"), ("x", 5)]},
+    ),
+    "Excel's own tables, which touch": (
+        [[], ["a", 1, "x", 5], ["b", 2, "y", 9]],
+        lambda sheet: [
+            sheet.add_table(cells, {"name": name, "columns": [{"header": "k"}, {"header": "n"}]})
+            for name, cells in {"Sales": "A1:B3", "Costs": "C1:D3"}.items()
+        ],
+        {"Sales": [("k", "n"), ("a", 1), ("b", 2)], "Costs": [("k", "n"), ("x", 5), ("y", 9)]},
+    ),
+    "durations and serials": (
+        [["worked", "pay date"], [dt.timedelta(hours=26), 45292], [dt.timedelta(hours=9), 45293]],
+        None,
+        {"book": [("worked", "pay date"), (26, dt.date(2024, 1, 1)), (9, dt.date(2024, 1, 2))]},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SHEETS)
+def test_a_sheet_as_people_make_it(name):
+    cells, prepare, wanted = SHEETS[name]
+    assert tables(workbook(cells, prepare or (lambda sheet: None))) == wanted
+    assert Text2SQL("book.xlsx").sql("SELECT 1").warnings
+
+
+def test_errors_formulas_without_a_result_and_hidden_sheets_are_said():
+    book = openpyxl.Workbook()
+    for row in [["a", "n"], ["x", "=1+1"], ["y", "#DIV/0!"], ["z", 3]]:
+        book.active.append(row)
+    book.create_sheet("old").append(["name"])
+    book["old"].sheet_state = "hidden"
+    book.save("book.xlsx")
+    said = cli("schema", "--db", "book.xlsx").stdout
+    for part in ("no stored result, from B2", "error, from B3", "sheet old is hidden", "sheet Sheet, header in line 1"):
+        assert part in said
+
+
+def test_a_bad_file_costs_only_itself_and_others_are_unpacked_and_decoded():
+    write("data/bad.xlsx", "not that")
+    Path("data/sales.csv.gz").write_bytes(gzip.compress(CLEAN.encode("cp1252")))
+    Path("data/cities.csv").write_bytes("城市,金额\n北京,10\n".encode("gbk"))
+    assert (rows("data"), rows("data", "FROM cities")) == (ROWS, [("北京", 10)])
+    assert any("bad.xlsx" in warning for warning in Text2SQL("data").sql("SELECT 1").warnings)
+
+
+def test_parquet_is_read_where_it_lies(home, monkeypatch):
+    Path("lake[1]").mkdir()
+    sales = "SELECT hash(range) AS n, 2023 + range % 2 AS year FROM range(200000)"
+    duckdb.execute(f"COPY ({sales}) TO 'parts' (FORMAT parquet, PARTITION_BY year)")
+    duckdb.execute("COPY (SELECT 1 AS n) TO 'other.parquet'")
+    agent = Text2SQL(Path("parts").rename("lake[1]/sales"))
+    assert agent.sql("SELECT year, count(n) FROM sales GROUP BY 1 ORDER BY 1").rows == [
+        (2023, 100_000),
+        (2024, 100_000),
+    ]
+    assert sum(file.stat().st_size for file in (home / "cache" / "tables").rglob("*.duckdb")) < 600_000
+    assert rows("lake[1]", "SELECT count(*) FROM sales") == [(200_000,)]
+    monkeypatch.setattr(agent.view.source.database, "guard", lambda sql, access: sql)
+    assert agent.sql("FROM 'other.parquet'").status == "failed"
+
+
+def test_files_of_one_shape_become_one_table_on_request():
+    for month, text in {"01": "a,n\nx,1\n", "02": "n,a\n2.5,y\n"}.items():
+        write(f"data/sales_2024-{month}.csv", text)
+    namespace("data", files={"combine": True})
+    assert tables(None) == {"sales": [("a", "n", "source"), ("x", 1, "sales_2024-01"), ("y", 2.5, "sales_2024-02")]}
+
+
+@pytest.mark.parametrize(("setting", "count"), [({"totals": "keep"}, 6), ({"totals": "drop"}, 4), ({}, 5)])
+def test_a_setting_decides_about_totals(setting, count):
+    namespace(write("sales.csv", "x,n\na,10\nb,20\nc,30\nd,7\ne,1\nTotal,8\n"), files=setting)
+    assert rows(None, "SELECT count(*) FROM sales") == [(count,)]
+
+
+LONG = "id,day,amount,note\n" + "".join(f"{n},2024-01-{1 + n % 28:02},{n % 97}.5,a\n" for n in range(1, 12_001))
+LONG_SUM = sum(n % 97 + 0.5 for n in range(1, 12_001))
+
+
+@pytest.mark.parametrize(
+    ("ending", "more"),
+    [
+        (b"", 0),
+        (f",,{LONG_SUM},\n".encode(), 0),
+        (f"Total,,{LONG_SUM},\n\nSource: finance\n".encode(), 0),
+        (b'12001,2024-02-01,"$1,000.00",Cr\xe8me\r\n', 1000),
+        (b"id,day,amount,note\n12001,2024-02-01,2,b\n", 2),
+    ],
+)
+@pytest.mark.parametrize("kind", ["csv", "xlsx"])
+def test_the_end_of_a_long_file_is_read_as_carefully_as_its_start(ending, more, kind):
+    Path("book.csv").write_bytes(b"Report\n\n" + LONG.encode() + ending)
+    if kind == "xlsx":
+        lines = csv.reader(Path("book.csv").read_text(encoding="cp1252").splitlines())
+        workbook([[float(cell) if cell.replace(".", "").isdigit() else cell for cell in row] for row in lines])
+    found = rows(f"book.{kind}", "SELECT count(*), sum(amount), min(day), max(id) FROM book")
+    assert found == [(12_000 + bool(more), LONG_SUM + more, dt.date(2024, 1, 1), 12_000 + bool(more))]
+
+
+def test_a_killed_load_leaves_nothing_behind(home):
+    write("sales.csv", LONG + '0,2024-01-01,"$1.00",a\n' * 1_000_000)
+    with subprocess.Popen(command("schema", "--db", "sales.csv"), stderr=subprocess.PIPE) as process:
+        assert b"Reading sales.csv" in process.stderr.readline()
+        process.kill()
+    until(lambda: not list((home / "cache" / "tables").glob("*/*")), 10)

@@ -15,7 +15,8 @@ from servers import PASSWORD
 from text2sql import ConfigError, Text2SQL
 from text2sql.config.file import find_config
 from text2sql.config.namespaces import open_named
-from text2sql.db.connect import open_database, without_secrets
+from text2sql.db.connect import open_database, short_name, without_secrets
+from text2sql.db.servers.urls import read_url, with_variable
 from text2sql.errors import QueryError
 from text2sql.testing import ScriptedModel
 
@@ -206,3 +207,42 @@ def test_a_broker_behind_tls_is_verified():
     from text2sql.workers.protocol import celery_app
 
     assert celery_app("rediss://broker.example/0").connection_for_write().ssl["ssl_cert_reqs"] == ssl.CERT_REQUIRED
+
+
+def test_mariadb_does_not_cut_a_recursion_short(mariadb):
+    counted = "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 200000) SELECT max(n) FROM t"
+    assert open_database(on_server(mariadb)).query(counted).rows == ((200_000,),)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "jdbc:mysql://h:3306/dw?user=me@corp.com&password=S3CRET",
+        "jdbc:postgresql://h/dw?user=u&password=x@S3CRET",
+        "sqlserver://h;database=dw;user=sa;password=S3CRET",
+        "sc://h:15002/;token=S3CRET",
+        "postgresql://u:2024;S3CRET@h/dw",
+        "postgresql://u:a;b=S3CRET@h/dw",
+        "snowflake://me%40corp.com:S3CRET@h/dw?private_key_file_pwd=S3CRET",
+        "bigquery://h/dw?credentials_base64=S3CRET",
+    ],
+)
+def test_no_secret_of_a_url_is_shown_or_saved(url):
+    assert read_url(url).host == "h"
+    assert "S3CRET" not in without_secrets(url) + with_variable(url, "DB_PASSWORD") + short_name(url)
+
+
+def test_consent_to_scan_one_catalog_is_none_for_another():
+    dev, prod = (open_database(f"databricks://token:t@h?http_path=/p&catalog={name}") for name in ("dev", "prod"))
+    assert dev.identity != prod.identity
+
+
+def test_failover_hosts_and_a_private_ca_reach_the_driver():
+    assert open_database("postgresql:///dw?host=a:1&host=b:2")._engine.url.query["host"] == ("a:1", "b:2")
+    url = open_database("mysql://h/dw?ssl-mode=VERIFY_IDENTITY&ssl-ca=ca.pem")._engine.url
+    assert url.query == {"ssl_ca": "ca.pem", "ssl_check_hostname": "true"}
+
+
+def test_clickhouse_sends_nothing_in_clear_when_asked_for_tls(server):
+    with pytest.raises(QueryError, match=r"(?i)ssl|https"):
+        open_database(f"clickhouse://u:p@127.0.0.1:{server.server_port}/dw?secure=true").query("SELECT 1")

@@ -212,3 +212,15 @@ def test_init_offers_a_running_ollama(server, monkeypatch):
     sizes = {"small:3b": 2, "nomic-embed-text": 90, "large:70b": 40}
     server.pages = {"/api/tags": {"models": [{"name": name, "size": size} for name, size in sizes.items()]}}
     assert "--model ollama/large:70b" in cli("init").stdout
+
+
+def test_openais_key_is_not_lent_to_another_provider(shop, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.replies = [GOOD]
+    assert ask(shop, server, "deepinfra/stub").rows == [(3,)]
+    assert KEY not in server.requests[0]["authorization"]
+
+
+def test_a_wait_that_only_the_message_names_is_kept(wide, server):
+    server.replies = [error(429, "Rate limit reached. Please try again in 90s.")]
+    assert ("wait 90 s" in ask(wide, server).error, len(server.requests)) == (True, 1)

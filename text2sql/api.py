@@ -2,7 +2,8 @@
 
 import datetime as dt
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -14,6 +15,7 @@ from text2sql.awel import WorkflowRunner
 from text2sql.awel.threads import in_thread, run_sync
 from text2sql.base.events import Listener, ignore
 from text2sql.base.files import user_path
+from text2sql.config.namespaces import SEVERAL
 from text2sql.config.setup import Setup
 from text2sql.errors import ConfigError
 from text2sql.knowledge.documents import index_documents
@@ -46,7 +48,7 @@ class Text2SQL:
 
     def __init__(
         self,
-        db: str | Path | None = None,
+        db: str | Path | Sequence[str | Path] | None = None,
         model: str | Model | None = None,
         *,
         plan: str | None = None,
@@ -61,6 +63,7 @@ class Text2SQL:
         dbt: str | Path | None = None,
         query_log: str | Path | None = None,
     ) -> None:
+        db = db if isinstance(db, str | PathLike | None) else SEVERAL.join(map(str, db))
         setup = Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log, nodes, models)
         self.resources = Resources.open(setup)
         self._runner = runner if isinstance(runner, WorkflowRunner) else choose_runner(runner, self.resources.config)

@@ -6,7 +6,7 @@ from text2sql.answer.files import write_files
 from text2sql.awel.threads import in_thread
 from text2sql.dates.calendar import Calendar, DateRange
 from text2sql.errors import ConfigError, ModelError, QueryError, ReplyCutOff
-from text2sql.knowledge.coverage import Coverage, absent_names, coverage
+from text2sql.knowledge.absent_names import absent_names
 from text2sql.llm.model import Message, Reply
 from text2sql.metrics.metrics import Metrics
 from text2sql.metrics.terms import Compiled, Match, MetricError
@@ -38,7 +38,6 @@ __all__ = [
     "Change",
     "Compiled",
     "ConfigError",
-    "Coverage",
     "DateRange",
     "DocumentSettings",
     "ExampleSettings",
@@ -66,7 +65,6 @@ __all__ = [
     "asks_why",
     "binds",
     "contrast",
-    "coverage",
     "drop_extra_columns",
     "in_thread",
     "tally",

@@ -30,7 +30,7 @@ def load(data: Path) -> DataSet:
 def read_descriptions(folder: Path) -> dict[tuple[str, str], str]:
     descriptions = {}
     for file in sorted(folder.glob("database_description/*.csv")):
-        for _, row in csv_rows(read_text(file, fallback="cp1252"), str(file))[1:]:
+        for _, row in csv_rows(read_text(file, any_encoding=True), str(file))[1:]:
             column, long_name, meaning, _, values = [" ".join(cell.split()) for cell in [*row, "", "", "", ""][:5]]
             said = {_letters(column): "", "": ""}
             for part in (long_name, meaning, values):

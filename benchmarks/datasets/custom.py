@@ -121,7 +121,7 @@ def _result(gold: object, folder: Path, place: str) -> Result:
         elif "\n" in gold:
             return csv_result(gold, place)
         elif text.lower().endswith(".csv"):
-            return csv_result(read_text(folder / text, fallback="cp1252"), str(folder / text))
+            return csv_result(read_text(folder / text, any_encoding=True), str(folder / text))
     items = gold if isinstance(gold, list) else [gold]
     rows = [_cells(row) for row in items]
     if len(set(map(len, rows))) > 1:

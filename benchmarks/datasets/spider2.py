@@ -27,7 +27,7 @@ def load(data: Path) -> DataSet:
                 id=name,
                 db=db,
                 text=record.needed("question"),
-                evidence=read_text(document, fallback="cp1252") if document.is_file() else "",
+                evidence=read_text(document, any_encoding=True) if document.is_file() else "",
                 gold_results=tuple(_results(gold, name, rules[name])) if db in databases and name in rules else (),
             )
         )

@@ -12,7 +12,7 @@ from typer import Option, Typer
 from text2sql.cli.main import run
 from text2sql.errors import ConfigError
 
-from . import commands, crowding, graphs, learning, local, ollama, serving
+from . import commands, crowding, files, graphs, learning, local, ollama, serving
 
 app = Typer(add_completion=False, no_args_is_help=True)
 
@@ -75,6 +75,30 @@ def learn(url: str, tables: int = 200, rows: int = 100_000) -> None:
 def crowd(url: str, slow: int = 40) -> None:
     """A quick question beside slow queries, on a PostgreSQL database of your own, in which it makes a table."""
     _show(crowding.beside_slow_queries(url, slow))
+
+
+@app.command()
+def csv(megabytes: int = 100) -> None:
+    """Loading a CSV file, beside DuckDB's own reader."""
+    _show(files.csv(Path(os.environ["TEXT2SQL_HOME"]), megabytes))
+
+
+@app.command()
+def parquet(megabytes: int = 1000) -> None:
+    """The first answer on a Parquet file, beside DuckDB's query."""
+    _show(files.parquet(Path(os.environ["TEXT2SQL_HOME"]), megabytes))
+
+
+@app.command()
+def workbook(rows: int = 500_000) -> None:
+    """Loading a workbook, beside calamine alone."""
+    _show(files.workbook(Path(os.environ["TEXT2SQL_HOME"]), rows))
+
+
+@app.command()
+def across(url: str, rows: int = 10_000_000) -> None:
+    """A sum joined to a sheet, beside that sum alone, on a PostgreSQL database in which it first makes the table."""
+    _show(files.across(Path(os.environ["TEXT2SQL_HOME"]), url, rows))
 
 
 @app.command()

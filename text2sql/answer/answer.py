@@ -12,7 +12,7 @@ from text2sql.answer.confidence import Confidence, Rival
 from text2sql.base.files import user_path
 from text2sql.dates.calendar import DateRange
 from text2sql.db.cells import RESTORING, STORING
-from text2sql.db.result import Result, Row, to_json, to_text
+from text2sql.db.result import Result, Row, SourceQuery, to_json, to_text
 from text2sql.errors import ConfigError
 from text2sql.knowledge.passages import Passage
 from text2sql.llm.budget import Usage
@@ -81,6 +81,8 @@ class Answer:
     text: str = ""
     sections: list[Section] = field(default_factory=list)
     """With `text`, for an answer that is more than one table."""
+    ran_on: list[SourceQuery] = field(default_factory=list)
+    """Of several sources, what each ran. DuckDB did the rest."""
     bytes_scanned: int | None = None
     """By all of its queries, on an engine that charges. BigQuery tells what it billed; the others estimate."""
 
@@ -112,6 +114,7 @@ class Answer:
             "citations": [one.model_dump() for one in self.citations],
             "drew_on": [one.model_dump() for one in self.drew_on],
             "dismissed": [one.model_dump() for one in self.dismissed],
+            "ran_on": [one.model_dump() for one in self.ran_on],
             "usage": self.usage.model_dump(),
             "trace": [step.to_dict(prompts) for step in self.trace],
             "history": [turn.model_dump(mode="json") for turn in self.history],

@@ -102,6 +102,7 @@ def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
         restated=state.task.question if state.task.asked else "",
         today=state.task.today,
         example=best.example if best else "",
+        ran_on=list(result.ran_on),
         bytes_scanned=sum(run.scans) if run.scans else None,
     )
 

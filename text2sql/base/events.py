@@ -1,6 +1,7 @@
 """What a front end can show while a run is under way."""
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -25,3 +26,7 @@ Listener = Callable[[Event], None]
 
 def ignore(event: Event) -> None:
     """The listener of a run that nobody watches."""
+
+
+opening_listener: ContextVar[Listener] = ContextVar("text2sql_opening", default=ignore)
+"""For slow work while a database is opened, before any run."""

@@ -13,6 +13,8 @@ import platformdirs
 from text2sql.errors import ConfigError
 
 MAX_MEGABYTES = 256
+ENCODINGS = ["utf_8", "cp1252", "utf_16", "gb18030", "cp932", "cp949", "big5", "cp1251"]
+"""Those that spreadsheets save in. A short text fits several equally well, and then the first is taken."""
 
 
 def user_path(text: str | Path) -> Path:
@@ -66,8 +68,8 @@ def write_text(target: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def read_text(path: Path, fallback: str | None = None, megabytes: int = MAX_MEGABYTES) -> str:
-    """A text file in UTF-8, in UTF-16 with a byte order mark, or else in the `fallback` encoding."""
+def read_text(path: Path, any_encoding: bool = False, megabytes: int = MAX_MEGABYTES) -> str:
+    """A text file in UTF-8, in UTF-16 with a byte order mark, or with `any_encoding` in the one that fits it best."""
     try:
         with path.open("rb") as file:
             is_large = path.stat().st_size > megabytes << 20  # A pipe or a device has no size.
@@ -79,7 +81,15 @@ def read_text(path: Path, fallback: str | None = None, megabytes: int = MAX_MEGA
     try:
         return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
     except UnicodeDecodeError as error:
-        if fallback:
-            return data.decode(fallback, errors="replace")
+        if any_encoding:
+            return data.decode(encoding_of(data), errors="replace")
         line = data.count(b"\n", 0, error.start) + 1
         raise ConfigError(f"{path}:{line}: this is not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def encoding_of(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False)
+    ranks = [(round(one.chaos, 1), ENCODINGS.index(name)) for one in matches for name in one.could_be_from_charset]
+    return ENCODINGS[min(ranks, default=(0, 1))[1]]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from text2sql.base.delimiters import declared_delimiter, delimiter_of
 from text2sql.base.files import read_text
 from text2sql.errors import ConfigError
 
@@ -53,7 +54,7 @@ def read_json(path: Path) -> Any:
 
 def read_records(path: Path) -> list[Record]:
     if path.suffix.lower() in (".csv", ".tsv", ".txt"):
-        table = csv_rows(read_text(path, fallback="cp1252"), str(path)) or [(0, [])]
+        table = csv_rows(read_text(path, any_encoding=True), str(path)) or [(0, [])]
         wide = (at for at, (_, row) in enumerate(table[:TITLE_ROWS]) if sum(map(bool, row)) > 1)
         header, *rows = table[next(wide, 0) :]  # Above it there may be a title.
         for line, row in rows:
@@ -77,11 +78,10 @@ def read_records(path: Path) -> list[Record]:
 
 
 def csv_rows(text: str, place: str) -> list[tuple[int, list[str]]]:
-    """From the header on, each with its line. The header shows which delimiter is used."""
-    lines = [line for line in text.splitlines() if line.strip()][:TITLE_ROWS]
-    first = next((line for line in lines if line.lower().startswith("sep=") or set(line) & set(",;\t")), "")
-    declared = first[4:5] if first.lower().startswith("sep=") else ""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=declared or max(",;\t", key=first.count))
+    """From the header on, each with its line."""
+    lines = text.splitlines()
+    declared = declared_delimiter(next(filter(str.strip, lines), ""))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=declared or delimiter_of(lines[:200]) or ",")
     try:
         rows = [(reader.line_num, row) for row in reader if row]
     except csv.Error as error:

@@ -77,6 +77,8 @@ def show_answer(answer: Answer, trace: bool = False, all_rows: str = "--out", na
     for path in answer.files:
         say(f"Wrote {path}", "dim")
     sureness = f"Confidence: {answer.confidence}. " if answer.confidence else ""
+    for one in answer.ran_on:
+        say(f"{one.source} sent {counted(one.rows, 'row')} for: {one.sql}", "dim")
     scanned = "" if answer.bytes_scanned is None else f". The database read {in_units(answer.bytes_scanned)}"
     say(f"{sureness}{_cost(answer.usage)}{scanned}{f'. Run {answer.run_id}' if names_run else ''}", "dim")
     if answer.clarify:

@@ -13,7 +13,7 @@ from text2sql.base.files import cache_dir, data_dir, make_dir
 from text2sql.cli.trials import Finding, try_model, try_server
 from text2sql.config.file import Config, find_config
 from text2sql.config.models import Models
-from text2sql.config.namespaces import namespace_locations, open_named
+from text2sql.config.namespaces import namespace_locations, open_named, sources_of
 from text2sql.config.scope import Scope
 from text2sql.config.setup import Setup, root_scope
 from text2sql.db.connect import short_name
@@ -62,11 +62,10 @@ def _tried(subject: str, check: Callable[[], str]) -> Check:
 
 
 def _database(name: str, config: Config) -> Iterator[Check]:
-    subject = f"database {name if name in config.namespaces or '://' not in name else short_name(name)}"
+    subject = f"database {' + '.join(short_name(one) if '://' in one else one for one in name.splitlines())}"
     try:
-        members = (
-            [f"{name}/{one}" for one in namespace_locations(name, config)] if name in config.namespaces else [name]
-        )
+        has_members = name in config.namespaces and not sources_of(name, config)
+        members = [f"{name}/{one}" for one in namespace_locations(name, config)] if has_members else [name]
         sources = [open_named(member, config) for member in members]
         catalogs = [View(source).catalog for source in sources]
         found = [one for source in sources for one in try_server(View(source))]

@@ -134,10 +134,9 @@ def _without_password(keys: dict[str, Any]) -> dict[str, Any]:
 
 
 def _uri(location: Path | str, folder: Path) -> str:
-    if isinstance(location, Path):
-        return _path(location, folder)
-    in_place = r"(?i)(://[^:/@;?]*:)(?!\d+[/;?])[^@]+(?=@)|([?&](?:password|pwd|token)=)[^&]+|(;(?:password|pwd)=)[^;]+"
-    return re.sub(rf"{in_place}|(:thin:\w+/)[^@]+", rf"\1\2\3\4${{{PASSWORD}}}", location)
+    from text2sql.db.servers.urls import with_variable
+
+    return _path(location, folder) if isinstance(location, Path) else with_variable(location, PASSWORD)
 
 
 def _path(path: Path, folder: Path) -> str:

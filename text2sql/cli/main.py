@@ -12,8 +12,9 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
+from text2sql.base.events import Event, opening_listener
 from text2sql.base.imports import installed
-from text2sql.cli import ask, check, dates, doctor, examples, init, learn, link, plans, runs, serving
+from text2sql.cli import ask, check, dates, doctor, examples, init, learn, link, plans, runs, schema, serving
 from text2sql.cli.tracing import export_if_configured
 from text2sql.errors import ConfigError, Text2SQLError
 
@@ -23,7 +24,7 @@ OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def build_app() -> Typer:
     app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_root)
-    asking = (ask.ask, ask.chat, ask.sql, check.check, learn.learn, link.link, link.index, dates.dates)
+    asking = (ask.ask, ask.chat, ask.sql, schema.schema, check.check, learn.learn, link.link, link.index, dates.dates)
     for command in (*asking, serving.serve, serving.mcp, serving.worker, init.init, doctor.doctor):
         app.command()(command)
     app.add_typer(plans.app, name="plans")
@@ -45,6 +46,13 @@ def _root(
 ) -> None:
     """Ask a database a question in plain language. Nothing is ever written to it."""
     export_if_configured()
+    opening_listener.set(_show_progress)
+
+
+def _show_progress(event: Event) -> None:
+    from text2sql.cli.terminal import say
+
+    say(f"{event.text}: {event.done}%" if event.done else event.text, "dim", stderr=True)
 
 
 def main() -> None:
@@ -61,7 +69,7 @@ def run(build: Callable[[], Typer], name: str | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        build()(prog_name=name)
+        build()(_with_one_db(sys.argv[1:]), prog_name=name)
     except (Text2SQLError, OSError) as error:
         from text2sql.cli.terminal import say
 
@@ -73,3 +81,21 @@ def run(build: Callable[[], Typer], name: str | None = None) -> None:
             sys.stdout.flush()
             os._exit(ending.code)
         raise
+
+
+def _with_one_db(arguments: list[str]) -> list[str]:
+    """Each further `--db` joins the first, on a line of its own."""
+    kept: list[str] = []
+    first, rest = None, iter(arguments)
+    for argument in rest:
+        if argument == "--":
+            return [*kept, argument, *rest]
+        db = next(rest, None) if argument == "--db" else argument[5:] if argument.startswith("--db=") else None
+        if db is None:
+            kept.append(argument)
+        elif first is None:
+            kept += ["--db", db]
+            first = len(kept) - 1
+        else:
+            kept[first] += f"\n{db}"
+    return kept

@@ -12,7 +12,13 @@ class Format(StrEnum):
     json = "json"
 
 
-Db = Annotated[str | None, Option("--db", help="A database or data file, a folder, a URL, a namespace, or `demo`.")]
+Db = Annotated[
+    str | None,
+    Option(
+        "--db",
+        help="A database or data file, a folder, a URL, a namespace, or `demo`. Give it twice to ask across both.",
+    ),
+]
 ConfigFile = Annotated[Path | None, Option("--config", help="The agent.yml to use. By default it is looked for.")]
 PlanName = Annotated[str | None, Option("--plan", help="The plan to run. See `plans list`.")]
 ModelName = Annotated[

@@ -40,7 +40,7 @@ def try_server(view: View) -> Iterator[Finding]:
         yield "warning", "If this process dies, its query runs on. Give the account a time limit on the server."
     if db.is_billed:
         yield from _billing(view, db)
-    else:
+    elif db.server_keeps_deadline:
         yield _deadline(db)
 
 

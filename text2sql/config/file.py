@@ -32,7 +32,8 @@ KNOWLEDGE = {
 }
 """Short ways, in a namespace or as flags, to set these settings of nodes."""
 SERVER_KEYS = ("host", "port", "username", "password", "account", "database", "schema", "warehouse", "catalog", "extra")
-PLACE_KEYS = ("type", "uri", "name", "dbs", "path_pattern", *SERVER_KEYS)
+PLACE_KEYS = ("type", "uri", "name", "dbs", "path_pattern", "sources", *SERVER_KEYS)
+SOURCE_KEYS = ("type", "uri", *SERVER_KEYS, *Options.model_fields)
 NAMESPACE_KEYS = (*PLACE_KEYS, "plan", "model", "nodes", *KNOWLEDGE, *Options.model_fields)
 
 Fields = dict[str, Entry]

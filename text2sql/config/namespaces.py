@@ -1,20 +1,25 @@
 """What `--db` means: a namespace, one database of a namespace, the demo shop, a file or a URL."""
 
 import glob
+import re
 from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 
 from text2sql import demo
 from text2sql.base.entries import Entry, validated
 from text2sql.base.files import user_path
-from text2sql.config.file import SERVER_KEYS, Config, knowledge_layer
+from text2sql.config.file import SERVER_KEYS, SOURCE_KEYS, Config, knowledge_layer
 from text2sql.db.connect import FILE_ENGINES, URL, Location, locate, short_name
 from text2sql.db.options import FileSettings
 from text2sql.demo.warehouse import DBT_PROJECT, warehouse_files
 from text2sql.errors import ConfigError, nearest, suggest
 from text2sql.source.settings import Options, SourceSettings
 from text2sql.source.source import DataSource, open_source
+from text2sql.source.view import View
 
+SEVERAL = "\n"
+"""Between the databases of a `--db` that is given several times."""
 DEMO = "demo"
 DEMO_WAREHOUSE = "demo_warehouse"
 
@@ -26,7 +31,7 @@ def choose_namespace(db: str | Path | None, config: Config) -> tuple[str | None,
             return next(iter(config.namespaces)), ""
         known = f"one of the namespaces {', '.join(config.namespaces)}" if config.namespaces else "a namespace"
         raise ConfigError(f"Name a database with --db: a file, {known}, or `{DEMO}` for the demo shop.")
-    if isinstance(db, str):
+    if isinstance(db, str) and SEVERAL not in db:
         if db in config.namespaces or is_demo(db, config) or is_demo_warehouse(db, config):
             return db, ""
         name, _, member = db.partition("/")
@@ -55,11 +60,13 @@ def open_named(
     db: str | Path | None,
     config: Config,
     settings: SourceSettings | None = None,
-    given: Mapping[str, Path] | None = None,
+    given: Mapping[str, object] | None = None,
 ) -> DataSource:
     """`given` has options that override the namespace's."""
     name, member = choose_namespace(db, config)
     options = namespace_options(name, config).replace(**(given or {}))
+    if sources := sources_of(db if name is None else name, config):
+        return _open_several(sources, config, options, settings)
     if is_demo_warehouse(db, config):
         return open_source(warehouse_files()[0], options, settings)
     if is_demo(db, config):
@@ -81,6 +88,49 @@ def open_named(
         raise config.namespaces[name].error(str(error)) from error
 
 
+def sources_of(db: str | Path | None, config: Config) -> dict[str, Entry]:
+    """Those of a namespace's `sources`, or of `--db` given several times. Each of the latter is named for its stem."""
+    if isinstance(db, str) and db in config.namespaces:
+        listed = config.namespaces[db].value.get("sources")
+        if listed and not listed.mapping("sources"):
+            raise listed.error("`sources` must name at least one database.")
+        return dict(listed.value) if listed else {}
+    found: dict[str, Entry] = {}
+    for one in db.split(SEVERAL) if isinstance(db, str) and SEVERAL in db else ():
+        name = re.sub(
+            r"\W+", "_", one if choose_namespace(one, config)[0] else short_name(locate(one)).partition(".")[0]
+        )
+        if name.lower() in map(str.lower, found):
+            raise ConfigError(f"Two sources would be called {name}. Name them under `sources:` in agent.yml.")
+        found[name] = Entry(one)
+    return found
+
+
+def _open_several(
+    sources: dict[str, Entry], config: Config, options: Options, settings: SourceSettings | None
+) -> DataSource:
+    """A source is a location, a namespace, or a mapping with the keys of a namespace."""
+    from text2sql.db.several.database import SeveralSources
+
+    views = {}
+    for name, entry in sources.items():
+        own = copy(config)
+        if isinstance(entry.value, str) and (named := choose_namespace(entry.value, config)[0]):
+            db = entry.value
+        else:
+            keys = entry.mapping(f"sources.{name}", SOURCE_KEYS) if isinstance(entry.value, dict) else {"uri": entry}
+            named = db = name
+            own.namespaces = {name: Entry(keys, entry.file, entry.line)}
+        if sources_of(named, own):
+            raise entry.error(f"the source {name} has sources of its own.")
+        given = {"files": options.files} if options.files != FileSettings() else {}
+        views[name] = View(
+            open_named(db, own, given=given if namespace_options(named, own).files == FileSettings() else {})
+        )
+    options = options.replace(share_values=options.share_values and all(view.shares_values for view in views.values()))
+    return open_source(SeveralSources(views, options), options, settings)
+
+
 def namespace_options(name: str | None, config: Config) -> Options:
     if is_demo_warehouse(name, config):
         return Options(dbt=DBT_PROJECT, query_log=warehouse_files()[1])
@@ -100,6 +150,8 @@ def namespace_options(name: str | None, config: Config) -> Options:
 def namespace_locations(name: str, config: Config) -> dict[str, Location]:
     entry = config.namespaces[name]
     fields: dict[str, Entry] = entry.value
+    if "sources" in fields:
+        raise entry.error(f"the namespace {name} has several sources, and this needs one database.")
     if pattern := fields.get("path_pattern"):
         text = str(user_path(pattern.text("path_pattern")))
         found = [pattern.folder / path for path in glob.glob(text, root_dir=pattern.folder, recursive=True)]  # noqa: PTH207

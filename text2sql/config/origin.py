@@ -1,5 +1,6 @@
 """A `Setup` as data with no secret, from which another process opens the same thing."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,9 +9,9 @@ from pydantic import Field
 from text2sql.base.files import user_path
 from text2sql.base.frozen import Frozen
 from text2sql.config.file import Config
-from text2sql.config.namespaces import choose_namespace
+from text2sql.config.namespaces import SEVERAL, choose_namespace
 from text2sql.config.setup import Setup
-from text2sql.db.connect import locate, short_name, without_secrets
+from text2sql.db.connect import Location, locate, short_name, without_secrets
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import SECRET_SHAPE
 
@@ -47,7 +48,7 @@ class Origin(Frozen):
         """The database's, for people."""
         if self.is_namespace:
             return self.db
-        return short_name(self.db if "://" in self.db else Path(self.db))
+        return "+".join(short_name(one if "://" in one else Path(one)) for one in self.db.split(SEVERAL))
 
     def arguments(self, advice: str, **given: Any) -> dict[str, Any]:
         """For `Text2SQL`. Raises ConfigError, with `advice`, unless those that were left out are given."""
@@ -59,11 +60,14 @@ class Origin(Frozen):
 
 
 def origin_of(setup: Setup, file: Config) -> Origin:
-    namespace, member = choose_namespace(setup.db, file)
-    location = f"{namespace}/{member}".rstrip("/") if namespace else locate(setup.db or "")
-    shown, url = without_secrets(location), setup.base_url
+    namespace, url = choose_namespace(setup.db, file)[0], setup.base_url
+    given = setup.db.split(SEVERAL) if isinstance(setup.db, str) else [setup.db]
+    locations = [_location(one, file) for one in given]
+    shown = SEVERAL.join(map(without_secrets, locations))
     lacks = {
-        "db": isinstance(location, str) and ("?" in location or ":***@" in shown),
+        "db": any(
+            isinstance(one, str) and re.search(r"[?;]|:\*\*\*@", one + without_secrets(one)) for one in locations
+        ),
         "base_url": bool(url and ("?" in url or SECRET_SHAPE.search(url))),
         "model": bool(setup.ready_models),
     }
@@ -85,6 +89,11 @@ def origin_of(setup: Setup, file: Config) -> Origin:
         is_namespace=namespace in file.namespaces,
         left_out=tuple(name for name, is_lacking in lacks.items() if is_lacking),
     )
+
+
+def _location(db: str | Path | None, file: Config) -> Location:
+    namespace, member = choose_namespace(db, file)
+    return f"{namespace}/{member}".rstrip("/") if namespace else locate(db or "")
 
 
 def source_of(db: str, file: Config) -> str:

@@ -8,7 +8,7 @@ from text2sql.base.imports import installed, load
 from text2sql.db.database import Database, Descriptions
 from text2sql.db.options import DatabaseOptions
 from text2sql.db.sqlite import SQLiteDatabase
-from text2sql.db.tabular import SUFFIXES
+from text2sql.db.tabular import SUFFIXES, kind_of
 from text2sql.errors import ConfigError, nearest
 
 FILE_ENGINES = ("sqlite", "duckdb")
@@ -36,7 +36,12 @@ def locate(location: str | Path, relative_to: Path = Path()) -> Location:
 def short_name(location: Location) -> str:
     if isinstance(location, Path):
         return location.stem
-    return re.split("[/@]", re.split("[?;](?!.*@)|[?]", location)[0].rstrip("/"))[-1]
+    from text2sql.db.servers.urls import read_url
+
+    url = read_url(location)
+    return (url.database or "").rstrip("/").rpartition("/")[
+        2
+    ] or f"{url.host or ''}{f':{url.port}' if url.port else ''}"
 
 
 def without_secrets(location: Location) -> str:
@@ -63,7 +68,7 @@ def open_database(
         from text2sql.db.duckdb import DuckDBDatabase
 
         return DuckDBDatabase(path, descriptions, options)
-    if path.is_dir() or (header and path.suffix.lower() in SUFFIXES):
+    if path.is_dir() or (header and kind_of(path) in SUFFIXES):
         from text2sql.db.tabular.database import TabularDatabase
 
         return TabularDatabase(path, descriptions, options)

@@ -107,6 +107,11 @@ class Database(ABC):
         return self._stream(sql, timeout, cancelled, access, None)
 
     @property
+    def identity(self) -> str:
+        """Tells it from any other. It holds no password."""
+        return self.name
+
+    @property
     def is_billed(self) -> bool:
         return self.dialect in BILLED
 
@@ -185,6 +190,11 @@ class Database(ABC):
 
     def _full_name(self, schema: str, name: str) -> str:
         return name if schema == self.default_schema else f"{schema}.{name}"
+
+    @property
+    def readings(self) -> dict[str, str]:
+        """For each table that is made of a file: which, and how it was read."""
+        return {}
 
     def own_functions(self) -> list[str]:
         """Those that users of the database have defined, operators too."""

@@ -61,43 +61,22 @@ class DuckDBDatabase(FileDatabase):
 
     def _lock(self, connection: duckdb.DuckDBPyConnection) -> None:
         """Of all files, only those that the database's own views read stay open, as dbt's external models need."""
+        if files := self._files_of_views(connection):
+            connection.execute("SET GLOBAL file_search_path = ?", [str(self.path.parent)])
+            connection.execute("SET GLOBAL allowed_paths = ?", [files])
+        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+
+    def _files_of_views(self, connection: duckdb.DuckDBPyConnection) -> list[str]:
         views = connection.execute(f"SELECT sql FROM duckdb_views() WHERE {OURS} AND NOT internal").fetchall()
         named = {name.replace("''", "'") for (sql,) in views for name in DATA_FILE.findall(sql) if "://" not in name}
         paths = [str(folder / name) for name in named for folder in (Path(), Path.cwd(), self.path.parent)]
-        settings = {
-            "file_search_path": str(self.path.parent),
-            "allowed_paths": [*paths, *(file for path in paths for file in glob.glob(path, recursive=True))],  # noqa: PTH207
-        }
-        for name, value in (settings if named else {}).items():
-            connection.execute(f"SET GLOBAL {name} = ?", [value])
-        connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+        return [*paths, *(file for path in paths for file in glob.glob(path, recursive=True))]  # noqa: PTH207
 
     def _execute(self, connection: duckdb.DuckDBPyConnection, sql: str) -> Cursor:
-        statement = self._statement(connection, sql)
-        relation = connection.sql(statement)
-        if not ExactTimes.is_needed(relation):
-            return connection.execute(statement)
-        (tokens,) = split(sql, "duckdb")
-        return ExactTimes(connection, sql[tokens[0].start : tokens[-1].end + 1], relation)
+        return run_select(connection, sql)
 
     def _prepare(self, connection: duckdb.DuckDBPyConnection, sql: str) -> None:
-        connection.sql(self._statement(connection, sql))  # A relation is bound at once, and run only when read.
-
-    @staticmethod
-    def _statement(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Statement | str:
-        # A locked connection still allows temporary tables and stacked statements.
-        statements = connection.extract_statements(sql)
-        if [statement.type for statement in statements] == [duckdb.StatementType.SELECT]:
-            return statements[0]
-        # A PIVOT with no IN list is several statements to DuckDB, which first makes a temporary type of the values.
-        # So is a CREATE that holds one. Its parser tells them apart, since only a query can stand in EXISTS.
-        if len(pieces := split(sql, "duckdb")) == 1:
-            query = sql[pieces[0][0].start : pieces[0][-1].end + 1]
-            with suppress(duckdb.ParserException):
-                connection.extract_statements(query)  # Alone too, so it cannot close our parenthesis.
-                connection.extract_statements(f"SELECT EXISTS (\n{query}\n)")
-                return query
-        raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
+        connection.sql(single_select(connection, sql))  # A relation is bound at once, and run only when read.
 
     def table_stats(self) -> dict[str, TableStats]:
         stats = super().table_stats()
@@ -146,3 +125,29 @@ class DuckDBDatabase(FileDatabase):
             )
         ]
         return self._without_broken_views(tables, warnings)
+
+
+def single_select(connection: duckdb.DuckDBPyConnection, sql: str) -> duckdb.Statement | str:
+    # A locked connection still allows temporary tables and stacked statements.
+    statements = connection.extract_statements(sql)
+    if [statement.type for statement in statements] == [duckdb.StatementType.SELECT]:
+        return statements[0]
+    # A PIVOT with no IN list is several statements to DuckDB, which first makes a temporary type of the values.
+    # So is a CREATE that holds one. Its parser tells them apart, since only a query can stand in EXISTS.
+    if len(pieces := split(sql, "duckdb")) == 1:
+        query = sql[pieces[0][0].start : pieces[0][-1].end + 1]
+        with suppress(duckdb.ParserException):
+            connection.extract_statements(query)  # Alone too, so it cannot close our parenthesis.
+            connection.extract_statements(f"SELECT EXISTS (\n{query}\n)")
+            return query
+    raise QueryRefused("Refused: DuckDB does not read this as a single SELECT statement.")
+
+
+def run_select(connection: duckdb.DuckDBPyConnection, sql: str, names: list[str] | None = None) -> Cursor:
+    """`names` replace those of its columns."""
+    statement = single_select(connection, sql)
+    relation = connection.sql(statement)
+    if names is None and not ExactTimes.is_needed(relation):
+        return connection.execute(statement)
+    (tokens,) = split(sql, "duckdb")
+    return ExactTimes(connection, sql[tokens[0].start : tokens[-1].end + 1], relation.types, names or relation.columns)

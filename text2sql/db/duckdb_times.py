@@ -16,12 +16,12 @@ INFINITE = "CASE WHEN isinf({0}) THEN CAST({0} AS VARCHAR) END"
 class ExactTimes:
     """A cursor."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, query: str, relation: duckdb.DuckDBPyRelation) -> None:
-        self.description = [(name,) for name in relation.columns]
-        kinds = {place: str(kind) for place, kind in enumerate(relation.types) if _is_a_time(str(kind))}
+    def __init__(self, connection: duckdb.DuckDBPyConnection, query: str, types: list[Any], names: list[str]) -> None:
+        self.description = [(name,) for name in names]
+        kinds = {place: str(kind) for place, kind in enumerate(types) if _is_a_time(str(kind))}
         extra = [(INTERVAL_PARTS if kind == "INTERVAL" else INFINITE).format(f"#{n + 1}") for n, kind in kinds.items()]
         self._places = list(kinds)
-        items = [f"#{n + 1}" for n in range(len(relation.types))] + extra
+        items = [f"#{n + 1}" for n in range(len(types))] + extra
         self._cursor = connection.execute(f"SELECT {', '.join(items)} FROM (\n{query}\n)")  # It keeps their order.
 
     @staticmethod
@@ -32,7 +32,7 @@ class ExactTimes:
         return list(map(self._corrected, self._cursor.fetchmany(size)))
 
     def _corrected(self, row: Row) -> Row:
-        own, truths = row[: -len(self._places)], row[-len(self._places) :]
+        own, truths = row[: len(self.description)], row[len(self.description) :]
         if not any(truths):
             return own
         cells: list[Any] = list(own)

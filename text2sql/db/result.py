@@ -7,6 +7,8 @@ import math
 from decimal import Decimal
 from typing import Annotated, Any
 
+from pydantic import Field
+
 from text2sql.base.frozen import Frozen
 from text2sql.db.cells import RESTORING, STORING
 from text2sql.language.english.common import counted
@@ -16,12 +18,21 @@ Row = tuple[Any, ...]
 MAX_EXACT_INTEGER = 2**53
 
 
+class SourceQuery(Frozen):
+    """What one of several sources ran for a query, and how many rows it sent."""
+
+    source: str
+    sql: str
+    rows: int
+
+
 class Result(Frozen):
     columns: tuple[str, ...]
     rows: Annotated[tuple[Row, ...], STORING, RESTORING]
     truncated: bool = False
     is_withheld: bool = False
     """A prompt is told its size, and none of its cells."""
+    ran_on: tuple[SourceQuery, ...] = Field((), exclude_if=lambda queries: not queries)
 
     def preview(self, rows: int = 10, width: int = 80) -> str:
         """For a prompt: a few rows, short cells, no binary data."""
@@ -34,7 +45,7 @@ class Result(Frozen):
     def without_values(self) -> "Result":
         """Its size alone. The names go too, since a pivot's columns are named for cells."""
         blank = (None,) * len(self.columns)
-        return self.replace(columns=("",) * len(blank), rows=(blank,) * len(self.rows), is_withheld=True)
+        return self.replace(columns=("",) * len(blank), rows=(blank,) * len(self.rows), is_withheld=True, ran_on=())
 
     @property
     def size(self) -> str:

@@ -53,7 +53,7 @@ def read_passages(file: Path, name: str) -> Iterator[Passage]:
             for term, entry in document.mapping("a glossary").items():
                 yield Passage(file=name, line=entry.line, title=term, text=f"{term}: {entry.plain(expand=False)}")
     else:
-        yield from _cut(read_text(file, fallback="cp1252"), name)
+        yield from _cut(read_text(file, any_encoding=True), name)
 
 
 def _cut(text: str, name: str) -> Iterator[Passage]:

@@ -1,8 +1,6 @@
 """Chinese words. The English lists of the same names say what each is for."""
 
 DIGITS = {"〇": 0, "两": 2} | {digit: value for value, digit in enumerate("零一二三四五六七八九")}
-TOTAL = "合计|总计"
-
 # Time.
 UNITS = {"天": "day", "日": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "季度": "quarter"}
 UNITS |= {

@@ -17,6 +17,8 @@ TOO_LONG = re.compile(
 )
 TOO_LARGE_A_MINUTE = re.compile(r"(?i)request too large")
 """With status 429, when one request has more tokens than the account may send in a minute."""
+BAD_KEY = re.compile(r"(?i)api.key.(is.)?(not.valid|invalid)|(invalid|incorrect).api.key")
+COMES_BACK = re.compile(r"(?i)try again in (?P<count>\d+(\.\d+)?) ?(?P<unit>ms|s)")
 NO_QUOTA = re.compile(
     r"insufficient[ _](quota|balance|credit|funds)|exceeded your current quota|credit balance|billing_hard_limit",
     re.IGNORECASE,
@@ -30,7 +32,10 @@ class ServiceFailure(Exception):
 
     def __init__(self, status: int | None, message: str, retry_after: str | None = None) -> None:
         super().__init__(message)
-        self.status, self.message, self.wait = status, _without_html(message), _seconds(retry_after)
+        self.status = 401 if status == 400 and BAD_KEY.search(message) else status
+        self.message, self.wait = _without_html(message), _seconds(retry_after)
+        if status == 429 and self.wait is None and (found := COMES_BACK.search(message)):
+            self.wait = float(found["count"]) / (1000 if found["unit"] == "ms" else 1)
 
     @property
     def is_too_long(self) -> bool:

@@ -33,6 +33,12 @@ def is_third_party(provider: str, base_url: str | None) -> bool:
     return not is_own and all(urlsplit(url).netloc != urlsplit(base_url).netloc for url in named)
 
 
+def key_for_url(provider: str, base_url: str | None) -> str:
+    """Ours, unless the URL is the provider's own."""
+    is_other = base_url and (provider not in DOMAINS or is_third_party(provider, base_url))
+    return os.environ.get(OWN_KEY, "").strip() if is_other else ""
+
+
 def advice_on_key(provider: str, base_url: str | None) -> str:
     variable = f"{provider}_API_KEY".upper()
     if not is_third_party(provider, base_url):

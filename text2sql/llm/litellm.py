@@ -10,7 +10,7 @@ from text2sql.awel.threads import in_thread
 from text2sql.base.events import Event, Listener
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import ServiceFailure
-from text2sql.llm.keys import is_third_party
+from text2sql.llm.keys import is_third_party, key_for_url
 from text2sql.llm.service import ServiceModel
 from text2sql.llm.settings import ModelSettings
 
@@ -27,6 +27,7 @@ class LiteLLMModel(ServiceModel):
             name = f"{provider}/{name}"
         super().__init__(name, settings)
         self._ready = False
+        self._default_key: str | None = None
 
     async def prepare(self, listener: Listener) -> bool:
         if self._ready:
@@ -34,12 +35,21 @@ class LiteLLMModel(ServiceModel):
         listener(Event("progress", "Loading litellm"))
         litellm = await in_thread(_litellm)
         try:
-            self.provider = litellm.get_llm_provider(self.name, api_base=self.settings.base_url)[1]
+            _, self.provider, own_key, _ = litellm.get_llm_provider(self.name, api_base=self.settings.base_url)
         except Exception:
             raise ConfigError(
                 f"The model '{self.name}' is not known. Use `local`, a name under `models:` in agent.yml, "
                 "or a litellm name with its provider, such as openai/gpt-4o."
             ) from None
+        base_url = self.settings.base_url
+        if self.settings.api_key is None:
+            self.api_key = key_for_url(self.provider, base_url)
+        # For a provider that speaks OpenAI's protocol and has no key of its own, litellm sends OpenAI's.
+        borrows = self.provider in (*litellm.openai_compatible_providers, "custom_openai")
+        if is_third_party(self.provider, base_url):
+            self._default_key = NO_KEY
+        elif borrows:
+            self._default_key = own_key or os.environ.get(f"{self.provider}_API_KEY".upper()) or NO_KEY
         self._ready = True
         return True
 
@@ -55,7 +65,7 @@ class LiteLLMModel(ServiceModel):
             response = litellm.completion(
                 **body,
                 api_base=self.settings.base_url,
-                api_key=self.api_key or (NO_KEY if is_third_party(self.provider, self.settings.base_url) else None),
+                api_key=self.api_key or self._default_key,
                 timeout=self.settings.timeout,
                 max_retries=0,
             )

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from text2sql.base.tokens import estimate_tokens
 from text2sql.llm.failures import ServiceFailure
-from text2sql.llm.model import Request
+from text2sql.llm.model import Reply, Request
 from text2sql.llm.openai_compatible import SECONDS_TO_ASK, OpenAICompatibleModel
 from text2sql.llm.settings import ModelSettings
 
@@ -17,7 +17,7 @@ PORT = 11434
 LEAST_CONTEXT = 8192
 SHORT_REPLY, LONG_REPLY = 400, 4096
 FENCE = "```sql\n"
-OF_THE_REQUEST = ("keep_alive", "think", "format")
+OF_THE_REQUEST = ("keep_alive", "think", "format", "logprobs")
 """The other `parameters` of a model are its options."""
 
 
@@ -37,6 +37,8 @@ class OllamaModel(OpenAICompatibleModel):
         base_url = (settings.base_url or ollama_url()).rstrip("/").removesuffix("/v1").removesuffix("/api")
         super().__init__(settings.replace(base_url=base_url, type="ollama"), folder)
         self.name, self._tag = settings.model if "ollama" in settings.model else f"ollama/{name}", name
+        if settings.api_key is None and not settings.base_url:
+            self.api_key = os.environ.get("OLLAMA_API_KEY", "").strip()
         self._asked_for = settings.context_tokens or settings.parameters.get("num_ctx") or 0
         self._may_grow = not self._asked_for
 
@@ -53,7 +55,11 @@ class OllamaModel(OpenAICompatibleModel):
         if not self.profile.thinks_aloud:
             body = {"max_tokens": SHORT_REPLY, "think": False} | body
         if request.wants_sql and not self.profile.formats_replies and not request.tools:
-            body |= {"messages": [*body["messages"], {"role": "assistant", "content": FENCE}], "stop": ["``"]}
+            body |= {
+                "messages": [*body["messages"], {"role": "assistant", "content": FENCE}],
+                "stop": ["``"],
+                "logprobs": True,
+            }
         return body
 
     async def _send(self, body: dict[str, Any]) -> Any:
@@ -74,6 +80,10 @@ class OllamaModel(OpenAICompatibleModel):
         sent = {name: value for name, value in sent.items() if value is not None} | ours
         opening = FENCE if messages[-1] == {"role": "assistant", "content": FENCE} else ""
         return _completion(await self._request(f"{self._base.path}/api/chat", sent), opening)
+
+    def _reply(self, request: Request, completion: Any) -> Reply:
+        reply = super()._reply(request, completion)
+        return reply.replace(tokens=tuple((one["token"], one["logprob"]) for one in completion.get("logprobs") or ()))
 
     def _context_for(self, tokens: int) -> int:
         """It doubles and never shrinks, since each change has Ollama load the model again."""
@@ -108,4 +118,5 @@ def _completion(reply: Any, opening: str) -> Any:
         ],
         "usage": {"prompt_tokens": reply.get("prompt_eval_count"), "completion_tokens": reply.get("eval_count")},
         "cost": 0.0,
+        "logprobs": reply.get("logprobs"),
     }

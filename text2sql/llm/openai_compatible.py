@@ -21,7 +21,7 @@ from text2sql.base.events import Listener
 from text2sql.errors import ConfigError
 from text2sql.llm.connections import connections_kept
 from text2sql.llm.failures import ServiceFailure, failure_in
-from text2sql.llm.keys import is_third_party
+from text2sql.llm.keys import is_third_party, key_for_url
 from text2sql.llm.service import ServiceModel
 from text2sql.llm.settings import ModelSettings
 
@@ -49,8 +49,10 @@ class OpenAICompatibleModel(ServiceModel):
         except ValueError as error:
             raise ConfigError(f"The base URL for {self.name} is not valid: {self._redact(str(error))}") from None
         self.provider = settings.type.lower() or self.provider
-        if settings.api_key is None and not self.api_key and not is_third_party(self.provider, settings.base_url):
-            self.api_key = os.environ.get(f"{self.provider}_API_KEY".upper(), "").strip()
+        if settings.api_key is None:
+            self.api_key = key_for_url(self.provider, settings.base_url)
+            if not self.api_key and not is_third_party(self.provider, settings.base_url):
+                self.api_key = os.environ.get(f"{self.provider}_API_KEY".upper(), "").strip()
         if not (self.api_key.isascii() and self.api_key.isprintable()):
             raise ConfigError(f"The API key for {self.name} has characters that no key has. Copy it again.")
         self._base = base._replace(path=base.path.rstrip("/").removesuffix("/chat/completions"))

@@ -28,7 +28,9 @@ class ModelProfile(Frozen):
     reads_profile: bool = Field(True, description="Its schema has the facts of the data's profile, and past queries.")
     reads_long_queries: bool = Field(True, description="It sees the compiled SQL of metrics.")
     keeps_given_dates: bool = Field(True, description="It puts a given range of dates where the question needs it.")
-    declines: bool = Field(True, description="It says when the data cannot answer. Otherwise a rule decides that.")
+    declines: bool = Field(
+        True, description="It says when the data cannot answer. Otherwise examples show it how, and a rule helps."
+    )
     chooses_strategies: bool = Field(True, description="After a failed query, it is offered the built-in strategies.")
     weighs_doubts: bool = Field(
         True, description="It corrects or dismisses a doubt. Otherwise a rule's guess is applied, with a warning."

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import random
 import re
 from abc import abstractmethod
@@ -14,7 +13,7 @@ from text2sql.base.events import Event, Listener
 from text2sql.base.tokens import estimate_tokens, fewest_tokens
 from text2sql.errors import ConfigError, ModelError, ModelUnavailable, PromptTooLong
 from text2sql.llm.failures import ServiceFailure, ToolsRejected, failure_in, redact
-from text2sql.llm.keys import OWN_KEY, advice_on_key
+from text2sql.llm.keys import advice_on_key
 from text2sql.llm.model import Message, Model, Reply, Request, ToolCall
 from text2sql.llm.profiles import CAPABLE
 from text2sql.llm.settings import ModelSettings
@@ -44,8 +43,6 @@ class ServiceModel(Model):
         self.name = name
         self.settings = settings
         self.api_key = settings.api_key.get_secret_value().strip() if settings.api_key else ""
-        if settings.api_key is None and settings.base_url:
-            self.api_key = os.environ.get(OWN_KEY, "").strip()
         self._rejected: set[str] = set()
         self._context: int | None = None
         self._was_asked_for_context = False

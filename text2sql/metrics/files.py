@@ -45,7 +45,7 @@ def read_definitions(path: Path) -> Definitions:
             _add_manifest(found, file)
             if found.models:
                 return found
-        elif file == path or MAY_DEFINE.search(read_text(file, fallback="cp1252")):
+        elif file == path or MAY_DEFINE.search(read_text(file, any_encoding=True)):
             for document in read_yaml(file):
                 _add_document(found, document, is_named=file == path)
     if not found.models and not found.data_sources:

@@ -52,6 +52,7 @@ async def _call(model: Model, request: Request, run: Run, step: StepRecord) -> R
             )
     except TimeoutError:
         record.error = "out of time"
+        record.is_outage = time.monotonic() - started > run.budget.limits.max_seconds / 2  # It hung.
         raise run.budget.out_of_time() from None
     except ModelError as error:
         record.error, record.is_outage = str(error), isinstance(error, ModelUnavailable)

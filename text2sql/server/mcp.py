@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 MAX_ROWS = 200
 SHOWN = ("status", "sql", "columns", "error", "warnings", "dismissed", "repairs", "confidence", "run_id")
-IN_WORDS = ("restated", "explanation", "assumptions", "clarify", "text", "from_example", "bytes_scanned")
+IN_WORDS = ("restated", "explanation", "assumptions", "clarify", "text", "from_example", "bytes_scanned", "ran_on")
 
 
 def mcp_server(service: Service) -> MCPServer:

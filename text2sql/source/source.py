@@ -27,7 +27,7 @@ class DataSource:
         self.options = options
         self.settings = settings
         """Its calendar, its limits, and where its examples, metrics and documents are."""
-        digest = hashlib.sha256(database.name.encode(errors="replace")).hexdigest()[:16]
+        digest = hashlib.sha256(database.identity.encode(errors="replace")).hexdigest()[:16]
         self.history_path = data_dir() / "history" / f"{digest}.jsonl"
         """Where `learn` keeps the queries that it took from the engine's history."""
         self.own_notes_path = data_dir() / "notes" / f"{digest}.yml"
@@ -67,7 +67,7 @@ class DataSource:
 
 
 def open_source(
-    location: str | Path,
+    location: str | Path | Database,
     options: Options | None = None,
     settings: SourceSettings | None = None,
     descriptions: Descriptions | None = None,
@@ -76,5 +76,7 @@ def open_source(
     for name, path in (("dbt project", options.dbt), ("query log", options.query_log)):
         if path and not path.exists():
             raise ConfigError(f"The {name} {path} does not exist.")
+    if isinstance(location, Database):
+        return DataSource(location, options, settings or SourceSettings())
     reading = DatabaseOptions(schemas=options.schemas, max_estimate=options.max_estimate, files=options.files)
     return DataSource(open_database(location, descriptions, reading), options, settings or SourceSettings())

@@ -10,7 +10,7 @@ from typing import Self, TypeVar, cast
 from text2sql.base.events import Listener, ignore
 from text2sql.dates.calendar import Calendar
 from text2sql.dates.reader import FoundDates, dates_in_question
-from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, RowStream, TableStats
+from text2sql.db.database import DEFAULT_MAX_ROWS, DEFAULT_TIMEOUT, Database, RowStream, TableStats
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError, QueryError, ScanNotAllowed
 from text2sql.knowledge.documents import search_documents
@@ -25,7 +25,7 @@ from text2sql.knowledge.profile.profile import Profile
 from text2sql.knowledge.profile.showing import SECONDS_A_QUERY, with_facts
 from text2sql.knowledge.reuse.filling import Reused, Reuser
 from text2sql.knowledge.values import StoredValue, value_index
-from text2sql.knowledge.worked.shapes import Shapes
+from text2sql.knowledge.worked.shapes import DECLINED, Shapes
 from text2sql.metrics.metrics import Metrics
 from text2sql.metrics.names import may_name_a_metric
 from text2sql.source.lookup import LookedUp, Lookup
@@ -71,6 +71,10 @@ class View:
         return self.source.database.name
 
     @property
+    def database(self) -> Database:
+        return self.source.database
+
+    @property
     def dialect(self) -> str:
         return self.source.database.dialect
 
@@ -100,7 +104,9 @@ class View:
 
     @property
     def identity(self) -> object:
-        return self.name, self.source.options.replace(**self._policy.model_dump(include=set(Policy.model_fields)))
+        return self.source.database.identity, self.source.options.replace(
+            **self._policy.model_dump(include=set(Policy.model_fields))
+        )
 
     def cached(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T:
         """What `make` gives for the catalog. It is made once, and again when the catalog has changed."""
@@ -199,7 +205,9 @@ class View:
             return known[sql]
 
         with self.kept_open():
-            return linked.replace(worked_examples=tuple(one for one in made if runs(one.sql)))
+            return linked.replace(
+                worked_examples=tuple(one for one in made if one.sql.startswith(DECLINED) or runs(one.sql))
+            )
 
     def describe_table(self, table: Table, profiled: bool) -> str:
         """As a prompt shows it."""

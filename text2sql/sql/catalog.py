@@ -161,4 +161,14 @@ class Catalog:
     ) -> "Catalog":
         """With `only`, the earlier warnings go, since they may name the tables that are left out."""
         kept = () if only else self.warnings
-        return Catalog(tables, self.dialect, (*kept, *warnings), self.default_schema, (*self.rules, *rules))
+        return type(self)(tables, self.dialect, (*kept, *warnings), self.default_schema, (*self.rules, *rules))
+
+
+class CatalogOfSources(Catalog):
+    """Each source is a schema. A table whose name is unique needs no schema."""
+
+    def table(self, name: str, schema: str = "") -> Table | None:
+        if found := super().table(name, schema):
+            return found
+        named = [] if schema else [table for table in self if table.name.lower() == name.lower()]
+        return named[0] if len(named) == 1 else None

@@ -9,7 +9,7 @@ from text2sql.db.durations import interval
 from text2sql.db.servers.listing import among, tables_from
 from text2sql.db.servers.server import SECONDS_TO_CONNECT, ServerDatabase
 from text2sql.db.servers.session import TAG, DriverSession, Started
-from text2sql.db.servers.urls import Parameters
+from text2sql.db.servers.urls import TRUE, Parameters
 from text2sql.errors import ConfigError
 from text2sql.sql.catalog import Table
 
@@ -80,11 +80,21 @@ class ClickHouseDatabase(ServerDatabase):
             raise ConfigError(
                 f"Port {url.port} is ClickHouse's native one. Write that of HTTP: {NATIVE_PORTS[url.port]}."
             )
-        given = {"connect_timeout": SECONDS_TO_CONNECT, "send_receive_timeout": 86_400, "tz_mode": "aware", **url.query}
-        return clickhouse_connect.get_client(
-            **url.translate_connect_args(),
-            generic_args={"client_name": TAG, "autogenerate_session_id": False, "query_retries": 0, **given},
-        )
+        given: dict[str, Any] = {
+            "client_name": TAG,
+            "autogenerate_session_id": False,
+            "query_retries": 0,
+            "tz_mode": "aware",
+        }
+        given |= {"connect_timeout": SECONDS_TO_CONNECT, "send_receive_timeout": SECONDS_TO_CONNECT, **url.query}
+        # The driver chooses TLS before it reads the other arguments.
+        tls = {"secure": given.pop("secure", "").lower() in TRUE, "interface": given.pop("interface", None)}
+        return clickhouse_connect.get_client(**url.translate_connect_args(), **tls, generic_args=given)
+
+    def _begin(self, session: DriverSession, timeout: float) -> None:
+        from urllib3 import Timeout
+
+        session.driver.timeout = Timeout(connect=SECONDS_TO_CONNECT, read=timeout + SECONDS_TO_CONNECT)
 
     def _settings(self, session: DriverSession) -> dict[str, Any]:
         """Less those that the account may not change."""

@@ -9,6 +9,8 @@ from text2sql.errors import ConfigError
 from text2sql.sql.catalog import Table
 
 LONGEST_TIMEOUT = 172_800
+SECONDS_TO_WAKE = 120
+"""Of a warehouse that has stopped. The driver would try for a quarter of an hour."""
 USAGE = "information_schema.key_column_usage"
 PRIMARY_KEYS = f"""SELECT u.table_schema, u.table_name, u.column_name FROM {USAGE} u
     JOIN information_schema.table_constraints c USING (constraint_schema, constraint_name)
@@ -46,6 +48,8 @@ class DatabricksDatabase(SparkSQL):
             user_agent_entry=TAG,
             query_tags={"client": TAG},
             enable_telemetry=False,
+            _retry_stop_after_attempts_duration=SECONDS_TO_WAKE,
+            _socket_timeout=SECONDS_TO_WAKE,
             _disable_pandas=True,  # Through pandas, a list would be an array of numpy.
         )
 

@@ -2,7 +2,6 @@ import math
 import re
 from collections import defaultdict
 
-from sqlalchemy import URL
 from sqlglot import exp
 
 from text2sql.db.database import TableStats
@@ -18,7 +17,8 @@ from text2sql.sql.functions import function_name
 # In these modes the server would read quotes and backslashes otherwise than the guard does.
 MISREADING = {"ANSI", "ANSI_QUOTES", "NO_BACKSLASH_ESCAPES", "ORACLE", "MSSQL", "DB2", "POSTGRESQL", "MAXDB"}
 WRITES = re.compile(r"\b(ALL PRIVILEGES|INSERT|UPDATE|DELETE|DROP|CREATE|ALTER|FILE|SUPER)\b")
-MAX_RECURSION = 100_000
+MAX_RECURSION = 2**32 - 1
+"""The deadline bounds it. At its limit, MariaDB gives the rows so far."""
 UNLIMITED = 2**64 - 1
 # A server's own values for the first two would cut a result short, with no error.
 SETTINGS = (
@@ -49,9 +49,6 @@ class MySQLDatabase(MySQLWire, AlchemyDatabase):
             session.run("DO RELEASE_ALL_LOCKS()")
             if self.max_estimate:
                 session.run("SET SESSION max_join_size = DEFAULT")
-
-    def _driver_url(self) -> URL:
-        return self.url.set(drivername="mysql+pymysql")
 
     def _begin(self, session: DriverSession, timeout: float) -> None:
         if "mode" not in (known := session.connection.info):

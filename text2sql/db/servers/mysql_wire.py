@@ -3,6 +3,8 @@
 from contextlib import closing, suppress
 from typing import Any
 
+from sqlalchemy import URL
+
 from text2sql.db.servers.server import SECONDS_TO_CONNECT, ServerDatabase
 from text2sql.db.servers.session import TAG, DriverSession, Started, rows_of
 from text2sql.db.servers.urls import Parameters
@@ -56,11 +58,19 @@ class MySQLWire(ServerDatabase):
         else:
             super().finish(session)
 
+    def _driver_url(self) -> URL:
+        """With a CA, the driver verifies the server. Told to verify as well, it forgets the CA."""
+        url = self.url.set(drivername="mysql+pymysql")
+        if "ssl_ca" in url.query and "ssl_verify_cert" in url.query:
+            by_name = {"ssl_check_hostname": str(url.query.get("ssl_verify_identity", "false"))}
+            return url.difference_update_query(VERIFIED).update_query_dict(by_name)
+        return url
+
     def _open(self) -> Any:
         import pymysql
         from sqlalchemy.dialects.mysql.pymysql import dialect
 
-        named = dialect(dbapi=pymysql).create_connect_args(self.url)[1]
+        named = dialect(dbapi=pymysql).create_connect_args(self._driver_url())[1]
         return pymysql.connect(**{**CONNECT_ARGUMENTS, **named})
 
     def _start(self, session: DriverSession, sql: str) -> Started:

@@ -26,8 +26,8 @@ from text2sql.db.options import DatabaseOptions
 from text2sql.db.result import Result
 from text2sql.db.servers.lanes import Lanes
 from text2sql.db.servers.session import DriverSession, Started, rows_of
-from text2sql.db.servers.urls import Parameters, secrets_in, shown
-from text2sql.errors import ConfigError, QueryNotAllowed, QueryTimeout, Text2SQLError
+from text2sql.db.servers.urls import Parameters, is_secret, secrets_in, shown
+from text2sql.errors import ConfigError, QueryNotAllowed, QueryRefused, QueryTimeout
 from text2sql.sql.access import Access
 from text2sql.sql.parse import split
 
@@ -99,6 +99,12 @@ class ServerDatabase(Database):
         place = self._lanes.place(False, time.monotonic() + timeout, cancelled)
         with place, super().stream(sql, timeout, cancelled, access) as rows:
             yield rows
+
+    @property
+    def identity(self) -> str:
+        """A catalog, a schema or a role may be among the URL's parameters."""
+        given = {key: value for key, value in sorted(self.url.query.items()) if not is_secret(key)}
+        return f"{self.name} {given}" if given else self.name
 
     def guard(self, sql: str, access: Access | None = None) -> str:
         """Without a closing semicolon, which some servers reject."""
@@ -189,7 +195,7 @@ class ServerDatabase(Database):
         try:
             cost = self._estimate(connection, sql)
         except Exception as error:
-            if limit or isinstance(error, Text2SQLError):
+            if limit or isinstance(error, QueryRefused):
                 raise
             return  # Nothing is to be kept, and the query itself will say what is wrong with it.
         if limit and cost > limit:

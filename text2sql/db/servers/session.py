@@ -49,6 +49,8 @@ class DriverSession:
     def fetchmany(self, size: int, /) -> list[Row]:
         rows = list(map(tuple, islice(self._rows, size)))
         self.is_running = len(rows) == size
+        if self._interrupted and not self.is_running:  # A driver may take our cancel for the end of the rows.
+            raise InterruptedError("The query was cancelled.")
         return rows
 
     def interrupt(self) -> None:

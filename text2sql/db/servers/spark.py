@@ -13,7 +13,7 @@ from text2sql.sql.catalog import Column, Table
 from text2sql.sql.describe import quote
 
 SCAN = re.compile(r"(?:Relation|Range) .*?sizeInBytes=([\d.E+]+) (B|KiB|MiB|GiB|TiB|PiB)\b")
-"""A size in EiB stands for "not known"."""
+UNKNOWN_SIZE = re.compile(r"Relation .*?sizeInBytes=8.0 EiB")
 UNITS = ("B", "KiB", "MiB", "GiB", "TiB", "PiB")
 SETTINGS = {"spark.sql.runSQLOnFiles": "false", "spark.sql.parser.escapedStringLiterals": "false"}
 
@@ -36,6 +36,8 @@ class SparkSQL(ServerDatabase):
 
     def _estimate(self, session: DriverSession, sql: str) -> float:
         plan = self._look(session, f"EXPLAIN COST {sql}")[0][0].partition("== Physical Plan ==")[0]
+        if UNKNOWN_SIZE.search(plan):
+            raise QueryError("The engine has no size for a table of the query, so `max_estimate` cannot be kept.")
         return sum(float(size) * 1024 ** UNITS.index(unit) for size, unit in SCAN.findall(plan))
 
     def _named_schemas(self, named: str | None) -> list[str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
-from urllib.parse import quote_plus, urlencode
+from urllib.parse import quote_plus, unquote
 
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
@@ -58,7 +58,7 @@ class Parameters:
     """They tune another tool's own client, such as the size of its pool."""
 
     def translate(self, url: URL) -> URL:
-        query: dict[str, str] = {}
+        query: dict[str, Any] = {}
         for key, values in url.normalized_query.items():
             value, ours = values[-1], self.renamed.get(key.lower(), key)
             if key.lower() in self.ignored:
@@ -73,23 +73,23 @@ class Parameters:
                     f"Leave it out, or rename it. {suggest(key, self.known)}"
                 )
             else:
-                query[ours] = value
+                query[ours] = values if len(values) > 1 else value
         return url.set(query=query)
 
 
 def read_url(text: str) -> URL:
     """SQLAlchemy's form, or JDBC's."""
-    is_jdbc = text.lower().startswith("jdbc:")
+    address, pairs = _split(text)
     try:
-        url = make_url(_without_jdbc(text) if is_jdbc else text)
+        url = make_url(address).update_query_pairs(pairs, append=True)
     except (ArgumentError, ValueError):
         url = None
-    if url is None or "@" in (url.host or "") + (url.database or ""):
+    if url is None or re.search("[@=]", (url.host or "") + (url.database or "")):
         raise ConfigError(
             "The database URL cannot be read. Write ENGINE://USER:PASSWORD@HOST:PORT/NAME, "
             "with an @ in the password as %40."
         )
-    parts = JDBC_PARTS if is_jdbc else PARTS
+    parts = JDBC_PARTS if pairs else PARTS
     given: dict[str, Any] = {parts[k.lower()]: v[-1] for k, v in url.normalized_query.items() if k.lower() in parts}
     url = url.set(**given).difference_update_query([key for key in url.query if key.lower() in parts])
     engine, plus, driver = url.drivername.lower().partition("+")
@@ -99,16 +99,18 @@ def read_url(text: str) -> URL:
     return url.set(drivername=engine + plus + driver)
 
 
-def _without_jdbc(text: str) -> str:
-    """`jdbc:sqlserver://host;databaseName=dw` and `jdbc:oracle:thin:@//host/service` have forms of their own."""
+def _split(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """Takes off the parameters of JDBC, which need no encoding, and those after a `;`, as SQL Server's have them."""
     if oracle := re.fullmatch(r"(?i)jdbc:oracle:thin:(?:(.+?)/(.+))?@/*([^/@]+)/(.+)", text):
         user, password, host, service = oracle.groups("")
         given = {"service_name": service, "user": user, "password": password}
-        return f"oracle://{host}?{urlencode({key: value for key, value in given.items() if value})}"
-    if "?" in text.partition(";")[0]:
-        return text[len("jdbc:") :]
-    address, *pairs = text[len("jdbc:") :].split(";")
-    return f"{address}?{urlencode([pair.partition('=')[::2] for pair in pairs if pair])}"
+        return f"oracle://{host}", [(key, value) for key, value in given.items() if value]
+    plain = re.sub("(?i)^jdbc:", "", text)
+    found = re.fullmatch(r"(?s)(\w+://(?:[^@/?;]*@)?[^@?;]*)([?;])(\w+=.*)", plain)
+    if not found or (found[2] == "?" and plain == text) or (plain == text and re.search(r"@[\w.-]+(:\d+)?/", found[3])):
+        return plain, []
+    pairs = (pair.partition("=") for pair in found[3].split("&" if found[2] == "?" else ";") if pair)
+    return found[1], [(key, unquote(value) if found[2] == "?" else value) for key, _, value in pairs]
 
 
 def url_from(engine: str, parts: Mapping[str, Any]) -> str:
@@ -145,6 +147,25 @@ def shown(url: URL) -> str:
     return url.set(drivername=url.get_backend_name(), query={}).render_as_string(hide_password=True)
 
 
+def is_secret(parameter: str) -> bool:
+    name = parameter.lower()
+    return any(word in name for word in SECRET_WORDS) and not name.endswith(("_path", "file", "sslkey", "ssl_key"))
+
+
+def with_variable(text: str, variable: str) -> str:
+    """The URL with `${VARIABLE}` for its password, and a variable named for each other secret."""
+    url = read_url(text)
+    names = {
+        key: variable if not url.password and n == 0 else f"DB_{key.upper()}"
+        for n, key in enumerate(filter(is_secret, url.query))
+    }
+    if not (url.password or names):
+        return text
+    url = url.update_query_dict({key: f"${{{name}}}" for key, name in names.items()})
+    written = (url.set(password=f"${{{variable}}}") if url.password else url).render_as_string(hide_password=False)
+    return re.sub(r"%24%7B(\w+)%7D", r"${\1}", written)
+
+
 def secrets_in(url: URL) -> list[str]:
-    found = [url.password, *(value for key, value in url.query.items() if any(w in key.lower() for w in SECRET_WORDS))]
+    found = [url.password, *(value for key, value in url.query.items() if is_secret(key))]
     return [form for secret in found if secret for form in (str(secret), quote_plus(str(secret)))]

@@ -29,7 +29,7 @@ def read_scripts(file: Path, kind: str, folders: tuple[str, ...], functions: Fun
     """Raises ValueError or ConfigError."""
     if kind == "seed":
         return [Script(file.stem, kind, folders)]
-    code = read_text(file, fallback="cp1252")
+    code = read_text(file, any_encoding=True)
     if file.suffix.lower() == ".py":
         return [_read_python(Script(file.stem, kind, folders), code)]
     blocks = SNAPSHOT.findall(code) if kind == "snapshot" else [(file.stem, code)]

@@ -176,7 +176,7 @@ class UnbuiltProject:
 
 def read_doc_blocks(path: Path) -> dict[str, str]:
     """Those of a Markdown file, or of all in a folder."""
-    texts = [read_text(file, fallback="cp1252") for file in files_under(path, (".md",))]
+    texts = [read_text(file, any_encoding=True) for file in files_under(path, (".md",))]
     return {name: RAW_TAG.sub("", body).strip() for one in texts for name, body in DOC_BLOCK.findall(one)}
 
 

@@ -16,7 +16,7 @@ PIECE = re.compile(r"""'[^'\n]*'|"[^"\n]*"|--[^\n]*|/\*.{0,5000}?\*/|;""", re.DO
 
 def read_statements(path: Path) -> list[str]:
     """A line or a row that cannot be read is given as it is, and counts as junk. Raises ConfigError."""
-    text = read_text(path, fallback="cp1252")
+    text = read_text(path, any_encoding=True)
     suffix = path.suffix.lower()
     if suffix in (".csv", ".tsv"):
         return _from_csv(text, path)

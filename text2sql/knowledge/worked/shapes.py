@@ -9,11 +9,16 @@ from typing import TypeVar
 from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import DateRange
 from text2sql.knowledge.worked.roles import Field, Relation, Thing, things_and_relations
+from text2sql.language.words import terms
 from text2sql.sql.catalog import Table
 from text2sql.sql.describe import literal, standard
 
 T = TypeVar("T")
 
+DECLINED = "-- unanswerable: "
+ABSENT_COLUMNS = ("blood type", "shoe size", "star sign")
+ABSENT_TABLES = ("volcanoes", "comets", "penguins")
+"""The first that the schema has no word for is taken."""
 A_MONTH = DateRange(text="March 2019", start=dt.date(2019, 3, 1), end=dt.date(2019, 4, 1))
 HALF_A_YEAR = DateRange(text="the second half of 2018", start=dt.date(2018, 7, 1), end=dt.date(2019, 1, 1))
 
@@ -29,13 +34,31 @@ class Shapes:
     def __init__(self, tables: Sequence[Table], dialect: str, exact_columns: bool) -> None:
         self._things, self._relations = things_and_relations(tables, dialect)
         self._dialect, self._exact = dialect, exact_columns
+        texts = [f"{table.name} {table.comment}" for table in tables]
+        texts += [f"{column.name} {column.comment}" for table in tables for column in table.columns]
+        self._terms = {term for text in texts for term in terms(text)}
         self._uses: Counter[object] = Counter()
 
     def examples(self) -> Iterator[WorkedExample]:
         """The last ones weigh most with the model, so the plain ones come last."""
+        if not self._things:
+            return
         yield from self._with_joins()
         yield from self._over_time()
-        yield from self._of_one_table()
+        others = list(self._of_one_table())
+        yield from others[:-4]
+        yield from self._declined(
+            "What is the {} of each " + self._things[0].one + "?", ABSENT_COLUMNS, "no column holds a {}"
+        )
+        yield from others[-4:-2]
+        yield from self._declined("How many {} were seen?", ABSENT_TABLES, "no table is about {}")
+        yield from others[-2:]
+
+    def _declined(self, question: str, subjects: Sequence[str], reason: str) -> Iterator[WorkedExample]:
+        """From these it learns to say that the data cannot answer."""
+        if subject := next((one for one in subjects if not self._terms & set(terms(one)[:1])), None):
+            sql = f"{DECLINED}{reason.replace('{}', subject)}"
+            yield WorkedExample(question=question.replace("{}", subject, 1), sql=sql)
 
     def _pick(self, options: Sequence[T], suits: Callable[[T], object]) -> T | None:
         """The least used one, so that the examples show as much of the schema as they can."""
@@ -81,13 +104,6 @@ class Shapes:
                 sql=f"SELECT {month} AS month, {self._count(thing)} FROM {thing.sql} "
                 f"WHERE {HALF_A_YEAR.condition(thing.day.sql)} GROUP BY 1 ORDER BY 1",
                 dates=(HALF_A_YEAR,),
-            )
-        if (thing := self._pick(self._things, lambda t: t.day and t.kind)) and thing.day and thing.kind:
-            yield WorkedExample(
-                question=f"How many {thing.many} were there in {A_MONTH.text}, including {thing.kind.values[0]} ones?",
-                sql=f"SELECT {self._count(thing)} FROM {thing.sql} WHERE {A_MONTH.condition(thing.day.sql)}",
-                quotes_values=True,
-                dates=(A_MONTH,),
             )
 
     def _with_joins(self) -> Iterator[WorkedExample]:

@@ -8,8 +8,5 @@ CODES = (
 
 MISSING = ("na", "n/a", "#n/a", "null", "none", "nan", "-", "–", "—", "--")
 """A cell of a data file that stands for no value."""
-
-TOTAL = "totals?|sum"
-"""The label of a sheet's row of totals."""
-BEFORE_TOTAL = "grand "
-LIKE_A_TOTAL = r"(sub-?|grand )?total\b.*|.* (sub-?)?total"
+SYMBOLS = ("..", "...", "…", ".", ":", "n.a.", "n.a", "#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!")
+"""Such a cell too, in official statistics and where a formula failed. A reader is told of these."""

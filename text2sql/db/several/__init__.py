@@ -1,0 +1,1 @@
+"""Several sources as one database, in DuckDB's dialect. Each is a schema."""

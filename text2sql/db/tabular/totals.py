@@ -1,0 +1,149 @@
+"""Tells totals, subtotals, averages and footnotes from the rows of a table."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from text2sql.db.tabular.headers import is_word
+from text2sql.language.sheets import AVERAGE, TOTAL, UNSPACED_TOTAL
+
+NAMES_A_TOTAL = re.compile(rf"(?i)\b({TOTAL})\b|{UNSPACED_TOTAL}")
+IS_A_TOTAL = re.compile(rf"(?i)({TOTAL}|{UNSPACED_TOTAL})\s*:?")
+NAMES_AN_AVERAGE = re.compile(rf"(?i)\b({AVERAGE})\b")
+MAX_FOOTER = 5
+MANY_ROWS = 5
+"""So many do not add up to the next by chance. Nor do three, to a number of three significant digits."""
+
+
+@dataclass
+class Row:
+    line: int
+    cells: Sequence[str | None]
+    numbers: Sequence[float | None]
+    """Of the columns that hold amounts."""
+    count: int = 1
+    """In a long table, one row stands for all those in the middle."""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def label(self) -> str:
+        return " ".join(filter(is_word, self.filled))
+
+
+@dataclass
+class Verdict:
+    left_out: list[Row] = field(default_factory=list)
+    doubted: list[Row] = field(default_factory=list)
+
+
+class _Sums:
+    def __init__(self, width: int) -> None:
+        self.values, self.count = [0.0] * width, 0
+
+    def add(self, row: Row) -> None:
+        self.values = [total + (number or 0) for total, number in zip(self.values, row.numbers, strict=True)]
+        self.count += row.count
+
+    def matches(self, row: Row, as_mean: bool = False) -> list[bool]:
+        """For each amount of the row."""
+        share, slack = (1 / max(self.count, 1), 0.051) if as_mean else (1, 0.011)
+        pairs = zip(self.values, row.numbers, strict=True)
+        return [
+            math.isclose(total * share, number, rel_tol=1e-9, abs_tol=min(slack, abs(number) / 200))
+            for total, number in pairs
+            if number
+        ]
+
+
+def judge(rows: Sequence[Row], setting: str | None) -> Verdict:
+    """`setting` is that of `totals`."""
+    end = len(rows)
+    while end > max(len(rows) - MAX_FOOTER, 1) and _is_a_remark(rows[end - 1]):
+        end -= 1
+    body, remarks = rows[:end], rows[end:]
+    verdict = Verdict()
+    if body and setting != "keep":
+        verdict = _Judge(body, is_strict=setting is None).verdict()
+        if verdict.doubted:  # Subtotals that add up to the last row bear each other out.
+            bolder = _Judge(body, is_strict=False).verdict()
+            verdict = bolder if len(bolder.left_out) > 2 and bolder.left_out[-1] is body[-1] else verdict
+    if remarks and (remarks[0].line > body[-1].line + 1 or body[-1] in verdict.left_out):
+        verdict.left_out += remarks
+    return verdict
+
+
+def _is_a_remark(row: Row) -> bool:
+    return len(row.cells) > 1 and len(row.filled) == 1 and not any(row.numbers)
+
+
+class _Judge:
+    def __init__(self, rows: Sequence[Row], is_strict: bool) -> None:
+        self._rows, self._is_strict = rows, is_strict
+        self._width = len(rows[0].numbers)
+        columns = list(zip(*(row.cells for row in rows if row.count == 1), strict=True))
+        self._is_full = [3 * sum(map(bool, cells)) >= 2 * len(cells) and bool(cells[0]) for cells in columns]
+        self._has_no_words = [not any(is_word(cell or "") for cell in cells[:2]) for cells in columns]
+
+    def verdict(self) -> Verdict:
+        verdict, rows = Verdict(), self._rows
+        section, whole = _Sums(self._width), _Sums(self._width)
+        group = _Sums(self._width)  # Of several sections.
+        for at, row in enumerate(rows):
+            found = [(sums.matches(row), sums) for sums in (section, group, whole) if sums.count]
+            matches, sums = max(found, key=lambda pair: sum(pair[0]), default=([], section))
+            is_total = None if row.count > 1 else self._is_total(at, matches, sums.count)
+            if is_total or (at == 0 and self._is_total_on_top()):
+                verdict.left_out.append(row)
+                section, group = _Sums(self._width), group if sums is section else _Sums(self._width)
+            elif at >= len(rows) - MAX_FOOTER and self._is_average(row, whole, not section.count):
+                verdict.left_out.append(row)
+            else:
+                verdict.doubted += [row] if is_total is False else []
+                for one in (section, group, whole):
+                    one.add(row)
+        return verdict
+
+    def _is_total(self, at: int, matches: list[bool], count: int) -> bool | None:
+        """False for a row that may be one, and None for a row that shows no sign of it."""
+        row, is_last = self._rows[at], at == len(self._rows) - 1
+        if row.label and NAMES_A_TOTAL.search(row.label):
+            is_plain = any(map(IS_A_TOTAL.fullmatch, row.filled)) and sum(map(is_word, row.filled)) == 1
+            if any(matches) and (count > 1 or is_plain or self._looks_odd(at)):
+                return True
+            if is_plain or (self._looks_odd(at) and any(row.numbers)):
+                return at > 0 and is_last and is_plain
+        if count < 2 or not any(matches):
+            return None
+        digits = max(len(f"{number:.12g}".replace(".", "").strip("-0")) for number in row.numbers if number)
+        is_rare = count >= MANY_ROWS or (count > 2 and digits > 2)
+        if all(matches) and (self._looks_odd(at) or not self._is_strict or (is_last and is_rare)):
+            return True
+        if is_last and self._looks_odd(at):
+            return True
+        return False if all(matches) or (is_last and is_rare) else None
+
+    def _looks_odd(self, at: int) -> bool:
+        """It lacks a label that the others have, has a word among dates or numbers, or stands apart at the end."""
+        columns = list(zip(self._rows[at].cells, self._is_full, self._has_no_words, strict=True))
+        lacks_a_cell = any(is_full and not cell for cell, is_full, _ in columns)
+        has_a_word = any(is_full and has_no_words and is_word(cell or "") for cell, is_full, has_no_words in columns)
+        return lacks_a_cell or has_a_word or (at == len(self._rows) - 1 and self._is_apart(at))
+
+    def _is_apart(self, at: int) -> bool:
+        return at > 0 and self._rows[at].line > self._rows[at - 1].line + 1 and self._rows[at - 1].count == 1
+
+    def _is_total_on_top(self) -> bool:
+        first, below = self._rows[0], _Sums(self._width)
+        if not NAMES_A_TOTAL.search(first.label):
+            return False
+        for row in self._rows[1:]:
+            below.add(row)
+        return below.count > 1 and any(below.matches(first))
+
+    def _is_average(self, row: Row, whole: _Sums, follows_a_total: bool) -> bool:
+        matches = whole.matches(row, as_mean=True) if whole.count > 1 else []
+        return any(matches) and (bool(NAMES_AN_AVERAGE.search(row.label)) or (follows_a_total and all(matches)))

@@ -1,4 +1,0 @@
-"""German words."""
-
-TOTAL = "summe|gesamt"
-"""The label of a sheet's row of totals."""
