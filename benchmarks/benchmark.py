@@ -19,6 +19,8 @@ from text2sql.config.namespaces import (
     is_demo_warehouse,
     namespace_locations,
     namespace_options,
+    open_named,
+    sources_of,
 )
 from text2sql.db.connect import Location, locate, short_name
 from text2sql.demo import warehouse
@@ -57,6 +59,7 @@ DEMO_SETS |= {name: f"{name.removeprefix('demo_')}.jsonl" for name in SETS_OF_PE
 WAREHOUSE_SETS = {DEMO_WAREHOUSE: "questions.jsonl", f"{DEMO_WAREHOUSE}_held_out": "held_out.jsonl"}
 KEEPS_EXTRA_COLUMNS = ("spider2", "defog", *SETS_OF_PEOPLE)
 """The other built-in sets want the columns of their gold queries, and no more."""
+SOURCES = "sources"
 DATUS_NAMES = {"bird_dev": "bird"}
 
 
@@ -69,6 +72,8 @@ class Benchmark:
     rules: Scoring
     dataset: DataSet
     options: Options = Options()  # noqa: RUF009
+    sources_in: Config | None = None
+    """Set if `db` names several sources."""
 
     def on(self, dataset: DataSet) -> "Benchmark":
         return replace(self, dataset=dataset)
@@ -83,6 +88,8 @@ class Benchmark:
         return {**digests, "exact_columns": self.options.exact_columns}
 
     def open_databases(self, settings: SourceSettings | None = None) -> dict[str, View]:
+        if self.sources_in:
+            return {SOURCES: View(open_named(self.db, self.sources_in, settings, dict(self.options)))}
         described = self.dataset.descriptions
         found, used = self.dataset.databases, {question.db for question in self.dataset.questions}
         return {
@@ -115,6 +122,10 @@ def load_benchmark(name: str | None, data: Path | None, db: str | None, config: 
     options = namespace_options(choose_namespace(db, config)[0] if db else None, config)
     if (public or name in DEMO_SETS | WAREHOUSE_SETS) and name not in KEEPS_EXTRA_COLUMNS:
         options = options.replace(exact_columns=True)
+    if db and sources_of(db, config):
+        if public:
+            raise ConfigError(f"The questions of {name} have a database each, so --db cannot name several sources.")
+        return Benchmark(name, data, db, OWN, custom.load(data, layout, {SOURCES: db}), options, config)
     if not public:
         return Benchmark(name, data, db, OWN, custom.load(data, layout, _databases(db, config)), options)
     dataset = public[0](data)

@@ -86,7 +86,7 @@ def _dealt(path: Path, url: str) -> Iterator[tuple[Text2SQL, duckdb.DuckDBPyConn
                 for table, connection in zip(tables, cycle([first, second, third])):
                     _fill(connection, *table)
                     _fill(whole, *table)
-            yield Text2SQL([own, lite, duck][: len(tables)]), whole
+            yield Text2SQL([own, str(lite), str(duck)][: len(tables)]), whole
         finally:
             server.execute(f"DROP DATABASE {SCRATCH_DATABASE} WITH (FORCE)")
 

@@ -118,6 +118,16 @@ def test_the_command_and_its_errors():
         ("a.csv", "x,n\na,10\nb,20\n,30\nc,1\nd,2\n,3\n,33\n", ["a", "b", "c", "d"], "left out"),
         ("a.csv", "x,n\na,10\nb,21\nTotal,31\nAverage,15.5\n", ["a", "b"], "left out"),
         ("a.csv", "x,n\nTotal,30\na,10\nb,20\n", ["a", "b"], "left out"),
+        ("a.csv", "x,n\nWorld,60\na,10\nb,50\n", ["World", "a", "b"], "look like totals"),
+        ("a.csv", "x,n\nFruit,30\na,10\nb,20\nVeg,12\nc,5\nd,7\n", ["a", "b", "c", "d"], "left out"),
+        ("a.csv", "x,n\na,33\nb,33\nc,33\nTotal sales,100\n", ["a", "b", "c"], "left out"),
+        ("a.csv", "x,n,p\na,10,1%\nb,25,3%\nAll,35,2%\n", ["a", "b", "All"], "look like totals"),
+        ("a.csv", "x,n\nShell,380\nBP,240\nTotal,200\n", ["Shell", "BP", "Total"], "look like totals"),
+        ("a.csv", "x,t,n\na,A,10\nb,B,20\nc,,30\nd,A,7\n", ["a", "b", "c", "d"], "look like totals"),
+        ("a.csv", "x,t,n,m\na,A,1,500\nb,B,0,610\nc,C,1,430\nd,,2,390\n", ["a", "b", "c", "d"], ""),
+        ("a.csv", "x,n,m\na,1500,14\nb,1800,9\nc,,\nd,2000,1950\ne,1700,3\n", ["a", "b", "c", "d", "e"], ""),
+        ("a.csv", "x,2024-01-01,2024-02-01\na,1,2\nb,3,9\n", ["a", "b"], ""),
+        ("a.csv", "x,y\n1.200 €,a\n950 €,b\n", [1.2, 950], "decimal point"),
         ("a.csv", "x,n\nShell,4\nTotal Energies,9\nBP,2\n", ["Shell", "Total Energies", "BP"], ""),
         ("a.csv", "# exported today, by tool, v2\nx,y,z\n1,2,3\n4,5,9\n", [1, 4], "title"),
         ("a.csv", "x,y\n1.5,a\n..,b\n..,c\n10.5,d\n", [1.5, None, None, 10.5], "counts as empty"),
@@ -222,6 +232,11 @@ def test_a_sheet_as_people_make_it(name):
     cells, prepare, wanted = SHEETS[name]
     assert tables(workbook(cells, prepare or (lambda sheet: None))) == wanted
     assert Text2SQL("book.xlsx").sql("SELECT 1").warnings
+
+
+def test_a_number_cell_keeps_its_value_beside_text_with_a_decimal_comma():
+    book = workbook([["kg", "price", "sales to date"], [1.125, "2,50 €", 45292], [4, "3,10 €", 45293]])
+    assert tables(book)["book"][1:] == [(1.125, 2.5, 45292), (4, 3.1, 45293)]
 
 
 def test_errors_formulas_without_a_result_and_hidden_sheets_are_said():

@@ -156,3 +156,39 @@ def test_a_cancel_reaches_the_server(postgres):
         view.query("SELECT n, target FROM slow, targets", cancelled=cancelled)
     assert time.monotonic() - started < 10
     until(lambda: not postgres.run(postgres.running), 5)
+
+
+def test_sqlite_cells_of_another_type_are_found_in_any_row():
+    ones = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2100) SELECT 9, 9 FROM n"
+    script = (
+        f"CREATE TABLE t (blank INTEGER, mixed INTEGER); INSERT INTO t {ones} UNION ALL VALUES (100, 1), ('', 'n/a')"
+    )
+    answer = both(make_db("dw.sqlite", script)).sql(
+        "SELECT max(blank), count(*) FILTER (blank > 50), count(blank) FROM t"
+    )
+    assert answer.rows == [(100, 1, 2101)]
+    assert "t.mixed holds text among its numbers" in " ".join(answer.warnings)
+
+
+def test_types_of_postgres_keep_their_meaning(postgres):
+    script = """CREATE TABLE t (m money, tm time, iv interval, code char(4), big numeric);
+    INSERT INTO t VALUES (1200.5, '10:00', '1 mon 2 hours', 'x', 1e19 + 1), (90, '9:00', '1 hour', 'y', 1e19 + 2)"""
+    agent = both(on_server(postgres, script))
+    for test in ("m > 100", "tm > '9:30:00'", "iv > INTERVAL 12 HOUR", "code = 'x'"):
+        assert agent.sql(f"SELECT max(m) FROM t, targets WHERE {test}").rows == [(1200.5,)], test
+    assert "more digits" in agent.sql("SELECT count(DISTINCT big) FROM t, targets").error
+
+
+def test_a_collation_of_duckdb_counts_no_more_than_any_other():
+    agent = both(make_db("dw.duckdb", "CREATE TABLE t (c VARCHAR COLLATE NOCASE); INSERT INTO t VALUES ('a'), ('A')"))
+    assert agent.sql("SELECT count(*) FROM t WHERE c = 'a'").rows == [(1,)]
+
+
+def test_a_benchmark_runs_across_sources(shop, server):
+    sql = "SELECT sum(total) - max(target) FROM orders JOIN targets ON town = city"
+    server.replies = [fenced(sql)]
+    write("targets.csv", "town,target\nLyon,25\n")
+    write("asked.csv", f"question,gold_sql\nHow far over target?,{sql}\n")
+    flags = ["--data=asked.csv", "--db", shop, "--db=targets.csv", "--min-accuracy=1", *server.flags]
+    done = cli("bench", "run", *flags)
+    assert (done.returncode, "1 of 1" in done.stdout) == (0, True), done.stdout + done.stderr

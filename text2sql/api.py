@@ -15,8 +15,8 @@ from text2sql.awel import WorkflowRunner
 from text2sql.awel.threads import in_thread, run_sync
 from text2sql.base.events import Listener, ignore
 from text2sql.base.files import user_path
-from text2sql.config.namespaces import SEVERAL
 from text2sql.config.setup import Setup
+from text2sql.db.connect import SEVERAL
 from text2sql.errors import ConfigError
 from text2sql.knowledge.documents import index_documents
 from text2sql.knowledge.examples import add_examples, verified, withdraw_example

@@ -10,7 +10,7 @@ from text2sql import demo
 from text2sql.base.entries import Entry, validated
 from text2sql.base.files import user_path
 from text2sql.config.file import SERVER_KEYS, SOURCE_KEYS, Config, knowledge_layer
-from text2sql.db.connect import FILE_ENGINES, URL, Location, locate, short_name
+from text2sql.db.connect import FILE_ENGINES, SEVERAL, URL, Location, locate, short_name
 from text2sql.db.options import FileSettings
 from text2sql.demo.warehouse import DBT_PROJECT, warehouse_files
 from text2sql.errors import ConfigError, nearest, suggest
@@ -18,8 +18,6 @@ from text2sql.source.settings import Options, SourceSettings
 from text2sql.source.source import DataSource, open_source
 from text2sql.source.view import View
 
-SEVERAL = "\n"
-"""Between the databases of a `--db` that is given several times."""
 DEMO = "demo"
 DEMO_WAREHOUSE = "demo_warehouse"
 

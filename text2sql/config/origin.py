@@ -9,9 +9,9 @@ from pydantic import Field
 from text2sql.base.files import user_path
 from text2sql.base.frozen import Frozen
 from text2sql.config.file import Config
-from text2sql.config.namespaces import SEVERAL, choose_namespace
+from text2sql.config.namespaces import choose_namespace
 from text2sql.config.setup import Setup
-from text2sql.db.connect import Location, locate, short_name, without_secrets
+from text2sql.db.connect import SEVERAL, Location, locate, short_name, without_secrets
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import SECRET_SHAPE
 

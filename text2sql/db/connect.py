@@ -13,6 +13,8 @@ from text2sql.errors import ConfigError, nearest
 
 FILE_ENGINES = ("sqlite", "duckdb")
 ENGINES = "text2sql.engines"
+SEVERAL = "\n"
+"""Between the databases of a `--db` that is given several times."""
 URL = re.compile(r"(?i:jdbc:)?(?P<engine>[a-zA-Z]\w+)(\+\w+)?:(//|thin:)(?P<rest>.*)", re.DOTALL)
 
 Location = Path | str
@@ -45,6 +47,8 @@ def short_name(location: Location) -> str:
 
 
 def without_secrets(location: Location) -> str:
+    if isinstance(location, str) and SEVERAL in location:
+        return SEVERAL.join(map(without_secrets, location.split(SEVERAL)))
     if isinstance(location, Path) or not URL.match(location):
         return str(location)
     from text2sql.db.servers.urls import read_url, shown

@@ -97,6 +97,12 @@ class SeveralSources(Database):
         remotes = [one for name, member in self.members.items() for one in remotes_of(name, member)]
         self._remotes = {one.shown.full_name.lower(): one for one in remotes}
         warnings += [warning for member in self.members.values() for warning in member.catalog.warnings]
+        warnings += [
+            f"{one.shown.full_name}.{own.name} holds text among its numbers, so across sources it is compared as text."
+            for one in remotes
+            for own, shown in zip(one.table.columns, one.shown.columns, strict=True)
+            if one.dialect == "sqlite" and own.is_number and shown.is_text
+        ]
         return [one.shown for one in remotes]
 
     def _connect(self, timeout: float) -> Workspace:
@@ -113,8 +119,7 @@ class SeveralSources(Database):
         named = self._declare(connection, sql)
         if not (plan := self._plan(connection, sql)):
             for remote in named:
-                columns = ", ".join(map(exact, remote.table.columns))
-                whole = standard(f"SELECT {columns} FROM {exact(remote.table)}", remote.dialect)
+                whole = standard(remote.reading, remote.dialect)
                 self._move(connection, Part(exact(remote.shown), remote.source, whole, "", (remote.shown.full_name,)))
             return run_select(connection.duck, sql)
         for part in plan.parts:

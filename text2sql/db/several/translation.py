@@ -14,6 +14,7 @@ from sqlglot import ErrorLevel, exp
 from sqlglot.errors import SqlglotError
 
 from text2sql.db.several.members import Remote
+from text2sql.sql.describe import standard
 
 Columns = dict[str, tuple[str, str]]
 """By name in lower case: its real name, and its kind."""
@@ -53,8 +54,11 @@ class Translator:
         try:
             if self._dialect != "duckdb":
                 self._query(holder.this, {})
-            for table in holder.find_all(exp.Table):
-                if remote := self.remote(table):
+            for table in list(holder.find_all(exp.Table)):
+                if (remote := self.remote(table)) and not remote.is_read_as_stored:
+                    reading = exp.var(standard(remote.reading, self._dialect))
+                    table.replace(exp.Subquery(this=reading, alias=table.args.get("alias")))
+                elif remote:
                     table.set("this", exp.to_identifier(remote.table.name, quoted=True))
                     table.set("db", exp.to_identifier(remote.table.schema_name or None, quoted=True))
             return first.source, holder.this.sql(self._dialect, unsupported_level=ErrorLevel.RAISE, comments=False)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 import duckdb
@@ -83,10 +84,17 @@ def _array(cells: Row, kind: str) -> Any:
     types = set(map(type, cells)) - {type(None)}
     if "INT" in kind and "INTERVAL" not in kind and not kind.endswith(("]", ")")) and not types <= {int, bool}:
         _check_whole(cells)
+    if kind == "DOUBLE" and Decimal in types and any(map(_is_too_long, cells)):
+        raise QueryError("A NUMERIC without a precision has more digits than can be moved. Ask its source alone.")
     if len(types) < 2 and (kind not in ("VARCHAR", "JSON") or types <= {str}) and not kind.startswith("MAP"):
         with suppress(pyarrow.ArrowException, OverflowError):
             return pyarrow.array(cells)
     return pyarrow.array([_text(cell) for cell in cells], pyarrow.string())
+
+
+def _is_too_long(cell: Any) -> bool:
+    """Two such keys would become one."""
+    return isinstance(cell, Decimal) and cell.is_finite() and abs(cell) > 2**53 and cell == int(cell)
 
 
 def _check_whole(cells: Sequence[Any]) -> None:

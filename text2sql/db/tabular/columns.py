@@ -86,7 +86,7 @@ class Typing:
         if _is_among(column.name, self._settings.date_columns):
             return True
         is_serial = f"regexp_full_match({column.cell}, '{SERIAL}')"
-        is_named = re.search(f"({DATE})$|^(date|datum|fecha)\\b", spoken(column.name).lower())
+        is_named = re.search(f"(?<!\\bto )({DATE})$|^(date|datum|fecha)\\b", spoken(column.name).lower())
         return bool(is_named and self._run(f"SELECT bool_or({is_serial}) FROM temp.cells")[0])
 
     def _examine(self, column: TypedColumn) -> None:
@@ -94,6 +94,8 @@ class Typing:
         sample = f"(SELECT {cell} FROM temp.cells WHERE NOT {is_missing(cell)} LIMIT {VALUES_SAMPLED})"
         if not self._run(f"SELECT bool_or(regexp_matches(lower({cell}), '\\d|^(true|false)$|-$')) FROM {sample}")[0]:
             return
+        if self._has_number_cells(cell):
+            settings = settings.replace(decimal=self._grid.decimal)
         options = [
             way
             for way in ways(cell, settings.date_order, not _is_among(column.name, settings.number_columns))
@@ -123,6 +125,10 @@ class Typing:
             _, line, text, kind = min(misfits)
             if not (kind == "number" and text.lstrip("+").isdigit()):
                 self._warn(f":{line}: {column.name} is kept as text, because {text[:40]!r} is no {kind}.")
+
+    def _has_number_cells(self, cell: str) -> bool:
+        fractions, sql = list(self._grid.fractions), f"SELECT 1 FROM temp.cells WHERE {cell} IN (SELECT unnest(?))"
+        return bool(fractions and self._connection.execute(f"{sql} LIMIT 1", [fractions]).fetchall())
 
     def _convert(self, column: TypedColumn, way: Way) -> None:
         value, cell, source = f"({way.value})", column.cell, f"FROM {column.distinct}"
@@ -183,9 +189,12 @@ class Typing:
         shown = {one.fitting[0].setting for one in columns if len(one.fitting) == 1 and one.fitting[0].kind == kind}
         date_order = "dmy" if "." in text[:3] else None
         implied = self._grid.decimal if kind == "number" else date_order
-        chosen = shown.pop() if len(shown) == 1 else implied
+        is_a_guess = len(shown) != 1
+        chosen = implied if is_a_guess else shown.pop()
         for way in column.fitting:
             if way.setting == chosen:
+                if is_a_guess and kind == "number" and "." in text:
+                    self._warn(f':{line}: {text!r} is read with a decimal point. Else set `files: {{decimal: ","}}`.')
                 return way
         first, second = (way.setting for way in column.fitting[:2])
         raise ConfigError(

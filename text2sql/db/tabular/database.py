@@ -1,6 +1,7 @@
 import glob
 import hashlib
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -27,6 +28,7 @@ from text2sql.sql.catalog import Table
 FORMAT_VERSION = 3
 QUIET_SECONDS = 1.0
 LARGE_BYTES = 10**6
+PARTITION = re.compile(r"=|^[\d-]+$")
 REMOVE_AT_THE_END = "import shutil, sys; sys.stdin.read(); shutil.rmtree(sys.argv[1], ignore_errors=True)"
 
 Sources = dict[Path, list[Path]]
@@ -103,10 +105,12 @@ def _sources_in(source: Path) -> Sources:
     if not source.is_dir():
         return {source: [source]}
     entries = [one for one in sorted(source.iterdir()) if not one.name.startswith((".", "~$"))]
-    if any(one.is_dir() and "=" in one.name for one in entries) and (parts := _parquet_in(source)):
-        return {source: parts}
     files = [one for one in entries if one.is_file() and kind_of(one) in SUFFIXES]
     folders = {one: parts for one in entries if one.is_dir() and (parts := _parquet_in(one))}
+    if any("=" in one.name for one in folders):  # The folder is a table itself.
+        files = [file for file in files if kind_of(file) != PARQUET]
+        others = {one: parts for one, parts in folders.items() if not PARTITION.search(one.name)}
+        folders = {source: _parquet_in(source)} | others
     # In a folder, these two are more often notes and settings than data.
     data = [file for file in files if kind_of(file) not in (".txt", ".json")]
     if not (found := {file: [file] for file in (data if data or folders else files)} | folders):
@@ -115,12 +119,12 @@ def _sources_in(source: Path) -> Sources:
 
 
 def _parquet_in(folder: Path) -> list[Path]:
-    """Those of one table: in the folder, or in its partitions, such as `year=2024/`."""
+    """Those of one table: in the folder, or in its partitions, such as `year=2024/` or `2024/`."""
     found = []
     for one in sorted(folder.glob("[!._]*")):
         if one.suffix == PARQUET and one.is_file():
             found.append(one)
-        elif "=" in one.name and one.is_dir():
+        elif PARTITION.search(one.name) and one.is_dir():
             found += _parquet_in(one)
     return found
 

@@ -33,6 +33,8 @@ class Grid:
     merged: list[Box] = field(default_factory=list)
     named: dict[str, Box] = field(default_factory=dict)
     """Excel's own tables."""
+    fractions: set[str] = field(default_factory=set)
+    """Cells such as 1.125 that the sheet holds as numbers, so that they are no thousands."""
     rest: Callable[[], str] | None = None
     """If there are more lines: gives a query for them, with the columns `line`, `c0`, `c1` and so on."""
     plain_reader: Callable[[int, int], str] | None = None

@@ -12,6 +12,7 @@ LINES_SAMPLED = 200
 UNIT = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪₫฿₱₦₴]|{'|'.join(CURRENCIES)})\.?"
 DATUM = re.compile(rf"[-+(−]?\s?(?:{UNIT})?\s?[-(]?\d[\d.,/:'’\s-]*(?:[eE][-+]\d+)?\)?(?:%|{UNIT})?\)?")
 YEAR = re.compile(r"(19|20)\d\d(-\d\d)?")
+DAY_OR_MONTH = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?/\d{4}")
 
 
 def is_datum(cell: str) -> bool:
@@ -62,6 +63,9 @@ def is_data(first: list[str], below: Sequence[Line]) -> bool:
     rest = [row for _, row in below[:LINES_SAMPLED]]
     has_numbers = any(is_datum(cell) and not YEAR.fullmatch(cell) for cell in first)
     numeric = [n for n in range(len(first)) if all(is_datum(row[n]) for row in rest if row[n:] and row[n])]
+    for n in (n for n in numeric if DAY_OR_MONTH.fullmatch(first[n])):
+        if (own := [row[n] for row in rest if row[n:] and row[n]]) and not any(map(DAY_OR_MONTH.match, own)):
+            return False
     return has_numbers and bool(rest) and all(is_datum(first[n]) or not first[n] for n in numeric)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from text2sql.db.tabular.grids import Box, Grid, Line
 from text2sql.db.tabular.headers import (
@@ -21,6 +21,7 @@ from text2sql.errors import ConfigError
 
 OVERRIDE = "`files: {header_row: N}` reads one table from that line"
 MOST_TITLES = 4
+YEARS_APART = 5
 
 
 @dataclass
@@ -239,7 +240,9 @@ def _is_header(lines: Sequence[Line], at: int, earlier: int) -> bool:
         return False
     if years := [n for n, cell in enumerate(cells) if YEAR.fullmatch(cell)]:
         column_has_years = any(YEAR.fullmatch(lines[earlier + 1][1][n]) for n in years)
-        return not column_has_years and (cells[0] == before[0] or len(years) > 1)
+        numbers = [int(cells[n][:4]) for n in years]
+        are_in_a_row = len(years) > 1 and all(abs(a - b) <= YEARS_APART for a, b in pairwise(numbers))
+        return not column_has_years and (cells[0] == before[0] or are_in_a_row)
     is_other_width = count_filled(lines[at]) == count_filled(below[0]) != count_filled(lines[at - 1])
     is_after_gap = lines[at][0] > lines[at - 1][0] + 1
     is_all_words = all(map(is_word, filter(None, cells)))

@@ -45,26 +45,27 @@ def sheet_grids(
                 continue
             if not all_facts:
                 facts.merged = [Box(a[0] + 1, a[1], b[0] + 1, b[1]) for a, b in sheet.merged_cell_ranges or ()]
-            is_filled = _fill_merged(rows, facts.merged)
+            merging = _fill_merged(rows, facts.merged)
             texts = ((n, [_text(cell, mark) for cell in row]) for n, row in enumerate(rows[:ROWS_LAID_OUT], 1))
             grid = Grid(
                 place, [line for line in texts if any(line[1])], "", about.name, mark, facts.merged, facts.named
             )
+            numbers = {cell for row in rows[:ROWS_LAID_OUT] for cell in row if isinstance(cell, float)}
+            grid.fractions = {_text(one, mark) for one in numbers if round(one, 2) != one == round(one, 3)}
             if len(rows) > ROWS_LAID_OUT:
                 grid.rest = partial(_rest, rows[ROWS_LAID_OUT:], mark, connection)
             if grid.lines or grid.rest:
                 grids.append(grid)
-                warnings += _remarks(place, facts, about.visible != SheetVisibleEnum.Visible, is_filled)
+                warnings += _remarks(place, facts, about.visible != SheetVisibleEnum.Visible, merging)
     if not grids:
         raise ConfigError(problems[0] if problems else f"{path} has no rows.")
     warnings += problems
     return grids
 
 
-def _remarks(place: str, facts: SheetFacts, is_hidden: bool, is_filled: bool) -> list[str]:
+def _remarks(place: str, facts: SheetFacts, is_hidden: bool, merging: set[str]) -> list[str]:
     said = [f"{place} is hidden in the workbook, and is read all the same. `hide` leaves it out."] if is_hidden else []
-    if is_filled:
-        said.append(f"{place}: a label that is merged over several rows is repeated in each.")
+    said += [f"{place}: {remark}" for remark in sorted(merging)]
     if cells := facts.errors:
         said.append(f"{place}: {counted(len(cells), 'cell')} with an error, from {cells[0]} on, count as empty.")
     if cells := facts.without_result:
@@ -75,17 +76,21 @@ def _remarks(place: str, facts: SheetFacts, is_hidden: bool, is_filled: bool) ->
     return said
 
 
-def _fill_merged(rows: list[list[Any]], merged: Sequence[Box]) -> bool:
+def _fill_merged(rows: list[list[Any]], merged: Sequence[Box]) -> set[str]:
     """A merged amount belongs to its rows together, so it stays in the first. A number at the left is a label."""
-    is_filled = False
+    remarks = set()
     for top, left, bottom, _ in (box for box in merged if box.top < box.bottom and box.top <= len(rows)):
         first = rows[top - 1]
         cell = first[left] if left < len(first) else ""
         is_amount = isinstance(cell, int | float | dt.timedelta) and any(one != "" for one in first[:left])
+        if is_amount:
+            remarks.add("a number that is merged over several rows is kept in the first. `fill_down` repeats it.")
         for row in rows[top:bottom] if cell != "" and not is_amount else ():
+            if any(isinstance(one, int | float) for one in row):
+                remarks.add("a label that is merged over several rows is repeated in each.")
             if any(one != "" for one in row):
-                row[left], is_filled = cell, is_filled or any(isinstance(one, int | float) for one in row)
-    return is_filled
+                row[left] = cell
+    return remarks
 
 
 def _rest(rows: list[list[Any]], mark: str, connection: duckdb.DuckDBPyConnection) -> str:

@@ -120,7 +120,7 @@ class TableBuilder:
             self._warn(f": so are {len(left_out) - MOST_NAMED} more rows, up to line {left_out[-1].line}.")
         if verdict.doubted:
             lines = ", ".join(str(row.line) for row in verdict.doubted[:MAX_FOOTER])
-            cure = "`files: {totals: drop}` drops those that equal the sum of the rows above"
+            cure = "`files: {totals: drop}` drops those that equal the sum of the rows above or below"
             self._warn(f": rows that look like totals are kept as data, at line {lines}. {cure}.")
         return bool(left_out)
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from text2sql.db.tabular.headers import is_word
 from text2sql.language.sheets import AVERAGE, TOTAL, UNSPACED_TOTAL
@@ -70,10 +71,40 @@ def judge(rows: Sequence[Row], setting: str | None) -> Verdict:
         verdict = _Judge(body, is_strict=setting is None).verdict()
         if verdict.doubted:  # Subtotals that add up to the last row bear each other out.
             bolder = _Judge(body, is_strict=False).verdict()
-            verdict = bolder if len(bolder.left_out) > 2 and bolder.left_out[-1] is body[-1] else verdict
+            found = bolder.left_out
+            are_enough = len(found) > 2 or (len(found) == 2 and not any(all(row.cells) for row in found))
+            verdict = bolder if are_enough and found[-1] is body[-1] else verdict
+        _add_totals_on_top(verdict, body, is_strict=setting is None)
     if remarks and (remarks[0].line > body[-1].line + 1 or body[-1] in verdict.left_out):
         verdict.left_out += remarks
     return verdict
+
+
+def _add_totals_on_top(verdict: Verdict, body: Sequence[Row], is_strict: bool) -> None:
+    """As in a pivot table. Read from below, they are totals like any other."""
+    gone = {row.line for row in verdict.left_out}
+    rows = [row for row in body if row.line not in gone]
+    if len(rows) < 3 or not _may_head(rows[0], rows[1:]):
+        return
+    heads = _Judge(rows[::-1], is_strict=False).verdict().left_out[::-1]
+    if not heads or heads[0] is not rows[0]:
+        return
+    are_several = len(heads) > 1 and all(any(abs(one or 0) >= 10 for one in row.numbers) for row in heads)
+    verdict.doubted = [row for row in verdict.doubted if row not in heads]
+    if not is_strict or are_several or rows[0] in _Judge(rows[::-1], is_strict=True).verdict().left_out:
+        verdict.left_out += heads
+    else:
+        verdict.doubted += heads
+
+
+def _may_head(first: Row, below: Sequence[Row]) -> bool:
+    """A quick test. Each level of subtotals below it counts the rows once more."""
+    return any(
+        abs(total / number - round(total / number)) < 1e-3 and round(total / number) in (1, 2, 3)
+        for at, number in enumerate(first.numbers)
+        if number and math.isfinite(number)
+        for total in filter(math.isfinite, accumulate(row.numbers[at] or 0 for row in below))
+    )
 
 
 def _is_a_remark(row: Row) -> bool:
@@ -96,7 +127,7 @@ class _Judge:
             found = [(sums.matches(row), sums) for sums in (section, group, whole) if sums.count]
             matches, sums = max(found, key=lambda pair: sum(pair[0]), default=([], section))
             is_total = None if row.count > 1 else self._is_total(at, matches, sums.count)
-            if is_total or (at == 0 and self._is_total_on_top()):
+            if is_total or self._is_a_rounded_total(at, whole):
                 verdict.left_out.append(row)
                 section, group = _Sums(self._width), group if sums is section else _Sums(self._width)
             elif at >= len(rows) - MAX_FOOTER and self._is_average(row, whole, not section.count):
@@ -115,16 +146,21 @@ class _Judge:
             if any(matches) and (count > 1 or is_plain or self._looks_odd(at)):
                 return True
             if is_plain or (self._looks_odd(at) and any(row.numbers)):
-                return at > 0 and is_last and is_plain
+                pairs = zip(row.numbers, self._rows[at - 1].numbers, strict=True)
+                is_small = any(row.numbers) and all(0 < own < (above or 0) for own, above in pairs if own)
+                return at > 0 and is_last and is_plain and not is_small
         if count < 2 or not any(matches):
             return None
-        digits = max(len(f"{number:.12g}".replace(".", "").strip("-0")) for number in row.numbers if number)
+        matched = [number for number, is_sum in zip(filter(None, row.numbers), matches, strict=True) if is_sum]
+        digits = max(len(f"{number:.12g}".replace(".", "").strip("-0")) for number in matched)
         is_rare = count >= MANY_ROWS or (count > 2 and digits > 2)
-        if all(matches) and (self._looks_odd(at) or not self._is_strict or (is_last and is_rare)):
+        is_odd = self._looks_odd(at) and (is_rare or not self._has_its_own_label(at))
+        if all(matches) and (is_odd or not self._is_strict or (is_last and (is_rare or self._looks_odd(at)))):
             return True
-        if is_last and self._looks_odd(at):
+        is_large = max(map(abs, matched)) >= 10
+        if is_last and (is_odd or (is_large and self._looks_odd(at))):
             return True
-        return False if all(matches) or (is_last and is_rare) else None
+        return False if all(matches) or (is_last and (is_rare or is_large)) else None
 
     def _looks_odd(self, at: int) -> bool:
         """It lacks a label that the others have, has a word among dates or numbers, or stands apart at the end."""
@@ -136,13 +172,16 @@ class _Judge:
     def _is_apart(self, at: int) -> bool:
         return at > 0 and self._rows[at].line > self._rows[at - 1].line + 1 and self._rows[at - 1].count == 1
 
-    def _is_total_on_top(self) -> bool:
-        first, below = self._rows[0], _Sums(self._width)
-        if not NAMES_A_TOTAL.search(first.label):
+    def _has_its_own_label(self, at: int) -> bool:
+        label, above = self._rows[at].cells[0] or "", self._rows[at - 1].cells[0] or ""
+        return bool(label) and above not in label and not (self._has_no_words[0] and is_word(label))
+
+    def _is_a_rounded_total(self, at: int, whole: _Sums) -> bool:
+        row = self._rows[at]
+        if at < len(self._rows) - 1 or whole.count < 2 or not NAMES_A_TOTAL.search(row.label):
             return False
-        for row in self._rows[1:]:
-            below.add(row)
-        return below.count > 1 and any(below.matches(first))
+        pairs = zip(whole.values, row.numbers, strict=True)
+        return any(math.isclose(total, number, rel_tol=0.02) for total, number in pairs if number)
 
     def _is_average(self, row: Row, whole: _Sums, follows_a_total: bool) -> bool:
         matches = whole.matches(row, as_mean=True) if whole.count > 1 else []
