@@ -9,7 +9,6 @@ from conftest import cli, cli_json, make_db, namespace, on_server, write
 
 from text2sql import Text2SQL
 from text2sql.db.database import Database
-from text2sql.source.view import View
 from text2sql.testing import ScriptedModel
 
 UNTIDY = """
@@ -151,7 +150,7 @@ def test_a_damaged_profile_is_made_again(shop, home):
 
 
 def test_an_engine_that_bills_is_profiled_only_by_learn(shop, monkeypatch):
-    monkeypatch.setattr(View, "is_billed", True)
+    monkeypatch.setattr(Database, "is_billed", True)
     assert "3 rows" not in prompt_of(shop)
     Text2SQL(shop, ScriptedModel()).learn()
     assert "3 rows" in prompt_of(shop)

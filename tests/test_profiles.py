@@ -31,7 +31,8 @@ EXAMPLES, RULES = "Write one SQLite query", "Rules:"
         ("anthropic/claude-3-5-haiku-20241022", CAPABLE),
     ],
 )
-def test_the_name_decides(name, profile):
+def test_the_name_decides(name, profile, monkeypatch):
+    monkeypatch.delenv("OLLAMA_API_BASE")
     assert load_model(ModelSettings(model=name)).profile == profile
 
 

@@ -147,20 +147,3 @@ def test_a_small_model_that_invents_what_was_asked_for_is_not_asked_again(shop, 
     answer = Text2SQL(shop, model, plan=plan).ask("What is the average salary?")
     assert (answer.status, answer.sql, answer.usage.calls) == ("unanswerable", None, 1 + (plan == "ensemble"))
     assert "salary" in answer.error
-
-
-@pytest.mark.parametrize(
-    ("question", "sql", "status"),
-    [
-        ("Who painted the famous ceiling of that Roman chapel?", "SELECT name FROM painters", "unanswerable"),
-        ("Who is the tallest living giraffe?", "SELECT id FROM orders WHERE id > 9", "unanswerable"),
-        ("Who is the tallest living giraffe?", "SELECT id FROM orders", "answered"),
-        ("Which of the orders were sent by slow blue ships?", "SELECT id FROM orders WHERE id > 9", "answered"),
-        ("Combien de commandes avons-nous reçues hier soir?", "SELECT count(*) FROM orders", "answered"),
-    ],
-)
-def test_a_small_model_is_not_believed_on_what_the_schema_has_no_word_for(shop, question, sql, status):
-    small, large = ScriptedModel(lambda _: sql), ScriptedModel("SELECT id FROM orders")
-    small.is_local = True
-    assert Text2SQL(shop, small, plan="fixed").ask(question).status == status
-    assert Text2SQL(shop, large, plan="fixed").ask(question).status == "answered"

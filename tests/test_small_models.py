@@ -28,7 +28,9 @@ def examples_for(db, profile="small"):
 def check_examples(db):
     examples = examples_for(db)
     assert any("JOIN" in sql for sql in examples)
-    assert {Text2SQL(db).sql(sql).status for sql in examples} == {"answered"}
+    queries = [sql for sql in examples if "unanswerable" not in sql]
+    assert len(examples) - len(queries) == 2
+    assert {Text2SQL(db).sql(sql).status for sql in queries} == {"answered"}
 
 
 def test_worked_examples_are_made_from_the_users_own_tables_and_run(any_shop):
@@ -38,6 +40,14 @@ def test_worked_examples_are_made_from_the_users_own_tables_and_run(any_shop):
 
 def test_the_same_on_a_server(any_server):
     check_examples(on_server(any_server))
+
+
+@pytest.mark.parametrize(("chance", "status", "calls"), [(0.9, "unanswerable", 1), (0.5, "answered", 2)])
+def test_it_is_asked_again_if_it_declines_without_being_sure(shop, chance, status, calls):
+    declined = Reply(text=fenced("-- unanswerable: no table is about giraffes"), tokens=[("--", math.log(chance))])
+    model = ScriptedModel(declined, "SELECT max(total) FROM orders", profile="small")
+    answer = Text2SQL(shop, model, plan="fixed").ask("Which is the tallest?")
+    assert (answer.status, answer.usage.calls) == (status, calls)
 
 
 def test_worked_examples_keep_to_the_callers_view(shop):

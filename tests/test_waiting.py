@@ -74,7 +74,7 @@ async def test_each_of_several_dropped_connections_costs_no_retry(agent, server)
 
 def test_headers_that_are_meant_for_openai_reach_no_other_server(server, shop, monkeypatch):
     server.RequestHandlerClass, server.opened, server.closed, server.replies = KeepingAlive, [], [], [COUNT]
-    monkeypatch.setenv("OPENAI_API_KEY", "mine")
+    monkeypatch.setenv("TEXT2SQL_API_KEY", "mine")
     monkeypatch.setenv("OPENAI_ORG_ID", "theirs")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: theirs\nauthorization: Bearer theirs")
     assert Text2SQL(shop, "openai/stub", base_url=server.url).ask("?").rows == [(3,)]

@@ -62,7 +62,7 @@ class Typed(NamedTuple):
 POSTGRES_TYPES = {
     "MONEY": Typed("DECIMAL(38, 4)", "number", "CAST({} AS DECIMAL(38, 4))"),
     "TIME WITHOUT TIME ZONE": Typed("TIME"),
-    "INTERVAL": Typed("INTERVAL", "", "CAST({} AS TEXT)"),
+    "INTERVAL": Typed("INTERVAL", "", "CAST(EXTRACT(EPOCH FROM {}) AS TEXT) || ' seconds'"),
     **dict.fromkeys(("CHAR", "CHARACTER", "BPCHAR"), Typed("VARCHAR", "text", "CAST({} AS TEXT)")),  # Less its padding.
 }
 
