@@ -9,6 +9,7 @@ from text2sql.language.english.cells import MISSING, SYMBOLS
 from text2sql.language.sheets import CURRENCIES
 
 LINES_SAMPLED = 200
+COMMENT_SIGNS = ("#", "//")
 UNIT = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪₫฿₱₦₴]|{'|'.join(CURRENCIES)})\.?"
 DATUM = re.compile(rf"[-+(−]?\s?(?:{UNIT})?\s?[-(]?\d[\d.,/:'’\s-]*(?:[eE][-+]\d+)?\)?(?:%|{UNIT})?\)?")
 YEAR = re.compile(r"(19|20)\d\d(-\d\d)?")
@@ -37,7 +38,7 @@ def header_position(lines: Sequence[Line]) -> int:
         has_gap = below is not None and below[0] > number + 1
         is_caption = count == 2 and (has_gap or next(filter(None, cells)).endswith(":"))
         is_narrow = count < usual and (count == 1 or 2 * count <= usual or is_caption)
-        is_comment = cells[0].startswith(("#", "//")) and below is not None and _reads_as_header(sample, position + 1)
+        is_comment = cells[0].startswith(COMMENT_SIGNS) and below is not None and _reads_as_header(sample, position + 1)
         # A data frame's index has no name, and the other columns have.
         if not is_comment and (not is_narrow or (count == usual - 1 == len(cells) - 1 and not cells[0])):
             return position
@@ -47,7 +48,7 @@ def header_position(lines: Sequence[Line]) -> int:
 def _reads_as_header(lines: Sequence[Line], position: int) -> bool:
     """Or as one more comment."""
     cells = lines[position][1]
-    return cells[0].startswith(("#", "//")) or has_words_over_numbers(cells, lines[position + 1 : position + 4])
+    return cells[0].startswith(COMMENT_SIGNS) or has_words_over_numbers(cells, lines[position + 1 : position + 4])
 
 
 def has_words_over_numbers(cells: Sequence[str], below: Sequence[Line]) -> bool:

@@ -17,6 +17,7 @@ from text2sql.db.tabular.headers import (
     is_word,
     joined,
 )
+from text2sql.db.tabular.interruptions import comments, page_headings
 from text2sql.errors import ConfigError
 
 OVERRIDE = "`files: {header_row: N}` reads one table from that line"
@@ -61,6 +62,9 @@ def regions_in(grid: Grid, header_row: int | None, warnings: list[str]) -> list[
     if header_row is not None:
         regions = [finder.below_line(whole, header_row)]
     else:
+        if headings := page_headings(whole.lines):
+            warnings.append(f"{grid.place}: {len(headings)} page headings are left out, from line {min(headings)} on.")
+            whole.lines = [line for line in whole.lines if line[0] not in headings]
         regions = [found for name, box in grid.named.items() if (found := finder.named(whole, name, box))]
         regions += finder.tables(_without(whole, list(grid.named.values())), is_beside_a_table=bool(regions))
     if len(regions) > 1:
@@ -143,7 +147,11 @@ class _Finder:
                 f": line {part.lines[at][0]} is taken for the header, and what is above it for a title. {OVERRIDE}."
             )
         titles = part.lines[: header.start]
-        region = self._region(self._trimmed(_Part(part.columns, part.lines[header.start :])), range(len(header)))
+        lines = part.lines[header.start :]
+        if remarks := comments(titles, lines[len(header) :]):
+            self._warn(f": {len(remarks)} comments are left out, from line {min(remarks)} on.")
+            lines = [line for line in lines if line[0] not in remarks]
+        region = self._region(self._trimmed(_Part(part.columns, lines)), range(len(header)))
         region.title = " ".join(cell for _, cells in titles for cell in cells if cell)[:200]
         repeated = [line for line in region.body if titles and list(filter(None, line[1])) == [region.title]]
         region.body = [line for line in region.body if line not in repeated] if repeated else region.body

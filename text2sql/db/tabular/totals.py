@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from text2sql.db.tabular.headers import is_word
+from text2sql.db.tabular.headers import DAY_OR_MONTH, is_word
 from text2sql.language.sheets import AVERAGE, TOTAL, UNSPACED_TOTAL
 
 NAMES_A_TOTAL = re.compile(rf"(?i)\b({TOTAL})\b|{UNSPACED_TOTAL}")
@@ -75,6 +75,7 @@ def judge(rows: Sequence[Row], setting: str | None) -> Verdict:
             are_enough = len(found) > 2 or (len(found) == 2 and not any(all(row.cells) for row in found))
             verdict = bolder if are_enough and found[-1] is body[-1] else verdict
         _add_totals_on_top(verdict, body, is_strict=setting is None)
+        _add_footer(verdict, body)
     if remarks and (remarks[0].line > body[-1].line + 1 or body[-1] in verdict.left_out):
         verdict.left_out += remarks
     return verdict
@@ -95,6 +96,39 @@ def _add_totals_on_top(verdict: Verdict, body: Sequence[Row], is_strict: bool) -
         verdict.left_out += heads
     else:
         verdict.doubted += heads
+
+
+def _add_footer(verdict: Verdict, body: Sequence[Row]) -> None:
+    """Tax, a balance or the highest value: rows at the end that are no sum, and are parted from the data."""
+    gone = {row.line for row in verdict.left_out}
+    for start in range(max(len(body) - MAX_FOOTER, 2), len(body)):
+        above = body[start - 1]
+        follows_a_total, is_apart = above.line in gone, body[start].line > above.line + 1 and above.count == 1
+        if not (follows_a_total or is_apart):
+            continue
+        data, footer = ([row for row in rows if row.line not in gone] for rows in (body[:start], body[start:]))
+        if len(data) < 2 or not footer:
+            continue
+        usual = _Judge(data, is_strict=True)
+        others = [row for row in footer if not usual.has_a_misplaced_word(row)]
+        if all(follows_a_total and (usual.lacks_a_label(row) or _is_extreme(row, data)) for row in others):
+            verdict.left_out = sorted([*verdict.left_out, *footer], key=lambda row: row.line)
+            verdict.doubted = [row for row in verdict.doubted if row not in footer]
+            return
+        is_doubtful = follows_a_total or all(map(usual.lacks_a_label, footer))
+        if is_doubtful and body[-1].line not in gone and len(footer) < len(data):
+            verdict.doubted += [row for row in footer if row not in verdict.doubted]
+
+
+def _is_extreme(row: Row, data: Sequence[Row]) -> bool:
+    """Each of its amounts is the highest of its column, or each is the lowest."""
+    pairs = [
+        (number, [one.numbers[at] or 0 for one in data if one.count == 1 and one.numbers[at] is not None])
+        for at, number in enumerate(row.numbers)
+        if number is not None
+    ]
+    is_rare = len(pairs) * len(data) >= MANY_ROWS
+    return is_rare and any(all(own and number == pick(own) for number, own in pairs) for pick in (max, min))
 
 
 def _may_head(first: Row, below: Sequence[Row]) -> bool:
@@ -155,7 +189,9 @@ class _Judge:
         digits = max(len(f"{number:.12g}".replace(".", "").strip("-0")) for number in matched)
         is_rare = count >= MANY_ROWS or (count > 2 and digits > 2)
         is_odd = self._looks_odd(at) and (is_rare or not self._has_its_own_label(at))
-        if all(matches) and (is_odd or not self._is_strict or (is_last and (is_rare or self._looks_odd(at)))):
+        is_dated = any(map(DAY_OR_MONTH.fullmatch, row.filled))
+        ends_as_one = is_last and ((is_rare and not is_dated) or self._looks_odd(at))
+        if all(matches) and (is_odd or not self._is_strict or ends_as_one):
             return True
         is_large = max(map(abs, matched)) >= 10
         if is_last and (is_odd or (is_large and self._looks_odd(at))):
@@ -164,10 +200,20 @@ class _Judge:
 
     def _looks_odd(self, at: int) -> bool:
         """It lacks a label that the others have, has a word among dates or numbers, or stands apart at the end."""
-        columns = list(zip(self._rows[at].cells, self._is_full, self._has_no_words, strict=True))
-        lacks_a_cell = any(is_full and not cell for cell, is_full, _ in columns)
-        has_a_word = any(is_full and has_no_words and is_word(cell or "") for cell, is_full, has_no_words in columns)
-        return lacks_a_cell or has_a_word or (at == len(self._rows) - 1 and self._is_apart(at))
+        row = self._rows[at]
+        lacks_a_cell = any(is_full and not cell for cell, is_full in zip(row.cells, self._is_full, strict=True))
+        return lacks_a_cell or self.has_a_misplaced_word(row) or (at == len(self._rows) - 1 and self._is_apart(at))
+
+    def has_a_misplaced_word(self, row: Row) -> bool:
+        columns = zip(row.cells, self._is_full, self._has_no_words, strict=True)
+        return any(is_full and has_no_words and is_word(cell or "") for cell, is_full, has_no_words in columns)
+
+    def lacks_a_label(self, row: Row) -> bool:
+        """In a column of words that every other row fills."""
+        return any(
+            not cell and all(is_word(other.cells[at] or "") for other in self._rows)
+            for at, cell in enumerate(row.cells)
+        )
 
     def _is_apart(self, at: int) -> bool:
         return at > 0 and self._rows[at].line > self._rows[at - 1].line + 1 and self._rows[at - 1].count == 1
