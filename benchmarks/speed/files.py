@@ -58,12 +58,17 @@ def csv(folder: Path, megabytes: int) -> dict[str, float]:
 def parquet(folder: Path, megabytes: int) -> dict[str, float]:
     _warm_up(folder)
     path = _written(folder, "parquet", megabytes)
-    model = ScriptedModel(BY_REGION.format(sales="sales"))
-    return _beside(
-        f"the first answer on {path.stat().st_size / 1e6:,.0f} MB",
-        lambda: Text2SQL(path, model).ask("The amount by region?").rows[0],
-        lambda: duckdb.execute(BY_REGION.format(sales=f"'{path}'")).fetchall(),
-    )
+    model = ScriptedModel(lambda _: BY_REGION.format(sales="sales"))
+    alone = _seconds(lambda: duckdb.execute(BY_REGION.format(sales=f"'{path}'")).fetchall())
+    started = time.perf_counter()
+    agent = Text2SQL(path, model)
+    assert agent.ask("The amount by region?").rows
+    first = time.perf_counter() - started
+    return {
+        f"s, the first answer on {path.stat().st_size / 1e6:,.0f} MB": first,
+        "times as long as the library alone": first / alone,
+        "times, for the next answer": _seconds(lambda: agent.ask("And each region's amount?").rows[0]) / alone,
+    }
 
 
 def workbook(folder: Path, rows: int) -> dict[str, float]:

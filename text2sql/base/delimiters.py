@@ -19,7 +19,7 @@ def delimiter_of(lines: Sequence[str]) -> str | None:
     """DuckDB goes by the first line, so it is asked again below each line that turns out to be a title."""
     import duckdb
 
-    filled = [line.rstrip("\r\n") for line in lines if line.strip()]
+    filled = [line.rstrip("\r\n") for line in lines if line.strip()][: TITLE_LINES + LINES_SNIFFED]
     filled = [re.sub(r"(?<=\d),(?=\d)", ".", line) if re.search("[;\t]", line) else line for line in filled]
     with tempfile.TemporaryDirectory() as folder, closing(duckdb.connect()) as connection:
         sample = Path(folder) / "sample.csv"

@@ -48,6 +48,8 @@ class _Part:
     lines: list[Line]
 
     def within(self, columns: range) -> "_Part":
+        if columns == self.columns:
+            return self
         start, stop = columns.start - self.columns.start, columns.stop - self.columns.start
         return _Part(columns, [(number, own) for number, cells in self.lines if any(own := cells[start:stop])])
 

@@ -112,7 +112,7 @@ class TableBuilder:
         if left_out := verdict.left_out:
             self._connection.execute("DELETE FROM temp.cells WHERE line IN ?", [[row.line for row in left_out]])
         for row in left_out[:MOST_NAMED]:
-            said = " ".join(row.filled)[:60]
+            said = row.text[:60]
             self._warn(
                 f":{row.line} is left out as a total or a footnote: {said}. `files: {{totals: keep}}` keeps totals."
             )

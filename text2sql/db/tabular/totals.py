@@ -9,7 +9,7 @@ from itertools import accumulate
 from text2sql.db.tabular.headers import DAY_OR_MONTH, is_word
 from text2sql.language.sheets import AVERAGE, TOTAL, UNSPACED_TOTAL
 
-NAMES_A_TOTAL = re.compile(rf"(?i)\b({TOTAL})\b|{UNSPACED_TOTAL}")
+NAMES_A_TOTAL = re.compile(rf"(?i)\b(?=[^\W\d])({TOTAL})\b|{UNSPACED_TOTAL}")
 IS_A_TOTAL = re.compile(rf"(?i)({TOTAL}|{UNSPACED_TOTAL})\s*:?")
 NAMES_AN_AVERAGE = re.compile(rf"(?i)\b({AVERAGE})\b")
 MAX_FOOTER = 5
@@ -31,8 +31,8 @@ class Row:
         return [cell for cell in self.cells if cell]
 
     @property
-    def label(self) -> str:
-        return " ".join(filter(is_word, self.filled))
+    def text(self) -> str:
+        return " ".join(self.filled)
 
 
 @dataclass
@@ -132,13 +132,16 @@ def _is_extreme(row: Row, data: Sequence[Row]) -> bool:
 
 
 def _may_head(first: Row, below: Sequence[Row]) -> bool:
-    """A quick test. Each level of subtotals below it counts the rows once more."""
-    return any(
-        abs(total / number - round(total / number)) < 1e-3 and round(total / number) in (1, 2, 3)
+    """A quick test. Each level of subtotals below it counts the rows once more. Small numbers fit by chance."""
+    fits = {
+        (at, number): any(
+            abs(total / number - round(total / number)) < 1e-3 and round(total / number) in (1, 2, 3)
+            for total in filter(math.isfinite, accumulate(row.numbers[at] or 0 for row in below))
+        )
         for at, number in enumerate(first.numbers)
         if number and math.isfinite(number)
-        for total in filter(math.isfinite, accumulate(row.numbers[at] or 0 for row in below))
-    )
+    }
+    return bool(fits) and (all(fits.values()) or any(abs(number) >= 10 for (_, number), fit in fits.items() if fit))
 
 
 def _is_a_remark(row: Row) -> bool:
@@ -158,7 +161,8 @@ class _Judge:
         section, whole = _Sums(self._width), _Sums(self._width)
         group = _Sums(self._width)  # Of several sections.
         for at, row in enumerate(rows):
-            found = [(sums.matches(row), sums) for sums in (section, group, whole) if sums.count]
+            differing = {sums.count: sums for sums in (whole, group, section) if sums.count}
+            found = [(sums.matches(row), sums) for sums in reversed(differing.values())]
             matches, sums = max(found, key=lambda pair: sum(pair[0]), default=([], section))
             is_total = None if row.count > 1 else self._is_total(at, matches, sums.count)
             if is_total or self._is_a_rounded_total(at, whole):
@@ -175,7 +179,7 @@ class _Judge:
     def _is_total(self, at: int, matches: list[bool], count: int) -> bool | None:
         """False for a row that may be one, and None for a row that shows no sign of it."""
         row, is_last = self._rows[at], at == len(self._rows) - 1
-        if row.label and NAMES_A_TOTAL.search(row.label):
+        if NAMES_A_TOTAL.search(row.text):
             is_plain = any(map(IS_A_TOTAL.fullmatch, row.filled)) and sum(map(is_word, row.filled)) == 1
             if any(matches) and (count > 1 or is_plain or self._looks_odd(at)):
                 return True
@@ -224,11 +228,11 @@ class _Judge:
 
     def _is_a_rounded_total(self, at: int, whole: _Sums) -> bool:
         row = self._rows[at]
-        if at < len(self._rows) - 1 or whole.count < 2 or not NAMES_A_TOTAL.search(row.label):
+        if at < len(self._rows) - 1 or whole.count < 2 or not NAMES_A_TOTAL.search(row.text):
             return False
         pairs = zip(whole.values, row.numbers, strict=True)
         return any(math.isclose(total, number, rel_tol=0.02) for total, number in pairs if number)
 
     def _is_average(self, row: Row, whole: _Sums, follows_a_total: bool) -> bool:
         matches = whole.matches(row, as_mean=True) if whole.count > 1 else []
-        return any(matches) and (bool(NAMES_AN_AVERAGE.search(row.label)) or (follows_a_total and all(matches)))
+        return any(matches) and (bool(NAMES_AN_AVERAGE.search(row.text)) or (follows_a_total and all(matches)))
