@@ -88,6 +88,14 @@ def test_ask_follow_up_edit_and_share(opened, server):
         assert "Earlier question" not in json.dumps(server.requests[-1])
 
 
+def test_an_answer_across_sources_shows_what_ran_where(opened, server):
+    server.replies = ["SELECT sum(total) - max(target) FROM orders JOIN targets ON town = city"]
+    with opened("--db", write("targets.csv", "town,target\nLyon,25\n")) as page:
+        turn = ask(page, "How far over target?")
+        turn.get_by_text("shop sent 2 rows").click()
+        expect(turn.locator("details[open] pre")).to_contain_text("orders")
+
+
 def test_markup_and_formulas_stay_text_and_the_graph_shows_the_run(opened, server):
     good = f"""SELECT '{MARKUP}' || id AS "{MARKUP}", total AS "<b>\\", '=1+1' AS "=A1" FROM orders"""
     server.replies = [

@@ -130,7 +130,10 @@ function queryView(run, running) {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) go.click();
   };
   const before = run.repairs.length > 0 && el("details", {}, el("summary", {}, "Before it was mended"), el("pre", {}, run.repairs[0].before));
-  return el("div", {}, editor, el("div", { class: "under" }, el("span", {}, "You can edit it. It can only read."), go), before);
+  const sources = run.ran_on.map(({ source, rows, sql }) =>
+    el("details", {}, el("summary", {}, `${source} sent ${count(rows, "row")}`), el("pre", {}, sql)),
+  );
+  return el("div", {}, editor, el("div", { class: "under" }, el("span", {}, "You can edit it. It can only read."), go), before, sources);
 }
 
 function actionsView(run, trying) {
