@@ -13,7 +13,7 @@ import yaml
 from text2sql.base.entries import read_yaml
 from text2sql.base.files import make_dir, replacing
 from text2sql.config.file import FORMAT_VERSION, Config
-from text2sql.config.namespaces import choose_namespace
+from text2sql.config.namespaces import choose_namespace, sources_of
 from text2sql.db.connect import locate, without_secrets
 from text2sql.errors import ConfigError
 
@@ -90,7 +90,15 @@ def write_winner(path: Path, winner: Contender, benchmark: Benchmark, config: Co
     root = whole if "namespace" in whole or "models" in whole else whole.get("agent") or whole
     spaces = root["namespace"] = root.get("namespace") or {}
     name = choose_namespace(benchmark.db, config)[0] if benchmark.db else None
-    if name is None or name not in spaces:
+    if name is None and (sources := sources_of(benchmark.db, config)):
+        name = "_".join(sources)
+        spaces[name] = {
+            "sources": {
+                source: one.value if choose_namespace(one.value, config)[0] else without_secrets(locate(one.value))
+                for source, one in sources.items()
+            }
+        }
+    elif name is None or name not in spaces:
         files = [
             {"name": db, "uri": without_secrets(locate(where))} for db, where in benchmark.dataset.databases.items()
         ]

@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import closing
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -189,6 +190,10 @@ def test_a_benchmark_runs_across_sources(shop, server):
     server.replies = [fenced(sql)]
     write("targets.csv", "town,target\nLyon,25\n")
     write("asked.csv", f"question,gold_sql\nHow far over target?,{sql}\n")
-    flags = ["--data=asked.csv", "--db", shop, "--db=targets.csv", "--min-accuracy=1", *server.flags]
-    done = cli("bench", "run", *flags)
+    flags = ["--data=asked.csv", "--db", shop, "--db=targets.csv", *server.flags]
+    done = cli("bench", "run", "--min-accuracy=1", *flags)
     assert (done.returncode, "1 of 1" in done.stdout) == (0, True), done.stdout + done.stderr
+    write("asked.csv", "question,gold_sql\n" + "".join(f"How far over target {n}?,{sql}\n" for n in range(10)))
+    done = cli("bench", "tune", "--plan=fixed,reflection", *flags)
+    assert done.returncode == 0, done.stderr
+    assert Text2SQL(config=next(Path().rglob("agent.tuned.yml"))).sql(sql).rows == [(5,)]
