@@ -1,13 +1,17 @@
 from decimal import Decimal
 from pathlib import Path
 
+import more_awkward_sheets  # noqa: F401
 import pytest
 from awkward_sheets import CASES
 
 from text2sql import Text2SQL
 
-SETTINGS = {"Polish subtotals after a sep line": {"encoding": "cp1250"}}
-"""Without it, a warning names the encoding that was taken, and this setting."""
+SETTINGS = {
+    "Polish subtotals after a sep line": {"encoding": "cp1250"},
+    "A French quote with one price to come": {"number_columns": ["Montant HT"]},
+}
+"""Without its setting, each has a warning that names it."""
 
 
 def column_sums(tables, label=None):

@@ -8,15 +8,15 @@ import duckdb
 
 from text2sql.db.options import FileSettings
 from text2sql.db.tabular.grids import Grid
-from text2sql.db.tabular.types import OFFSET, PLAIN, SERIAL, UNITS, Way, is_missing, ways
+from text2sql.db.tabular.types import OFFSET, PLAIN, SERIAL, UNITS, Way, is_a_symbol, is_missing, ways
 from text2sql.errors import ConfigError
-from text2sql.language.english.cells import SYMBOLS
 from text2sql.language.sheets import DATE
 from text2sql.language.words import spoken
 
 VALUES_SAMPLED = 200
 MOSTLY = 0.5
 SETTINGS = {"number": "decimal", "time": "date_order"}
+TYPED_BY = {"number": "number_columns", "time": "date_columns"}
 MEANINGS = {
     ".": "a decimal point",
     ",": "a decimal comma",
@@ -92,7 +92,7 @@ class Typing:
     def _examine(self, column: TypedColumn) -> None:
         cell, settings = column.cell, self._settings
         sample = f"(SELECT {cell} FROM temp.cells WHERE NOT {is_missing(cell)} LIMIT {VALUES_SAMPLED})"
-        if not self._run(f"SELECT bool_or(regexp_matches(lower({cell}), '\\d|^(true|false)$|-$')) FROM {sample}")[0]:
+        if not self._run(f"SELECT bool_or(regexp_matches(lower({cell}), '\\pN|^(true|false)$|-$')) FROM {sample}")[0]:
             return
         if self._has_number_cells(cell):
             settings = settings.replace(decimal=self._grid.decimal)
@@ -117,14 +117,19 @@ class Typing:
         if {way.kind for way in column.fitting} == {"number", "time"}:
             wanted = "time" if self._may_be_serials(column) else "number"
             column.fitting = [way for way in column.fitting if way.kind == wanted]
+        if not column.fitting:
+            count, line, text, kind = min(misfits)
+            about, cell_is = f":{line}: {column.name}", f"{text[:40]!r} is no {kind}"
+            if kind in TYPED_BY and _is_among(column.name, getattr(settings, TYPED_BY[kind])):
+                column.fitting = [way for way, one in zip(likely, misfits, strict=True) if one == min(misfits)]
+                self._warn(f"{about}: {cell_is}, and counts as empty{f', as do {count - 1} more' * (count > 1)}.")
+            elif not (kind == "number" and text.lstrip("+").isdigit()):
+                cure = f" `{TYPED_BY[kind]}` makes such cells empty." if kind in TYPED_BY else ""
+                self._warn(f"{about} is kept as text, because {cell_is}.{cure}")
         if len(column.fitting) > 1:
             differ = " OR ".join(f"({column.fitting[0].value}) <> ({way.value})" for way in column.fitting[1:])
             line, text = self._run(f"SELECT min(line), arg_min({cell}, line) {present} AND ({differ})")
             column.doubt = (line, text) if line else None
-        elif not column.fitting:
-            _, line, text, kind = min(misfits)
-            if not (kind == "number" and text.lstrip("+").isdigit()):
-                self._warn(f":{line}: {column.name} is kept as text, because {text[:40]!r} is no {kind}.")
 
     def _has_number_cells(self, cell: str) -> bool:
         fractions, sql = list(self._grid.fractions), f"SELECT 1 FROM temp.cells WHERE {cell} IN (SELECT unnest(?))"
@@ -168,7 +173,7 @@ class Typing:
         signs = f"trim(regexp_extract({cell}, '{UNITS if kind == 'number' else OFFSET}'))"
         listed, symbols, has_serials = self._run(
             f"SELECT list(DISTINCT {signs}) FILTER (NOT {is_missing(cell)} AND {cell} <> '0'), "
-            f"list({cell} ORDER BY line) FILTER (lower({cell}) IN {SYMBOLS}), "
+            f"list({cell} ORDER BY line) FILTER ({is_a_symbol(cell)}), "
             f"bool_or(regexp_full_match({cell}, '{SERIAL}')) FROM {column.distinct}"
         )
         found = set(listed or ())

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from text2sql.db.tabular.grids import Box, Line
 from text2sql.language.english.cells import MISSING, SYMBOLS
-from text2sql.language.sheets import CURRENCIES
+from text2sql.language.sheets import CURRENCIES, ERROR
 
 LINES_SAMPLED = 200
 COMMENT_SIGNS = ("#", "//")
-UNIT = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪₫฿₱₦₴]|{'|'.join(CURRENCIES)})\.?"
+UNIT = rf"(?:[A-Z]{{0,2}}[$€£¥₹₩₽₺₪₫฿₱₦₴]|^R |{'|'.join(CURRENCIES)})\.?"
 DATUM = re.compile(rf"[-+(−]?\s?(?:{UNIT})?\s?[-(]?\d[\d.,/:'’\s-]*(?:[eE][-+]\d+)?\)?(?:%|{UNIT})?\)?")
+FAILED = re.compile(ERROR, re.IGNORECASE)
 YEAR = re.compile(r"(19|20)\d\d(-\d\d)?")
 DAY_OR_MONTH = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}|\d\d?/\d{4}")
 
@@ -21,7 +22,7 @@ def is_datum(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return bool(cell) and not is_datum(cell) and cell.lower() not in (*MISSING, *SYMBOLS)
+    return not (cell.lower() in ("", *MISSING, *SYMBOLS) or is_datum(cell) or FAILED.fullmatch(cell))
 
 
 def count_filled(line: Line) -> int:
@@ -37,7 +38,8 @@ def header_position(lines: Sequence[Line]) -> int:
         below = sample[position + 1] if position + 1 < len(sample) else None
         has_gap = below is not None and below[0] > number + 1
         is_caption = count == 2 and (has_gap or next(filter(None, cells)).endswith(":"))
-        is_narrow = count < usual and (count == 1 or 2 * count <= usual or is_caption)
+        is_stamp = has_gap and any(map(is_datum, cells)) and _reads_as_header(sample, position + 1)
+        is_narrow = count < usual and (count == 1 or 2 * count <= usual or is_caption or is_stamp)
         is_comment = cells[0].startswith(COMMENT_SIGNS) and below is not None and _reads_as_header(sample, position + 1)
         # A data frame's index has no name, and the other columns have.
         if not is_comment and (not is_narrow or (count == usual - 1 == len(cells) - 1 and not cells[0])):

@@ -1,5 +1,6 @@
 """Finds the tables in a grid: Excel's own, those side by side, and those one above another."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
@@ -17,7 +18,7 @@ from text2sql.db.tabular.headers import (
     is_word,
     joined,
 )
-from text2sql.db.tabular.interruptions import comments, page_headings
+from text2sql.db.tabular.interruptions import column_numbers, comments, page_headings, rules
 from text2sql.errors import ConfigError
 
 OVERRIDE = "`files: {header_row: N}` reads one table from that line"
@@ -64,9 +65,10 @@ def regions_in(grid: Grid, header_row: int | None, warnings: list[str]) -> list[
     if header_row is not None:
         regions = [finder.below_line(whole, header_row)]
     else:
-        if headings := page_headings(whole.lines):
-            warnings.append(f"{grid.place}: {len(headings)} page headings are left out, from line {min(headings)} on.")
-            whole.lines = [line for line in whole.lines if line[0] not in headings]
+        for what, find in {"ruled lines": rules, "page headings": page_headings}.items():
+            if (gone := find(whole.lines)) and len(gone) < len(whole.lines):
+                warnings.append(f"{grid.place}: {len(gone)} {what} are left out, from line {min(gone)} on.")
+                whole.lines = [line for line in whole.lines if line[0] not in gone]
         regions = [found for name, box in grid.named.items() if (found := finder.named(whole, name, box))]
         regions += finder.tables(_without(whole, list(grid.named.values())), is_beside_a_table=bool(regions))
     if len(regions) > 1:
@@ -112,13 +114,18 @@ class _Finder:
                 return
         if is_beside_a_table and sum(count_filled(line) > 1 for line in part.lines) < 2 and not _is_a_list(part):
             number, cells = part.lines[0]
-            self._warn(f":{number}: a note beside the table is left out: {' '.join(filter(None, cells))[:60]}")
+            note = f"a note of {len(part.lines)} lines" if len(part.lines) > 2 else "a note"
+            self._warn(f":{number}: {note} beside the table is left out: {' '.join(filter(None, cells))[:60]}")
         else:
             yield self._table(self._trimmed(part))
 
     def _side_by_side(self, part: _Part) -> list[_Part]:
         """An empty column parts tables, unless what follows it only adds columns to the same rows."""
-        used = [any(cells[n] for _, cells in part.lines) for n in range(len(part.columns))]
+        covered = Counter(n for box in self._merged(part) for n in range(box.left + 1, box.right + 1))
+        used = [
+            any(cells[n] for _, cells in part.lines) or covered[n] > max(len(part.lines) / 2, 2)
+            for n in range(len(part.columns))
+        ]
         runs = [list(run) for is_used, run in groupby(part.columns, lambda n: used[n - part.columns.start]) if is_used]
         if len(runs) < 2 or (not self._grid.sheet and len({self._widths[number] for number, _ in part.lines}) > 1):
             return [part]
@@ -153,6 +160,9 @@ class _Finder:
         if remarks := comments(titles, lines[len(header) :]):
             self._warn(f": {len(remarks)} comments are left out, from line {min(remarks)} on.")
             lines = [line for line in lines if line[0] not in remarks]
+        if header and (numbers := column_numbers(lines[len(header) :])):
+            self._warn(f":{min(numbers)} only numbers the columns, and is left out. {OVERRIDE}.")
+            lines = [line for line in lines if line[0] not in numbers]
         region = self._region(self._trimmed(_Part(part.columns, lines)), range(len(header)))
         region.title = " ".join(cell for _, cells in titles for cell in cells if cell)[:200]
         repeated = [line for line in region.body if titles and list(filter(None, line[1])) == [region.title]]

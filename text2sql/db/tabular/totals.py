@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 from text2sql.db.tabular.headers import DAY_OR_MONTH, is_word
@@ -69,7 +69,7 @@ def judge(rows: Sequence[Row], setting: str | None) -> Verdict:
     verdict = Verdict()
     if body and setting != "keep":
         verdict = _Judge(body, is_strict=setting is None).verdict()
-        if verdict.doubted:  # Subtotals that add up to the last row bear each other out.
+        if verdict.doubted and not _adds_up(verdict, body):  # Subtotals bear each other out.
             bolder = _Judge(body, is_strict=False).verdict()
             found = bolder.left_out
             are_enough = len(found) > 2 or (len(found) == 2 and not any(all(row.cells) for row in found))
@@ -79,6 +79,14 @@ def judge(rows: Sequence[Row], setting: str | None) -> Verdict:
     if remarks and (remarks[0].line > body[-1].line + 1 or body[-1] in verdict.left_out):
         verdict.left_out += remarks
     return verdict
+
+
+def _adds_up(verdict: Verdict, body: Sequence[Row]) -> bool:
+    """The last row is the sum of all that are kept, so the doubted ones are data."""
+    gone, sums = {row.line for row in verdict.left_out}, _Sums(len(body[0].numbers))
+    for row in (row for row in body if row.line not in gone):
+        sums.add(row)
+    return body[-1].line in gone and any(sums.matches(body[-1]))
 
 
 def _add_totals_on_top(verdict: Verdict, body: Sequence[Row], is_strict: bool) -> None:
@@ -152,7 +160,9 @@ class _Judge:
     def __init__(self, rows: Sequence[Row], is_strict: bool) -> None:
         self._rows, self._is_strict = rows, is_strict
         self._width = len(rows[0].numbers)
-        columns = list(zip(*(row.cells for row in rows if row.count == 1), strict=True))
+        single = [row for row in rows if row.count == 1]
+        usual = [row for row in single if not NAMES_A_TOTAL.search(row.text)] or single
+        columns = list(zip(*(row.cells for row in usual), strict=True))
         self._is_full = [3 * sum(map(bool, cells)) >= 2 * len(cells) and bool(cells[0]) for cells in columns]
         self._has_no_words = [not any(is_word(cell or "") for cell in cells[:2]) for cells in columns]
 
@@ -162,7 +172,8 @@ class _Judge:
         group = _Sums(self._width)  # Of several sections.
         for at, row in enumerate(rows):
             differing = {sums.count: sums for sums in (whole, group, section) if sums.count}
-            found = [(sums.matches(row), sums) for sums in reversed(differing.values())]
+            amounts = self._without_codes(at)
+            found = [(sums.matches(amounts), sums) for sums in reversed(differing.values())]
             matches, sums = max(found, key=lambda pair: sum(pair[0]), default=([], section))
             is_total = None if row.count > 1 else self._is_total(at, matches, sums.count)
             if is_total or self._is_a_rounded_total(at, whole):
@@ -175,6 +186,16 @@ class _Judge:
                 for one in (section, group, whole):
                     one.add(row)
         return verdict
+
+    def _without_codes(self, at: int) -> Row:
+        """A subtotal leaves its rows' names blank, and may repeat the number of their group."""
+        row, above = self._rows[at], self._rows[max(at - 2, 0) : at]
+        if len(above) < 2 or all(
+            own for own, cell in zip(row.cells, above[1].cells, strict=True) if is_word(cell or "")
+        ):
+            return row
+        columns = zip(row.numbers, *(one.numbers for one in above), strict=True)
+        return replace(row, numbers=[None if len(set(column)) == 1 else column[0] for column in columns])
 
     def _is_total(self, at: int, matches: list[bool], count: int) -> bool | None:
         """False for a row that may be one, and None for a row that shows no sign of it."""
@@ -189,7 +210,8 @@ class _Judge:
                 return at > 0 and is_last and is_plain and not is_small
         if count < 2 or not any(matches):
             return None
-        matched = [number for number, is_sum in zip(filter(None, row.numbers), matches, strict=True) if is_sum]
+        amounts = filter(None, self._without_codes(at).numbers)
+        matched = [number for number, is_sum in zip(amounts, matches, strict=True) if is_sum]
         digits = max(len(f"{number:.12g}".replace(".", "").strip("-0")) for number in matched)
         is_rare = count >= MANY_ROWS or (count > 2 and digits > 2)
         is_odd = self._looks_odd(at) and (is_rare or not self._has_its_own_label(at))
@@ -198,7 +220,7 @@ class _Judge:
         if all(matches) and (is_odd or not self._is_strict or ends_as_one):
             return True
         is_large = max(map(abs, matched)) >= 10
-        if is_last and (is_odd or (is_large and self._looks_odd(at))):
+        if is_last and (is_odd or (is_large and self._looks_odd(at)) or (ends_as_one and len(matched) > 1)):
             return True
         return False if all(matches) or (is_last and (is_rare or is_large)) else None
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from text2sql.language.english.cells import MISSING, SYMBOLS
-from text2sql.language.sheets import CURRENCIES
+from text2sql.language.sheets import CURRENCIES, ERROR
 
 MONTH_FORMATS = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y")
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 CODE = f"(?:{'|'.join(CURRENCIES)})"
-UNITS = rf"\b[A-Z]{{1,2}}\$|[\p{{Sc}}%]|^{CODE}\.? |{CODE}\.?$|\b(?:EUR|USD|GBP|CHF)\b"
+UNITS = rf"\b[A-Z]{{1,2}}\$|[\p{{Sc}}%]|^(?:{CODE}|R)\.? |{CODE}\.?$|\b(?:EUR|USD|GBP|CHF)\b"
 SERIAL = r"[2-6]\d{4}([.,]\d+)?"
 """The days from 1954 to 2091, as spreadsheets count them."""
 CLOCK = r"\d+:[0-5]\d(:[0-5]\d)?"
@@ -60,7 +60,11 @@ def ways(cell: str, date_order: str | None, takes_serials: bool = False) -> list
 
 
 def is_missing(cell: str) -> str:
-    return f"({cell} IS NULL OR lower({cell}) IN {(*MISSING, *SYMBOLS)})"
+    return f"({cell} IS NULL OR lower({cell}) IN {MISSING} OR {is_a_symbol(cell)})"
+
+
+def is_a_symbol(cell: str) -> str:
+    return f"(lower({cell}) IN {SYMBOLS} OR regexp_full_match({cell}, '(?i){ERROR}'))"
 
 
 def _parsed(cell: str, formats: tuple[str, ...]) -> str:
@@ -72,7 +76,8 @@ def _parsed(cell: str, formats: tuple[str, ...]) -> str:
 
 def _number(cell: str, point: str, group: str) -> str:
     """As plain digits. A leading zero or plus sign marks a code, which is no number. `$-` is 0."""
-    bare = f"trim(regexp_replace(replace(ltrim({cell}, ''''), '−', '-'), '{UNITS}', '', 'g'), ' \u00a0\u202f')"
+    narrow = f"translate(ltrim({cell}, ''''), '−－，．０１２３４５６７８９', '--,.0123456789')"
+    bare = f"trim(regexp_replace({narrow}, '{UNITS}', '', 'g'), ' \u00a0\u202f')"
     bare = f"regexp_replace({bare}, '^([-(]) +| +(\\))$', '\\1\\2', 'g')"
     signed = f"regexp_replace(regexp_replace({bare}, '^\\((.*)\\)$', '-\\1'), '^(.*\\d)-$', '-\\1')"
     spaces = SPACES.replace("'", "''")

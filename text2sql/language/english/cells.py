@@ -8,5 +8,5 @@ CODES = (
 
 MISSING = ("na", "n/a", "#n/a", "null", "none", "nan", "-", "–", "—", "--")
 """A cell of a data file that stands for no value."""
-SYMBOLS = ("..", "...", "…", ".", ":", "n.a.", "n.a", "#div/0!", "#ref!", "#value!", "#name?", "#num!", "#null!")
-"""Such a cell too, in official statistics and where a formula failed. A reader is told of these."""
+SYMBOLS = ("..", "...", "…", ".", ":", "n.a.", "n.a")
+"""Such a cell too, in official statistics. A reader is told of these."""
