@@ -108,7 +108,8 @@ class Typing:
             return
         rows = f"SELECT {cell}, min(line) AS line FROM temp.cells WHERE {cell} IS NOT NULL GROUP BY {cell}"
         self._run(f"CREATE OR REPLACE TEMP TABLE {column.distinct.removeprefix('temp.')} AS {rows}")
-        present, misfits = f"FROM {column.distinct} WHERE NOT {is_missing(cell)}", []
+        present = f"FROM {column.distinct} WHERE NOT {is_missing(cell)}"
+        misfits: list[tuple[Any, ...]] = []
         for way in likely:
             misfit = self._run(f"SELECT min(line), arg_min({cell}, line), count(*) {present} AND ({way.value}) IS NULL")
             if not misfit[2]:
