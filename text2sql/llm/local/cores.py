@@ -12,9 +12,10 @@ from pathlib import Path
 
 CGROUP = Path("/sys/fs/cgroup")
 SECONDS_TO_JUDGE = 0.25
-SECONDS_BEFORE_RETRY = 4.0
-LEAST_USE = 0.85
-"""Of a core, for each thread."""
+FIRST_WAIT, LONGEST_WAIT = 0.5, 8.0
+"""Seconds of work before all threads are tried again. Most disturbances are brief."""
+MOST_LOST = 0.45
+"""Of a core. A thread that shares one with a busy process loses half, or more."""
 
 
 def usable_cores(cgroup: Path = CGROUP) -> int:
@@ -35,7 +36,7 @@ class Threads:
         cores = usable_cores()
         self.count = self._most = fixed or (cores if cores <= 4 else max(4, cores // 2))
         self._is_fixed = bool(fixed)
-        self._seconds = self._used = self._since_change = 0.0
+        self._seconds = self._used = self._since_change = self._wait = 0.0
 
     @contextmanager
     def working(self) -> Iterator[int]:
@@ -51,7 +52,10 @@ class Threads:
         cores = self._used / self._seconds
         self._since_change += self._seconds
         self._seconds = self._used = 0.0
-        if self.count > 1 and cores < LEAST_USE * self.count:
+        if self.count > 1 and cores < self.count - MOST_LOST:
             self.count, self._since_change = max(1, min(self.count - 1, round(cores))), 0.0
-        elif self.count < self._most and self._since_change >= SECONDS_BEFORE_RETRY:
+            self._wait = min(4 * self._wait or FIRST_WAIT, LONGEST_WAIT)
+        elif self.count == self._most:
+            self._wait = 0.0
+        elif self._since_change >= self._wait:
             self.count, self._since_change = self._most, 0.0
