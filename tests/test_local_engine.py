@@ -176,7 +176,7 @@ def test_the_cores_are_those_of_the_containers_quota(files, cores, monkeypatch):
 def test_threads_give_way_to_a_busy_process_and_come_back(monkeypatch):
     monkeypatch.setattr("text2sql.llm.local.cores.usable_cores", lambda: 2)
     threads, counts = Threads(None), []
-    for seconds, used in ((1, 1.7), (1, 1.3), (1, 1), (1, 1.3), (1, 1), (1, 1), (1, 2), (1, 1.3), (1, 1)):
+    for seconds, used in ((1, 1.7), (1, 1.3), (1, 1), (1, 1.3), (1, 1), (3, 3), (1, 2), (1, 1.3), (1, 1)):
         threads.note(seconds, used)
         counts.append(threads.count)
     assert counts == [2, 1, 2, 1, 1, 2, 2, 1, 2]

@@ -11,8 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 CGROUP = Path("/sys/fs/cgroup")
-SECONDS_TO_JUDGE = 0.25
-FIRST_WAIT, LONGEST_WAIT = 0.5, 8.0
+SECONDS_TO_JUDGE = 1.0
+"""The system takes a moment to spread threads over idle cores."""
+FIRST_WAIT, LONGEST_WAIT = 1.0, 16.0
 """Seconds of work before all threads are tried again. Most disturbances are brief."""
 MOST_LOST = 0.45
 """Of a core. A thread that shares one with a busy process loses half, or more."""
