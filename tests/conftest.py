@@ -169,7 +169,7 @@ class ModelServer(ThreadingHTTPServer):
 class _Completions(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path in self.server.pages or self.path == "/chat/completions":
+        if self.path in self.server.pages or self.path in ("/chat/completions", "/api/show"):
             return self.do_GET()
         self.server.requests.append({**body, "authorization": self.headers["Authorization"]})
         replies = self.server.replies

@@ -117,6 +117,25 @@ def test_a_small_model_behind_ollama_has_its_reply_begun(shop, server):
     assert server.requests[0]["messages"][-1] == {"role": "assistant", "content": "```sql\n"}
 
 
+def test_ollama_does_not_penalize_repeated_names_unless_the_user_asks(shop, server):
+    server.replies = [from_ollama(GOOD)]
+    ask(shop, server, "ollama/big")
+    settings = f"model: ollama/big, base_url: '{server.url}', parameters: {{repeat_penalty: 1.2}}"
+    write("agent.yml", f"models: {{m: {{{settings}}}}}")
+    Text2SQL(shop, "m").ask("?")
+    assert [body["options"]["repeat_penalty"] for body in server.requests] == [1.0, 1.2]
+
+
+@pytest.mark.parametrize(
+    ("modelfile", "counted", "is_answered"), [("FROM x", 9, False), ("FROM x", 900, True), ("RENDERER x", 9, True)]
+)
+def test_a_model_without_a_template_in_ollama(shop, server, modelfile, counted, is_answered):
+    server.pages = {"/api/show": {"template": "{{ .Prompt }}", "modelfile": modelfile}}
+    server.replies = [(200, {"message": {"content": GOOD}, "done": True, "prompt_eval_count": counted}, {})]
+    answer = ask(shop, server, "ollama/big")
+    assert (bool(answer.rows), "no chat template" in (answer.error or "")) == (is_answered, not is_answered)
+
+
 def test_tool_calls_through_ollama(shop, server):
     write("agent.yml", "explore: [reasoning]")
     call = {"function": {"name": "run_query", "arguments": {"sql": "SELECT 41 + 1"}}}

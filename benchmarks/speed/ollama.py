@@ -15,10 +15,12 @@ from text2sql.errors import ConfigError
 
 from .local import QUESTIONS
 
-# SmolLM3's format with thinking off, as our own engine has it. Ollama would guess one that thinks first.
+# SmolLM3's format with thinking off, which Ollama does not take from the file. A reply that was begun stays open.
 TEMPLATE = (
-    "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}"
-    "<|im_start|>assistant\n<think>\n\n</think>\n"
+    "{{ range $i, $_ := .Messages }}{{ $last := eq (len (slice $.Messages $i)) 1 }}<|im_start|>{{ .Role }}\n"
+    '{{ if eq .Role "assistant" }}<think>\n\n</think>\n{{ .Content }}{{ if not $last }}<|im_end|>\n{{ end }}'
+    "{{ else }}{{ .Content }}<|im_end|>\n{{ if $last }}<|im_start|>assistant\n<think>\n\n</think>\n{{ end }}"
+    "{{ end }}{{ end }}"
 )
 NAME = "peer-3b"
 TRIES_TO_START = 100

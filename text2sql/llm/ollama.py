@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from text2sql.base.tokens import estimate_tokens
+from text2sql.base.events import Listener
+from text2sql.base.tokens import estimate_tokens, fewest_tokens
+from text2sql.errors import ModelUnavailable
 from text2sql.llm.failures import ServiceFailure
 from text2sql.llm.model import Reply, Request
 from text2sql.llm.openai_compatible import SECONDS_TO_ASK, OpenAICompatibleModel
@@ -17,6 +19,8 @@ PORT = 11434
 LEAST_CONTEXT = 8192
 SHORT_REPLY, LONG_REPLY = 400, 4096
 FENCE = "```sql\n"
+NO_TEMPLATE = "{{ .Prompt }}"
+"""What Ollama gives a GGUF file whose format it does not know. It leaves out the system message."""
 OF_THE_REQUEST = ("keep_alive", "think", "format", "logprobs")
 """The other `parameters` of a model are its options."""
 
@@ -41,17 +45,32 @@ class OllamaModel(OpenAICompatibleModel):
             self.api_key = os.environ.get("OLLAMA_API_KEY", "").strip()
         self._asked_for = settings.context_tokens or settings.parameters.get("num_ctx") or 0
         self._may_grow = not self._asked_for
+        self._lacks_template = False
+
+    async def complete(self, request: Request, listener: Listener) -> Reply:
+        await self.context_tokens()  # Also learns of the template.
+        return await super().complete(request, listener)
 
     async def _ask_for_context(self) -> int | None:
         most = None
         with suppress(ServiceFailure, LookupError, TypeError):
             shown = await self._request(f"{self._base.path}/api/show", {"model": self._tag}, SECONDS_TO_ASK)
+            self._lacks_template = shown.get("template") == NO_TEMPLATE and "RENDERER" not in shown["modelfile"]
             most = shown["model_info"][f"{shown['model_info']['general.architecture']}.context_length"]
         return min(filter(None, [most, not self._may_grow and self._asked_for]), default=None)
 
+    def _if_whole(self, request: Request, reply: Reply) -> Reply:
+        if self._lacks_template and reply.input_tokens < fewest_tokens(request.text):
+            raise ModelUnavailable(
+                f"{self.name} has no chat template, so Ollama left the schema out of the prompt. "
+                "Give its Modelfile a TEMPLATE, or run the file with --model local/FILE.gguf."
+            )
+        return super()._if_whole(request, reply)
+
     def _body(self, request: Request) -> dict[str, Any]:
         """A small model's reply is begun for it, as in this process."""
-        body = super()._body(request)
+        # Ollama's own penalty, 1.1, steers a model away from the names that a query must repeat.
+        body: dict[str, Any] = {"repeat_penalty": 1.0} | super()._body(request)
         if not self.profile.thinks_aloud:
             body = {"max_tokens": SHORT_REPLY, "think": False} | body
         if request.wants_sql and not self.profile.formats_replies and not request.tools:
