@@ -136,6 +136,11 @@ def test_a_model_without_a_template_in_ollama(shop, server, modelfile, counted, 
     assert (bool(answer.rows), "no chat template" in (answer.error or "")) == (is_answered, not is_answered)
 
 
+def test_an_odd_description_of_a_model_is_ignored(shop, server):
+    server.pages, server.replies = {"/api/show": ["odd"]}, [from_ollama(GOOD)]
+    assert ask(shop, server, "ollama/big").rows == [(3,)]
+
+
 def test_tool_calls_through_ollama(shop, server):
     write("agent.yml", "explore: [reasoning]")
     call = {"function": {"name": "run_query", "arguments": {"sql": "SELECT 41 + 1"}}}

@@ -53,7 +53,7 @@ class OllamaModel(OpenAICompatibleModel):
 
     async def _ask_for_context(self) -> int | None:
         most = None
-        with suppress(ServiceFailure, LookupError, TypeError):
+        with suppress(ServiceFailure, LookupError, TypeError, AttributeError):
             shown = await self._request(f"{self._base.path}/api/show", {"model": self._tag}, SECONDS_TO_ASK)
             self._lacks_template = shown.get("template") == NO_TEMPLATE and "RENDERER" not in shown["modelfile"]
             most = shown["model_info"][f"{shown['model_info']['general.architecture']}.context_length"]
