@@ -26,8 +26,8 @@ from text2sql.llm.cache import ReplyCache
 from text2sql.plans.plans import Plans
 from text2sql.plans.show import as_data
 from text2sql.plans.tree import NodeStep, walk
+from text2sql.resources import Resources
 from text2sql.run.request import RunRequest, Task
-from text2sql.session import Resources
 
 from .benchmark import Benchmark
 from .judging import judged, scorer_for, with_first

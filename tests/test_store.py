@@ -43,9 +43,10 @@ def test_the_storage_interface(store):
     runs.update(first := first.replace(status="failed"))
     assert (runs.load("a"), runs.load("c"), runs.count(QuerySpec())) == (first, None, 2)
     assert [one.id for one in runs.query(QuerySpec({"source": ["x", "z"]}, 1, 1, newest_first="created"))] == ["a"]
-    for wrong in (lambda: runs.save(first), lambda: runs.update(saved("c"))):
-        with pytest.raises(StorageError):
-            wrong()
+    assert not runs.update(saved("c"))
+    assert not runs.update(first, status="running")
+    with pytest.raises(StorageError):
+        runs.save(first)
     assert (runs.delete("a"), runs.delete("a")) == (True, False)
 
 

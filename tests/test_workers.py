@@ -11,6 +11,7 @@ import pytest
 import redis
 from conftest import asked_in, cli, cli_json, command, serving, until, write
 from servers import free_port, program
+from team import TOTAL, As, team_config
 
 from text2sql import ConfigError, Text2SQLError
 from text2sql.flows.loading import load_flows
@@ -212,3 +213,23 @@ def test_what_is_missing_is_named(shop, monkeypatch):
     for done in (cli(*flags, shop), cli("worker")):
         assert ("Cannot reach the broker" in done.stderr, "hunter2" in done.stderr) == (True, False)
     assert "never stored or sent" in cli(*flags, f"postgresql://me:pw@127.0.0.1:{free_port()}/shop").stderr
+
+
+def test_a_worker_acts_for_the_callers_user(server, broker, worker):
+    team_config(top={"target": "m", "models": {"m": {"model": "openai/x", "base_url": server.url}}})
+    flow = """
+        from text2sql import Text2SQL
+        from text2sql.awel import DAG, HttpTrigger, MapOperator
+
+        shop = Text2SQL()
+        with DAG("total") as total:
+            HttpTrigger("/total") >> MapOperator(lambda _: shop.sql("SELECT sum(total) FROM orders").rows)
+    """
+    write("flows/totals.py", flow)
+    server.replies = [TOTAL]
+    worker("--flows", "flows")
+    with serving("--runner", "celery", "--flows", "flows") as client:
+        ana, bo, root = (As(client, name * 2) for name in ("ana", "bo", "root"))
+        assert (ana.ask("Total?")["rows"], bo.get("awel/trigger/total").json()) == ([[30]], [[4300]])
+        records = map(json.loads, root.get("audit").text.splitlines())
+        assert [(one["user"], one["tables"]) for one in records] == [("ana", ["orders"]), ("bo", ["orders"])]

@@ -7,14 +7,17 @@ if TYPE_CHECKING:
     from text2sql.answer.answer import Answer
     from text2sql.api import Text2SQL
     from text2sql.base.events import Event
-    from text2sql.errors import ConfigError, Text2SQLError
+    from text2sql.base.identity import User
+    from text2sql.errors import AccessDenied, ConfigError, LimitReached, Text2SQLError
     from text2sql.node import Attempt, Node, NodeSettings, RunContext, State, StateData
 
 __all__ = [
+    "AccessDenied",
     "Answer",
     "Attempt",
     "ConfigError",
     "Event",
+    "LimitReached",
     "Node",
     "NodeSettings",
     "RunContext",
@@ -22,10 +25,11 @@ __all__ = [
     "StateData",
     "Text2SQL",
     "Text2SQLError",
+    "User",
 ]
 
 # Imported on first use, so that `--help` and `text2sql.awel` do not wait for sqlglot and pydantic.
-_HOMES = ("errors", "base.events", "node", "answer.answer", "api")
+_HOMES = ("errors", "base.events", "base.identity", "node", "answer.answer", "api")
 
 
 def __getattr__(name: str) -> Any:

@@ -16,6 +16,18 @@ class UnreadableDatabase(ConfigError):
     """Its catalog cannot be read."""
 
 
+class AccessDenied(ConfigError):
+    """The user's roles do not allow this."""
+
+
+class LimitReached(Text2SQLError):
+    """The user has asked or spent as much as is allowed for now."""
+
+    def __init__(self, message: str, seconds_to_wait: int = 0) -> None:
+        super().__init__(message)
+        self.seconds_to_wait = seconds_to_wait
+
+
 class ModelError(Text2SQLError):
     """The model could not be reached or loaded, or gave no usable reply."""
 

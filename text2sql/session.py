@@ -1,13 +1,9 @@
 """One request, from its first state to its saved answer."""
 
-import hashlib
-import re
-from collections.abc import Awaitable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Awaitable, Callable, Sequence
 from inspect import iscoroutinefunction
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from text2sql.answer.answer import Answer
 from text2sql.answer.building import answer_from
@@ -15,18 +11,11 @@ from text2sql.awel import DAG
 from text2sql.awel.runner import Operator, execute
 from text2sql.awel.threads import applied, in_thread
 from text2sql.base.events import Event, Listener, ignore
-from text2sql.base.files import data_dir, make_dir
-from text2sql.config.file import Config, find_config
-from text2sql.config.models import Models
-from text2sql.config.namespaces import open_named
-from text2sql.config.origin import Origin, origin_of
-from text2sql.config.setup import Setup, scope_with_knowledge
-from text2sql.config.source_settings import ScopedSettings
+from text2sql.base.files import make_dir
 from text2sql.db.metering import metered
 from text2sql.llm.budget import Budget
-from text2sql.llm.cache import ReplyCache
 from text2sql.llm.connections import connections_kept
-from text2sql.plans.plans import Plans
+from text2sql.resources import Resources
 from text2sql.run.attempt import Attempt
 from text2sql.run.context import RunContext
 from text2sql.run.node import Node
@@ -36,40 +25,10 @@ from text2sql.run.run import Run
 from text2sql.run.spans import span
 from text2sql.run.state import State
 from text2sql.source.view import View
+from text2sql.sql.catalog import Catalog
 from text2sql.store.recording import Recording
 from text2sql.store.records import SavedRun
-from text2sql.store.runs import RunStore, store_to_write
-
-
-@dataclass
-class Resources:
-    """What all the sessions of one caller share."""
-
-    view: View
-    plans: Plans
-    config: Config
-    origin: Origin
-    saves_runs: bool = True
-    replies: ReplyCache | None = None
-
-    @classmethod
-    def open(cls, setup: Setup) -> Self:
-        """Raises ConfigError."""
-        config = find_config(setup.config)
-        origin = origin_of(setup, config)
-        scope = scope_with_knowledge(config, setup, _own_examples(origin))
-        view = View(open_named(setup.db, config, ScopedSettings(scope), setup.options))
-        _ = view.calendar  # A mistake in it shows now.
-        return cls(view, Plans(scope, Models(setup.ready_models)), config, origin)
-
-    @cached_property
-    def store(self) -> RunStore | None:
-        return store_to_write(self.config) if self.saves_runs else None
-
-    def as_saved(self, request: RunRequest) -> SavedRun:
-        if isinstance(request, SavedRun):
-            return request
-        return SavedRun(**vars(request), source=self.origin.source, origin=self.origin.model_dump(mode="json"))
+from text2sql.store.team import AuditRecord
 
 
 class Session:
@@ -78,6 +37,32 @@ class Session:
         out = make_dir(Path(request.out)) if request.out else None
         budget = Budget(resources.plans.budget)
         self.run = Run(request.id, request.plan or "", budget, listener, out, resources.replies)
+        self.view = resources.view
+        self._record: AuditRecord | None = None
+
+    async def admit(self) -> None:
+        """Raises LimitReached."""
+        if accounting := self._resources.accounting:
+            self._record = await accounting.admit(self._request)
+
+    async def put_on_record(self, answer: Answer) -> Answer:
+        """Raises StorageError."""
+        accounting = self._resources.accounting
+        if not (accounting and self._record):
+            return answer
+        return await accounting.finish(self._record, self.run, answer, self.view.known_catalog)
+
+    async def accounted(self, work: Callable[[], Awaitable[Answer]]) -> Answer:
+        """Within the user's limits, and with a record in the audit trail however it ends."""
+        await self.admit()
+        try:
+            answer = await work()
+        except BaseException:
+            if (accounting := self._resources.accounting) and self._record:
+                catalog = self.view.known_catalog if self.run.executed else Catalog((), self.view.dialect)
+                await accounting.abandon(self._record, self.run, catalog)
+            raise
+        return await self.put_on_record(answer)
 
     async def answer(self) -> Answer:
         """A request that was saved before goes on from what the store has of it."""
@@ -140,10 +125,3 @@ class Session:
                 else:
                     recorder.after = await applied(node.run, state, context)
         return recorder.finish()
-
-
-def _own_examples(origin: Origin) -> Path:
-    """The file for a database's verified examples, where no setting names one."""
-    name = re.sub(r"[^A-Za-z0-9_]", "-", origin.name)[:40]
-    digest = hashlib.sha256(ascii(origin.source).encode()).hexdigest()[:8]
-    return data_dir() / "examples" / f"{name}-{digest}.yml"

@@ -12,7 +12,7 @@ from typer import Option, Typer
 from text2sql.cli.main import run
 from text2sql.errors import ConfigError
 
-from . import commands, crowding, files, graphs, learning, local, ollama, serving
+from . import accounts, commands, crowding, files, graphs, learning, local, ollama, serving
 
 app = Typer(add_completion=False, no_args_is_help=True)
 
@@ -114,9 +114,18 @@ def probes() -> None:
 
 
 @app.command()
-def load(questions: int = 1000) -> None:
-    """100 clients, and a model that takes half a second."""
-    _show(serving.load(questions, delay=0.5, readings=1))
+def load(questions: int = 1000, users: bool = False, rounds: int = 3) -> None:
+    """100 clients, and a model that takes half a second. With --users, as 100 users of 10 roles beside no accounts."""
+    if users:
+        _show(accounts.beside_no_accounts(questions, 0.5, rounds, Path(os.environ["TEXT2SQL_HOME"])))
+    else:
+        _show(serving.load(questions, delay=0.5, readings=1))
+
+
+@app.command()
+def killed(times: int = 5) -> None:
+    """kill -9 under load: does each answer that was delivered have its audit record?"""
+    _show(accounts.killed(times, Path(os.environ["TEXT2SQL_HOME"])))
 
 
 @app.command()

@@ -7,7 +7,7 @@ import signal
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -30,7 +30,10 @@ def started(*arguments: str) -> Iterator[tuple[subprocess.Popen[str], str]]:
             process.kill()
 
 
-async def _ask_all(port: int, numbers: range) -> Counter[str]:
+async def ask_all(
+    port: int, numbers: range, counts: Sequence[int] = (), delivered: list[str] | None = None
+) -> Counter[str]:
+    """With `counts`, question N comes from user N modulo their number, who must get the count at that position."""
     todo, outcomes = iter(numbers), Counter[str]()
 
     async def client() -> None:
@@ -38,11 +41,17 @@ async def _ask_all(port: int, numbers: range) -> Counter[str]:
         for number in todo:
             body = json.dumps({"question": str(number)})
             head = f"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+            if counts:
+                head += f"\r\nAuthorization: Bearer token{number % len(counts)}"
             writer.write(f"POST /api/v1/ask HTTP/1.1\r\n{head}\r\n\r\n{body}".encode())
             answer = json.loads((await read_message(reader))[1])
             is_sound = answer.get("status") == "answered" and not answer["warnings"]
             if is_sound:
-                outcomes["own answers" if answer["rows"][0][0] == number else "mixed up"] += 1
+                asked, count = answer["rows"][0]
+                is_own = asked == number and (not counts or count == counts[number % len(counts)])
+                outcomes["own answers" if is_own else "mixed up"] += 1
+                if delivered is not None:
+                    delivered.append(answer["run_id"])
             else:
                 outcomes["errors"] += 1
         writer.close()
@@ -56,10 +65,10 @@ def load(questions: int, delay: float, readings: int) -> dict[str, float]:
     outcomes = Counter({"errors": 0, "mixed up": 0})
     with stub(delay) as flags, started("serve", "--db", "demo", "--port", "0", *flags) as (process, line):
         port, size = int(re.findall(r":(\d+)", line)[0]), questions // readings
-        asyncio.run(_ask_all(port, range(1)))
+        asyncio.run(ask_all(port, range(1)))
         before = time.perf_counter()
         for first in range(0, questions, size):
-            outcomes.update(asyncio.run(_ask_all(port, range(first, first + size))))
+            outcomes.update(asyncio.run(ask_all(port, range(first, first + size))))
             resident = re.findall(r"VmRSS:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[0]
             found[f"MB after {first + size:,}"] = int(resident) / 1024
         return {**outcomes, "questions a second": questions / (time.perf_counter() - before), **found}

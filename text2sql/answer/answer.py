@@ -85,6 +85,8 @@ class Answer:
     """Of several sources, what each ran. DuckDB did the rest."""
     bytes_scanned: int | None = None
     """By all of its queries, on an engine that charges. BigQuery tells what it billed; the others estimate."""
+    scope: str = ""
+    """That of the view which gave it. It is no part of the answer's JSON."""
 
     def __repr__(self) -> str:
         outcome = f"error={self.error!r}" if self.error else f"{len(self.rows)} rows"
@@ -102,7 +104,7 @@ class Answer:
         """Plain data for strict JSON. With `prompts`, the trace holds each prompt and reply."""
         return {
             "format_version": FORMAT_VERSION,
-            **vars(self),
+            **{name: value for name, value in vars(self).items() if name != "scope"},
             "rows": [[to_json(cell) for cell in row] for row in self.rows],
             "attempts": [
                 a.model_dump(mode="json", include={"id", "sql", "origin", "error", "repairs", "findings"})

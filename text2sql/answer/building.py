@@ -7,6 +7,7 @@ from text2sql.answer.basis import DrawnOn, drawn_on
 from text2sql.answer.confidence import LEVELS, confidence_in, rivals_of
 from text2sql.answer.summary import summarize
 from text2sql.db.result import Result
+from text2sql.language.words import spoken
 from text2sql.run.attempt import EXAMPLE, Attempt
 from text2sql.run.prose import MASK, KnownNumbers
 from text2sql.run.remarks import Option
@@ -14,8 +15,11 @@ from text2sql.run.run import Run
 from text2sql.run.sections import Section
 from text2sql.run.state import State
 from text2sql.source.view import View
+from text2sql.sql.access.rewriting import tables_in
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.explanation import explain
+from text2sql.sql.explanation.names import listed
+from text2sql.sql.outline import outline_query
 
 LOOKED_UP = "No query was run. This is what the database and the team's files say of it."
 UNCHECKED = f"The model wrote a number that is in neither the question, the query nor its rows. It is shown as {MASK}."
@@ -40,7 +44,8 @@ def answer_from(state: State, run: Run, view: View) -> Answer:
         answer = replace(answer, confidence="medium")
     if state.parts and not state.sections:
         answer = _with_parts(answer, state, view)
-    return _with_numbers_checked(answer, view.known_catalog)
+    answer = _with_numbers_checked(answer, view.known_catalog)
+    return _with_limits_named(answer, view) if view.scope else answer
 
 
 def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
@@ -104,7 +109,19 @@ def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
         example=best.example if best else "",
         ran_on=list(result.ran_on),
         bytes_scanned=sum(run.scans) if run.scans else None,
+        scope=view.scope,
     )
+
+
+def _with_limits_named(answer: Answer, view: View) -> Answer:
+    """Under a row rule, a total is not the company's."""
+    catalog = view.known_catalog
+    trees = (outline_query(sql, catalog.dialect) for sql in {answer.sql, *(one.sql for one in answer.sections)} if sql)
+    tables = (catalog.table(node.name, node.db) for tree in trees if tree for node in tables_in(tree))
+    limited = sorted({spoken(table.short_name) for table in tables if table and view.is_limited(table)})
+    if not limited:
+        return answer
+    return replace(answer, assumptions=[*answer.assumptions, f"It covers only the {listed(limited)} that you may see."])
 
 
 def _drew_on(best: Attempt | None, state: State, view: View) -> list[DrawnOn]:

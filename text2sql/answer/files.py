@@ -1,6 +1,7 @@
 """An answer as files: the query, all of its rows, and the answer as JSON."""
 
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 from text2sql.answer.answer import Answer
@@ -8,6 +9,7 @@ from text2sql.answer.building import answer_from
 from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.base.files import write_text
 from text2sql.db.export import write_csv, write_xlsx
+from text2sql.db.result import Row
 from text2sql.errors import QueryError
 from text2sql.run.context import RunContext
 from text2sql.run.run import Run
@@ -48,11 +50,19 @@ def _write(state: State, run: Run, folder: Path, view: View, cancelled: threadin
     return state
 
 
-def export(answer: Answer, path: Path, view: View, timeout: float, cancelled: threading.Event | None = None) -> None:
-    """As xlsx if the path ends so, and else as CSV. A truncated answer's query runs again, for all its rows."""
+def export(answer: Answer, path: Path, view: View, timeout: float, cancelled: threading.Event | None = None) -> int:
+    """As xlsx if the path ends so, and else as CSV. A truncated answer's query runs again. Returns the row count."""
     write = write_xlsx if path.suffix.lower() == ".xlsx" else write_csv
     if not answer.truncated:
         write(path, answer.columns, [answer.rows])
-        return
+        return len(answer.rows)
+    sizes = []
     with view.stream(answer.sql or "", timeout, cancelled) as (columns, fetch):
-        write(path, columns, iter(lambda: fetch(BATCH), []))
+
+        def batches() -> Iterator[list[Row]]:
+            while rows := fetch(BATCH):
+                sizes.append(len(rows))
+                yield rows
+
+        write(path, columns, batches())
+    return sum(sizes)

@@ -1,6 +1,7 @@
 """An answer as a turn of its conversation."""
 
 import re
+from collections.abc import Sequence
 
 from text2sql.answer.answer import Answer, result_of
 from text2sql.run.attempt import QUOTED, Attempt
@@ -15,14 +16,27 @@ MAX_CELL = 40
 
 def history_after(answer: Answer, view: View) -> tuple[Turn, ...]:
     """A question that got no answer stays in the conversation, without its query. A refused one does not."""
-    if answer.status == "refused":
-        return tuple(answer.history)
+    turns = [*answer.history, *([] if answer.status == "refused" else [_turn_of(answer, view)])]
+    return within_budget(turns_within(view, turns, answer.scope))
+
+
+def turns_within(view: View, turns: Sequence[Turn], scope: str) -> tuple[Turn, ...]:
+    """Of turns from another view, such as one from before a column was hidden, only what this one may show."""
+    if view.scope in ("", scope):
+        return tuple(turns)
+    return tuple(
+        Turn(question=turn.question, sql=turn.sql if turn.sql and view.may_show(turn.sql, turn.question) else "")
+        for turn in turns
+    )
+
+
+def _turn_of(answer: Answer, view: View) -> Turn:
     turn = Turn(question=answer.question or "(a query of my own)", restated=answer.restated)
     if answer.status == "answered":
         turn = turn.replace(shown=_shown(answer), metrics=tuple(answer.metrics), asked_back=_asked_back(answer))
     if answer.status == "answered" and answer.sql and answer.is_one_query:
         turn = turn.replace(sql=_query_for_prompt(answer, view))
-    return within_budget([*answer.history, view.for_prompt(turn)])
+    return view.for_prompt(turn)
 
 
 def _query_for_prompt(answer: Answer, view: View) -> str:

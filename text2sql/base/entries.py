@@ -118,6 +118,8 @@ def validated(kind: type[M], fields: Mapping[str, Entry], what: str, parent: Ent
         key = str(first["loc"][0]) if first["loc"] else ""
         problem = "it is missing" if first["type"] == "missing" else first["msg"].removeprefix("Value error, ")
         place = f"'{key}' in {what}" if key else what
+        if first["type"] == "extra_forbidden":
+            problem = f"the key '{first['loc'][-1]}' is not known"
         raise fields.get(key, parent).error(f"{place}: {problem[0].lower()}{problem[1:].rstrip('.')}.") from None
 
 

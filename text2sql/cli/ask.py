@@ -27,6 +27,7 @@ from text2sql.cli.options import (
     RunnerName,
     Today,
     Trace,
+    UserName,
 )
 from text2sql.errors import ConfigError
 
@@ -59,6 +60,7 @@ def ask(
     trace: Trace = False,
     runner: RunnerName = None,
     broker: Broker = None,
+    user: UserName = None,
     output: AsFormat = Format.text,
 ) -> None:
     """Answer a question about a database."""
@@ -86,6 +88,7 @@ def ask(
         runner=elsewhere,
         dbt=dbt,
         query_log=query_log,
+        user=user,
     )
     earlier = agent.saved_answer(follows) if follows else None
     with live_status() as listener:
@@ -118,12 +121,13 @@ def sql(
     db: Db = None,
     config: ConfigFile = None,
     out: Out = None,
+    user: UserName = None,
     output: AsFormat = Format.text,
 ) -> None:
     """Run a query as it is written, read-only."""
     from text2sql import Text2SQL
 
-    finish(Text2SQL(db, config=config).sql(text_of(query), out=out), output, trace=False)
+    finish(Text2SQL(db, config=config, user=user).sql(text_of(query), out=out), output, trace=False)
 
 
 def text_of(argument: str) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from text2sql.cli.options import AsFormat, BaseUrl, ConfigFile, Db, Dbt, Format, QueryLog
+from text2sql.cli.options import AsFormat, BaseUrl, ConfigFile, Db, Dbt, Format, QueryLog, UserName
 
 if TYPE_CHECKING:
     from text2sql.source.learning import Learnt
@@ -28,6 +28,7 @@ def learn(
     model: Annotated[str | None, Option(help="A model that drafts descriptions. Without it, none is called.")] = None,
     base_url: BaseUrl = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="For the draft. By default NAME.draft.yml.")] = None,
+    user: UserName = None,
     output: AsFormat = Format.text,
 ) -> None:
     """Profile the data, read the dbt project and the query log, and draft notes."""
@@ -38,7 +39,7 @@ def learn(
     from text2sql.knowledge.drafts import draft_notes
     from text2sql.source.describing import draft_descriptions
 
-    agent = Text2SQL(db, model, config=config, base_url=base_url, dbt=dbt, query_log=query_log)
+    agent = Text2SQL(db, model, config=config, base_url=base_url, dbt=dbt, query_log=query_log, user=user)
     path = out or Path(re.sub(r"\W+", "_", agent.name) + ".draft.yml")
     plans = agent.resources.plans
     drafter = plans.models.get(plans.scope.model_of(""), plans.scope) if model else None

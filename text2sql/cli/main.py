@@ -14,7 +14,7 @@ from typer import Exit, Option, Typer
 
 from text2sql.base.events import Event, opening_listener
 from text2sql.base.imports import installed
-from text2sql.cli import ask, check, dates, doctor, examples, init, learn, link, plans, runs, schema, serving
+from text2sql.cli import ask, check, dates, doctor, examples, init, learn, link, plans, runs, schema, serving, team
 from text2sql.cli.tracing import export_if_configured
 from text2sql.errors import ConfigError, Text2SQLError
 
@@ -30,6 +30,8 @@ def build_app() -> Typer:
     app.add_typer(plans.app, name="plans")
     app.add_typer(runs.app, name="runs")
     app.add_typer(examples.app, name="examples")
+    app.add_typer(team.review, name="review")
+    app.add_typer(team.app, name="team")
     for point in installed("text2sql.commands").values():
         app.add_typer(point.load(), name=point.name)
     return app

@@ -36,4 +36,5 @@ QueryLog = Annotated[Path | None, Option("--query-log", help="Past queries: SQL 
 RunnerName = Annotated[str | None, Option("--runner", metavar="local|celery", help="With celery, workers do the runs.")]
 Broker = Annotated[str | None, Option("--broker", metavar="URL", help="Redis, for Celery. Or set TEXT2SQL_BROKER.")]
 Flows = Annotated[Path | None, Option("--flows", help="A .py or .json flow of your own, or a folder of them.")]
+UserName = Annotated[str | None, Option("--user", help="Act under the roles of this user of agent.yml.")]
 Trace = Annotated[bool, Option("--trace", help="Show each step, with its prompts and replies.")]

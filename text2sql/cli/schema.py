@@ -1,17 +1,15 @@
 """`schema`: the tables of a database, and how each file was read."""
 
-from text2sql.cli.options import AsFormat, ConfigFile, Db, Format
+from text2sql.cli.options import AsFormat, ConfigFile, Db, Format, UserName
 
 
-def schema(db: Db = None, config: ConfigFile = None, output: AsFormat = Format.text) -> None:
+def schema(db: Db = None, config: ConfigFile = None, user: UserName = None, output: AsFormat = Format.text) -> None:
     """Show the tables, how each file was read, and what was left out or guessed."""
+    from text2sql import Text2SQL
     from text2sql.cli.terminal import print_json, say
-    from text2sql.config.file import find_config
-    from text2sql.config.namespaces import open_named
-    from text2sql.source.view import View
     from text2sql.sql.describe import describe
 
-    view = View(open_named(db, find_config(config)))
+    view = Text2SQL(db, config=config, user=user).view
     catalog, readings = view.catalog, view.source.database.readings
     if output is Format.json:
         tables = [

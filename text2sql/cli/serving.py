@@ -26,6 +26,7 @@ from text2sql.cli.options import (
     PlanName,
     QueryLog,
     RunnerName,
+    UserName,
 )
 from text2sql.errors import ConfigError
 
@@ -73,10 +74,14 @@ def serve(
     _limit_heaps()
     file = find_config(config)
     settings = _settings(file, token=token, flows=flows)
-    if not is_loopback(host) and not settings.token:
-        raise ConfigError(f"Others could reach {host}, so the server needs a token. Set TEXT2SQL_TOKEN.")
+    if not is_loopback(host) and not (settings.token or file.has_accounts):
+        raise ConfigError(f"Others could reach {host}, so the server needs a token or users. Set TEXT2SQL_TOKEN.")
     elsewhere = choose_runner(runner, file, broker)
     service = Service(Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log), elsewhere)
+    service.team.check_secrets()
+    if file.has_accounts:
+        service.team_store.audit.check()
+    _warn_of_twin(db, file)
     dags = load_flows(settings.flows)
     for dag in dags:
         dag.runner = dag.runner or elsewhere
@@ -87,7 +92,7 @@ def serve(
     say(f"Serving {', '.join(list(service.databases)[:10])} at http://{address}. Ctrl-C stops it.", stderr=True)
     options = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=SECONDS_TO_FINISH)
     gc.freeze()  # Or each full collection walks every module again.
-    with nullcontext() if elsewhere else reading_ahead(service.agent()):
+    with nullcontext() if elsewhere else reading_ahead(service.first):
         uvicorn.Server(options).run([listening])
 
 
@@ -102,13 +107,20 @@ def mcp(
     examples: Examples = None,
     dbt: Dbt = None,
     query_log: QueryLog = None,
+    user: UserName = None,
 ) -> None:
     """Serve tools to a coding assistant, by the Model Context Protocol on standard input and output."""
+    from text2sql.base.identity import acting_as
+    from text2sql.config.file import find_config
     from text2sql.config.setup import Setup
     from text2sql.server.mcp import mcp_server
     from text2sql.server.service import Service
 
-    mcp_server(Service(Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log))).run("stdio")
+    _warn_of_twin(db, find_config(config))
+    service = Service(Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log))
+    with acting_as(user):
+        _ = service.default  # It raises if there is no such user, or nothing for them.
+        mcp_server(service).run("stdio")
 
 
 def worker(
@@ -135,11 +147,25 @@ def worker(
 
 def _settings(file: Config, **flags: Any) -> ServiceSettings:
     from text2sql.base.entries import Entry, validated
-    from text2sql.config.sections import ServiceSettings
+    from text2sql.config.sections import TEAM_KEYS, ServiceSettings
 
-    fields = {key: entry for key, entry in file.service.items() if key != "broker"}
+    fields = {key: entry for key, entry in file.service.items() if key not in ("broker", *TEAM_KEYS)}
     fields |= {key: Entry(str(value)) for key, value in flags.items() if value}
     return validated(ServiceSettings, fields, "service", Entry(None))
+
+
+def _warn_of_twin(db: str | None, file: Config) -> None:
+    from text2sql.cli.terminal import say
+    from text2sql.config.namespaces import namespaces_hiding
+
+    for name in namespaces_hiding(db, file):
+        who = "to admins" if file.has_accounts else "to every client"
+        cure = f"Use --db {name} to keep that."
+        say(
+            f"Warning: --db serves all of a database {who}, and the namespace {name} hides part of it. {cure}",
+            "yellow",
+            stderr=True,
+        )
 
 
 def _limit_heaps() -> None:

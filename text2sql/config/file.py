@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from text2sql.base.entries import UNSET, Entry, read_yaml
-from text2sql.base.files import data_dir, user_path
+from text2sql.base.files import data_dir, stamp, user_path
 from text2sql.base.imports import allow_imports_from
 from text2sql.config import datus
 from text2sql.config.registry import AGENT, installed_nodes, installed_plan_files, node_class
@@ -59,6 +59,8 @@ class Config:
     """A layer of settings: a file, a namespace, a plan's own `nodes`, or the caller's arguments."""
 
     file: Path | None = None
+    version: object = None
+    """The file's stamp when it was read."""
     target: Entry | None = None
     default_plan: Entry | None = None
     models: dict[str, Entry] = field(default_factory=dict)
@@ -73,6 +75,10 @@ class Config:
     runs: Fields = field(default_factory=dict)
     service: Fields = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)
+
+    @property
+    def has_accounts(self) -> bool:
+        return any(key in self.service for key in ("users", "oidc", "host_app"))
 
     @property
     def warnings(self) -> list[str]:
@@ -191,7 +197,7 @@ def _strategy(name: str, entry: Entry, known: Collection[str] | None) -> Strateg
 
 
 def read_config(path: Path, is_installed: bool = False) -> Config:
-    config = Config(path)
+    config = Config(path, stamp(path))
     documents = read_yaml(path)
     if len(documents) > 1:
         raise documents[1].error("a second YAML document starts here. Keep the configuration in one.")

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from text2sql import demo
 from text2sql.base.entries import Entry, validated
 from text2sql.base.files import user_path
 from text2sql.config.file import SERVER_KEYS, SOURCE_KEYS, Config, knowledge_layer
-from text2sql.db.connect import FILE_ENGINES, SEVERAL, URL, Location, locate, short_name
+from text2sql.db.connect import FILE_ENGINES, SEVERAL, URL, Location, locate, short_name, without_secrets
 from text2sql.db.options import FileSettings
 from text2sql.demo.warehouse import DBT_PROJECT, warehouse_files
 from text2sql.errors import ConfigError, nearest, suggest
@@ -143,6 +144,20 @@ def namespace_options(name: str | None, config: Config) -> Options:
         fields[key] = Entry(fields[key].items(), fields[key].file, fields[key].line)
     settings = validated(FileSettings, files.mapping("files"), f"{what}.files", files)
     return validated(Options, fields, what, entry).replace(files=settings)
+
+
+def namespaces_hiding(db: str | None, config: Config) -> list[str]:
+    """Those that keep something back of the very file or URL that `db` names."""
+    bare = [one for one in (db or "").split(SEVERAL) if one and not choose_namespace(one, config)[0]]
+    places = {without_secrets(locate(one)) for one in bare}
+    found = []
+    for name in config.namespaces if places else ():
+        with suppress(ConfigError):  # It is reported once the namespace is used.
+            options = namespace_options(name, config)
+            own = set(map(without_secrets, namespace_locations(name, config).values()))
+            if places & own and (options.allow or options.hide or not options.share_values):
+                found.append(name)
+    return found
 
 
 def namespace_locations(name: str, config: Config) -> dict[str, Location]:

@@ -96,9 +96,5 @@ def _location(db: str | Path | None, file: Config) -> Location:
     return f"{namespace}/{member}".rstrip("/") if namespace else locate(db or "")
 
 
-def source_of(db: str, file: Config) -> str:
-    return origin_of(Setup(db), file).source
-
-
 def _absolute(path: str | Path | None) -> str | None:
     return str(user_path(path).resolve()) if path else None

@@ -50,6 +50,7 @@ def json_schema() -> Json:
         **_object(sections | {"agent": _object(sections, _ref("plan"))}, _ref("plan")),
         "$defs": {
             **node_class(AGENT, Entry(None)).Settings.model_json_schema()["$defs"],
+            **ServiceSettings.model_json_schema()["$defs"],
             "nodes": _object(nodes | dict.fromkeys(datus.NODES, IGNORED)) | {"patternProperties": {import_path: {}}},
             "steps": {"type": "array", "minItems": 1, "items": {"anyOf": step}},
             "plan": {"anyOf": [_ref("steps"), plan | {"type": "object", "required": ["steps"]}]},

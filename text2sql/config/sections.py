@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import Field, SecretStr
 
 from text2sql.base.frozen import Frozen
+from text2sql.config.accounts import HostSettings, OidcSettings, RoleSettings, UserSettings
 
 
 class RunSettings(Frozen):
@@ -22,3 +23,16 @@ class ServiceSettings(Frozen):
     max_body: int = Field(2**20, ge=1, description="Bytes of a request. More get 413.")
     flows: Path | None = Field(None, description="A .py or .json flow, or a folder of them.")
     broker: SecretStr | None = Field(None, description="The URL of Redis, for Celery.")
+    public_url: str | None = Field(
+        None,
+        pattern=r"^https?://[\w.:\[\]-]+(/[\w./~-]*)?$",
+        description="Where people reach the server, with any path.",
+    )
+    users: dict[str, UserSettings] = Field({}, description="By name.")
+    roles: dict[str, RoleSettings] = Field({}, description="By name.")
+    oidc: OidcSettings | None = Field(None, description="Sign-in through a provider of OpenID Connect.")
+    host_app: HostSettings | None = Field(None, description="An application that signs tokens for its own users.")
+
+
+TEAM_KEYS = ("users", "roles", "oidc", "host_app")
+"""Those of `service` that `Team` reads, again whenever the file changes."""

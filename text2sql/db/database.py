@@ -26,7 +26,7 @@ from text2sql.errors import (
     Text2SQLError,
     UnreadableDatabase,
 )
-from text2sql.sql.access import Access
+from text2sql.sql.access import Access, Rights
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.describe import quote_table
 from text2sql.sql.guard import guard
@@ -39,6 +39,7 @@ UNAVAILABLE = re.compile(
     r"(?i)database is locked|server closed the connection|terminating connection|lost connection|has gone away"
     r"|connection (refused|reset|aborted)|failed to (connect|establish)|max retries exceeded"
 )
+WITHHELD = "The query failed on a row. The engine's message is withheld, since it may quote a row that you cannot see."
 
 Descriptions = Mapping[tuple[str, str], str]
 """Comments from outside the database, by table and column in lower case."""
@@ -119,17 +120,38 @@ class Database(ABC):
     def _stream(
         self, sql: str, timeout: float, cancelled: threading.Event | None, access: Access | None, max_rows: int | None
     ) -> Iterator[RowStream]:
-        sql = self.guard(sql, access)
-        with self._connection(timeout, cancelled) as connection:
-            self._admit(connection, sql, max_rows)
-            cursor = self._execute(connection, sql)
-            yield tuple(column[0] for column in cursor.description or ()), Fetcher(cursor.fetchmany, self.rows_at_once)
+        confined = self.guard(sql, access)
+        try:
+            with self._connection_for(access, timeout, cancelled) as connection:
+                self._admit(connection, confined, max_rows)
+                cursor = self._execute(connection, confined)
+                names = tuple(column[0] for column in cursor.description or ())
+                yield access.column_names(sql, names) if access else names, Fetcher(cursor.fetchmany, self.rows_at_once)
+        except QueryError as error:
+            if type(error) is not QueryError or not (access and access.errors_may_quote_other_rows):
+                raise
+            self.prepare(sql, timeout, access)  # An error that needs no row can be told.
+            raise QueryError(WITHHELD) from None
 
     def prepare(self, sql: str, timeout: float = DEFAULT_TIMEOUT, access: Access | None = None) -> None:
         """Has the engine compile a query without running it. Raises QueryError."""
         sql = self.guard(sql, access)
-        with self._connection(timeout, None) as connection:
+        with self._connection_for(access, timeout, None) as connection:
             self._prepare(connection, sql)
+
+    @contextmanager
+    def _connection_for(
+        self, access: Access | None, timeout: float, cancelled: threading.Event | None
+    ) -> Iterator[Any]:
+        try:
+            with self._connection(timeout, cancelled) as connection:
+                if access and access.rights.database_role:
+                    self._take_role(connection, access.rights)
+                yield connection
+        except QueryError as error:
+            if access is None:
+                raise
+            raise type(error)(access.told(str(error))) from None
 
     @contextmanager
     def _connection(self, timeout: float, cancelled: threading.Event | None) -> Iterator[Any]:
@@ -245,6 +267,10 @@ class Database(ABC):
 
     def _vet(self, tree: exp.Expr) -> None:  # noqa: B027
         """Raises QueryNotAllowed for what only this database can tell to be unsafe."""
+
+    def _take_role(self, connection: Any, rights: Rights) -> None:
+        """For the rest of this query, so that the engine's own row security holds too."""
+        raise ConfigError("`database_role` needs a namespace that is one PostgreSQL database.")
 
     def _admit(self, connection: Any, sql: str, max_rows: int | None) -> None:  # noqa: B027
         """Raises QueryNotAllowed if the query would cost too much."""

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 
 from text2sql.db.database import TableStats
 from text2sql.db.result import Result
-from text2sql.sql.catalog import Catalog
+from text2sql.sql.catalog import Catalog, Table
 
 T = TypeVar("T")
 
@@ -32,6 +32,9 @@ class DataReader(Protocol):
     @property
     def may_scan(self) -> bool:
         """If not, `query` raises ScanNotAllowed."""
+
+    def names_hidden(self, text: str, table: Table | None = None) -> bool:
+        """Whether a text has the name of something hidden: a column of `table`, or without one any table or column."""
 
     def table_stats(self) -> Mapping[str, TableStats]: ...
 

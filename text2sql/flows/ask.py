@@ -4,7 +4,7 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from text2sql.awel.threads import in_thread
 from text2sql.base.events import Event
 from text2sql.base.files import stamp
 from text2sql.config.origin import Origin
+from text2sql.errors import ConfigError
 from text2sql.run.stored import as_data
 from text2sql.store.records import SavedRun
 from text2sql.workers.asking import ADVICE
@@ -32,7 +33,11 @@ class _Ask(StreamifyAbsOperator[Json, Json]):
         arguments = Origin(**saved.origin).arguments(ADVICE, config=self.current_dag_context.variables.get("config"))
         version = arguments["config"] and stamp(Path(arguments["config"]))
         agent = await in_thread(_opened, json.dumps(arguments), version)
-        async with aclosing(events_then_answer(partial(agent.arun, saved))) as items:
+        agent = agent.as_user(saved.user)
+        if saved.user and agent.view.scope != saved.scope:
+            raise ConfigError("The worker's agent.yml gives this user other rights than the caller's does.")
+        # The caller keeps the limits and the audit trail.
+        async with aclosing(events_then_answer(lambda listener: agent.session(saved, listener).answer())) as items:
             async for item in items:
                 yield {"event": asdict(item)} if isinstance(item, Event) else {"answer": as_data(Answer, item)}
 

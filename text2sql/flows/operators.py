@@ -56,6 +56,7 @@ class Start(MapOperator[Question, State]):
         asked = Question.model_validate(given)
         task = new_task(asked.question, asked.evidence, asked.today or self._agent.view.calendar.today())
         session = self._agent.session(RunRequest(task=task, plan=self._plan))
+        await session.admit()
         await self.current_dag_context.save_to_share_data(SESSION, session, overwrite=True)
         return await session.first_state()
 
@@ -75,11 +76,11 @@ class Step(MapOperator[State, State]):
         plans = agent.resources.plans
         # The steps of one flow share a compiler, since the schema is linked for the roomiest of their models.
         compiler = _compilers.setdefault(self.dag or self, plans.compiler())
-        self._view, self._graph = agent.view, compiler.graph(plans.one_step(node, within, settings))
+        self._graph = compiler.graph(plans.one_step(node, within, settings))
 
     async def map(self, state: State) -> State:
         session: Session = await self.current_dag_context.get_from_share_data(SESSION)
-        return await session.run_graph(self._graph, state, self._view)
+        return await session.run_graph(self._graph, state, session.view)
 
 
 class Branch(MapOperator[State, State]):
@@ -101,4 +102,4 @@ class Finish(MapOperator[State, dict[str, Any]]):
 
     async def map(self, state: State) -> dict[str, Any]:
         session: Session = await self.current_dag_context.get_from_share_data(SESSION)
-        return session.answer_from(state).to_dict()
+        return (await session.put_on_record(session.answer_from(state))).to_dict()

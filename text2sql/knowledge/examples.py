@@ -26,6 +26,13 @@ HEADER = f"# Verified questions and their SQL, one YAML document each.\nversion:
 MIN_SIMILARITY = 0.3
 
 
+class Approval(Frozen):
+    by: str
+    at: str | dt.datetime
+    proposed_by: str = ""
+    proposal: str = ""
+
+
 class Example(Frozen):
     question: str = Field(min_length=1)
     sql: str = Field(min_length=1)
@@ -35,6 +42,7 @@ class Example(Frozen):
     verified_on: dt.date | None = None
     """The day that was "today" for its question."""
     withdrawn: bool = False
+    approved: Approval | None = None
 
     @property
     def key(self) -> tuple[str, str]:
@@ -134,10 +142,10 @@ def add_examples(path: Path, examples: Sequence[Example]) -> int:
     return len(new)
 
 
-def withdraw_example(path: Path, question: str, evidence: str, sql: str) -> bool:
+def withdraw_example(path: Path, question: str, evidence: str, sql: str, approval: Approval | None = None) -> bool:
     """That of this question, if it has this query. Says whether there was one."""
     found = [
         one for one in (read_examples(path) if path.exists() else ()) if one.key == question_key(question, evidence)
     ]
-    wrong = [one.replace(withdrawn=True) for one in found if one.sql == sql.strip()]
+    wrong = [one.replace(withdrawn=True, approved=approval) for one in found if one.sql == sql.strip()]
     return bool(wrong and add_examples(path, wrong))

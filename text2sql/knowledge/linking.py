@@ -47,7 +47,7 @@ def link_schema(db: DataReader, log: QueryLog | None, text: str, wishes: Wishes,
     if not (log and wishes.profiled):
         return linked
     nearest = log.nearest(text, MAX_PAST_QUERIES, {table.full_name for table in linked.tables})
-    return linked.replace(past_queries=tuple(query for query, _ in nearest))
+    return linked.replace(past_queries=tuple(log.shown(query) for query, _ in nearest))
 
 
 def _whole_schemas(catalog: Catalog) -> dict[Wishes, tuple[object, LinkedSchema]]:

@@ -1,7 +1,7 @@
 """A team's notes on a database: descriptions, synonyms, joins and standing rules."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from text2sql.base.appending import append_documents, locked
@@ -26,13 +26,14 @@ def choice_as_rule(question: str, answer: str) -> str:
     return f'To "{question}{ANSWERED}{answer}'
 
 
-def add_rule(path: Path, rule: str) -> None:
+def add_rule(path: Path, rule: str, approval: Mapping[str, str] | None = None) -> None:
+    document: dict[str, object] = {"rules": [rule.replace("${", "$ {")]}  # It is text, and names no variable.
     with locked(path):
-        append_documents(path, HEADER, [{"rules": [rule.replace("${", "$ {")]}])  # It is text, and names no variable.
+        append_documents(path, HEADER, [document | {"approved": approval} if approval else document])
 
 
 def _with_document(catalog: Catalog, document: Entry) -> Catalog:
-    root = document.mapping("the notes", ("version", "tables", "joins", "rules"))
+    root = document.mapping("the notes", ("version", "tables", "joins", "rules", "approved"))
     root.get("version", UNSET).check_version(FORMAT_VERSION)
     tables = {table.full_name: table for table in catalog}
     warnings: list[str] = []

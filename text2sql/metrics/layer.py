@@ -25,6 +25,7 @@ from text2sql.metrics.datus import modernize
 from text2sql.metrics.dimensions import name_dimensions
 from text2sql.metrics.files import definition_files, read_definitions
 from text2sql.metrics.gaps import Gaps
+from text2sql.metrics.hiding import HIDDEN, mark_hidden, usable
 from text2sql.metrics.kinds import describe_metrics
 from text2sql.metrics.manifest import GENERATED_SPINE, SCHEMA, build_manifest
 from text2sql.metrics.mysql import without_full_joins
@@ -53,12 +54,13 @@ class MetricLayer:
         project.apply(found, self._gaps)
         modernize(found, db.dialect)
         manifest = build_manifest(found, db.catalog, project)
+        self._hidden = mark_hidden(manifest, db, self._gaps)
         self._sources = manifest.sources
         self._labels = manifest.labels
         self._models = {model.name: model for model in manifest.content.semantic_models}
         for model in self._models.values():
             self._make_times_local(model, timezone)
-        self.metrics = describe_metrics(manifest.content)
+        self.metrics = usable(describe_metrics(manifest.content), manifest, self._hidden)
         self.coverage = Coverage(db, self._sources)
         try:
             with _compiling:
@@ -94,8 +96,13 @@ class MetricLayer:
                     set_filter=GroupByItemSetFilter.create(any_properties_allowlist=ENTITY_WITH_ANY_PROPERTIES),
                 ).annotated_specs
             entities = tuple(one for one in entities if one.element_type.name == "ENTITY")
-            self._dimensions[key] = name_dimensions(dimensions, entities, self._labels, {*GRAINS, *self.metrics})
+            named = name_dimensions(dimensions, entities, self._labels, {*GRAINS, *self.metrics})
+            self._dimensions[key] = {name: one for name, one in named.items() if not self._is_hidden(one)}
         return self._dimensions[key]
+
+    def _is_hidden(self, dimension: Dimension) -> bool:
+        source = self._sources.get(dimension.model)
+        return self._hidden in dimension.expression or (source is not None and source.problem == HIDDEN)
 
     def values(self, dimension: Dimension) -> tuple[str, ...]:
         """Its stored texts, within a bound on rows and time."""

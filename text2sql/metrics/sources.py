@@ -19,6 +19,8 @@ class ModelSource:
     query: str = ""
     problem: str = ""
     table: Table | None = None
+    missing: str = ""
+    """The name of the table that was not found."""
 
     @property
     def sql(self) -> str:
@@ -48,7 +50,7 @@ class Sources:
             return ModelSource(quote_table(table, self._catalog.dialect), table=table)
         hint = suggest(name.rpartition(".")[2], (table.full_name for table in self._catalog))
         problem = f"the table {name} of '{model.name}' is not in the database. {hint}"
-        return ModelSource("", problem=model.entry.at(problem))
+        return ModelSource("", problem=model.entry.at(problem), missing=name)
 
     def _resolve(self, named: str) -> tuple[str, Table | None]:
         """The name that was looked for, and its table. A table that is merely named like the dbt model will not do."""

@@ -7,6 +7,7 @@ from typing import Any, Self
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result
 from text2sql.run.remarks import Remarks
+from text2sql.sql.access.access import ECHOED_QUERY
 from text2sql.sql.mend import Repair
 from text2sql.sql.parse import fingerprint
 from text2sql.sql.query import Finding
@@ -23,7 +24,6 @@ SAFE_ERROR = re.compile(
     r"|unknown column|(binder|parser|catalog) error"
     r"|(column|relation|function|operator|missing from-clause|aggregate functions?) )"
 )
-ECHOED_QUERY = re.compile(r"(?s)\s*LINE \d+:.*")
 QUOTED = re.compile(r"'((?:[^']|'')*)'")
 EXAMPLE = "example"
 """The origin of an attempt that a verified example gave."""

@@ -215,7 +215,8 @@ class RunContext:
             raise ConfigError(f"`execute` takes an Attempt(sql=...), not {type(attempt).__name__}.")
         asked = asked or next((part.label for part in attempt.remarks.parts), "")
         start = self._start.replace(task=self._start.task.replace(question=asked), dates=()) if asked else self._start
-        return await run_attempt(attempt, start, self.view, self.run.budget)
+        self.run.executed.append(done := await run_attempt(attempt, start, self.view, self.run.budget))
+        return done
 
     async def execute_latest(self, state: State) -> State:
         """Runs the latest query if it has not run. Of several candidates, the first that works goes on."""

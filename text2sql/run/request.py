@@ -58,6 +58,8 @@ class RunRequest(Frozen):
     """A query to run as it is written, in place of a plan."""
     out: str | None = None
     """The folder for the answer's files."""
+    corrects: str = Field("", exclude_if=lambda id: not id)
+    """The run whose query the user has edited into this one."""
 
 
 def new_task(question: str, evidence: str, today: dt.date | str) -> Task:

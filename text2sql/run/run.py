@@ -6,6 +6,7 @@ from pathlib import Path
 from text2sql.base.events import Listener
 from text2sql.llm.budget import Budget
 from text2sql.llm.cache import ReplyCache
+from text2sql.run.attempt import Attempt
 from text2sql.run.journal import Journal
 from text2sql.run.step import StepRecord
 
@@ -25,3 +26,5 @@ class Run:
     """About its calls, whichever attempt wins."""
     scans: list[int] = field(default_factory=list)
     """The bytes of each query, on an engine that charges for them."""
+    executed: list[Attempt] = field(default_factory=list)
+    """Each query that a node or a tool has run, for the audit trail."""

@@ -36,6 +36,28 @@ class ChoiceBody(_Body):
     keep: bool = Field(False, description="Add the choice to the notes, so that nobody is asked again.")
 
 
+class ShareBody(_Body):
+    readers: list[str] = Field(
+        validation_alias=AliasChoices("with", "readers"), description="Users, `role:NAME`, or `*`. Empty ends it."
+    )
+
+
+class PreviewBody(_Body):
+    sql: str
+
+
+class RejectionBody(_Body):
+    reason: str = Field("", max_length=10_000)
+
+
+class ApprovalBody(RejectionBody):
+    """Each that is given replaces the proposal's."""
+
+    question: str = ""
+    sql: str = ""
+    note: str = Field("", max_length=10_000)
+
+
 class AnswerReply(BaseModel):
     """The manual lists the other fields."""
 

@@ -1,13 +1,21 @@
-"""What every request passes first: the Host header, the origin, the token, and the limit on concurrency."""
+"""What every request passes first: the Host header, the origin, the caller, and the limit on concurrency."""
 
-import hmac
 import ipaddress
-from collections.abc import Collection
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import HTTPConnection
+from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from text2sql.base.identity import acting_as
+from text2sql.config.sections import ServiceSettings
+from text2sql.errors import AccessDenied, Text2SQLError
+from text2sql.server.bodies import Json
+from text2sql.server.callers import Caller, NotSignedIn, caller_of
+from text2sql.server.service import Service
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
@@ -16,7 +24,8 @@ HEADERS = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-store",
 }
-HEALTH = "/api/v1/health"
+OPEN = ("/", "/api/v1/health", "/auth/login", "/auth/callback")
+MCP = "/mcp"
 
 
 def is_loopback(host: str) -> bool:
@@ -27,11 +36,14 @@ def is_loopback(host: str) -> bool:
 
 
 class Gate:
-    """`hosts` are allowed besides loopback. None allows any, which is safe only with a token."""
+    """An exposed server answers under any host name unless the settings list some. That is safe only with a token."""
 
-    def __init__(self, app: ASGIApp, hosts: Collection[str] | None, token: str | None, max_concurrent: int) -> None:
-        self._app, self._token, self._room = app, token, max_concurrent
-        self._hosts = None if hosts is None else set(map(_host_in, hosts))
+    def __init__(self, app: ASGIApp, service: Service, settings: ServiceSettings, is_exposed: bool) -> None:
+        self._app, self._service, self._room = app, service, settings.max_concurrent
+        self._token = settings.token.get_secret_value() if settings.token else None
+        hosts = [*settings.allowed_hosts, *filter(None, [settings.public_url])]
+        self._hosts = None if is_exposed and not settings.allowed_hosts else set(map(_host_in, hosts))
+        self._prefix = urlsplit(settings.public_url or "").path.rstrip("/")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -44,41 +56,78 @@ class Gate:
                     headers.setdefault(name, value)
             await send(message)
 
-        path = scope["path"]
-        is_work = path.startswith("/api/") and path != HEALTH
-        is_open = path in ("/", HEALTH) or path.startswith("/page/")
-        if refusal := self._refusal(Headers(scope=scope), is_open, is_work):
-            return await refusal(scope, receive, with_headers)
-        if not is_work:
-            return await self._app(scope, receive, with_headers)
-        self._room -= 1
+        if self._prefix and scope["path"] == self._prefix:  # The page's addresses are relative.
+            return await RedirectResponse(f"{self._prefix}/")(scope, receive, with_headers)
+        path = self._path_below_prefix(scope)
+        is_open = path in OPEN or path.startswith("/page/")
+        is_work = path.startswith(("/api/", MCP)) and not is_open
         try:
-            return await self._app(scope, receive, with_headers)
+            caller = await self._admit(HTTPConnection(scope), is_open, is_work)
+        except _Refusal as refusal:
+            return await refusal.response(scope, receive, with_headers)
+        scope.setdefault("state", {})["sign_in"] = caller.sign_in
+        self._room -= is_work
+        try:
+            with acting_as(caller.user):
+                return await self._app(scope, receive, with_headers)
         finally:
-            self._room += 1
+            self._room += is_work
 
-    def _refusal(self, headers: Headers, is_open: bool, is_work: bool) -> JSONResponse | None:
-        host, origin = _host_in(headers.get("host", "")), headers.get("origin")
+    def _path_below_prefix(self, scope: Scope) -> str:
+        """A proxy may have taken the prefix off, or not."""
+        path: str = scope["path"]
+        if self._prefix:
+            path = path.removeprefix(self._prefix) if path.startswith(f"{self._prefix}/") else path
+            scope.update(root_path=self._prefix, path=self._prefix + path)
+        return path
+
+    async def _admit(self, request: HTTPConnection, is_open: bool, is_work: bool) -> Caller:
+        host = _host_in(request.headers.get("host", ""))
         if self._hosts is not None and not is_loopback(host) and host not in self._hosts:
-            return _no(400, "This server does not answer under that host name. Add it to `service.allowed_hosts`.")
+            raise _Refusal(400, "This server does not answer under that host name. Add it to `service.allowed_hosts`.")
+        if is_open:
+            return Caller(None)
+        try:
+            team = self._service.team
+            if not (self._token or team.has_accounts) and self._is_from_another_site(request.headers):
+                raise _Refusal(403, "Another site's page may not use this server.")
+            caller = await caller_of(request, team, self._token, lambda: self._service.team_store)
+        except NotSignedIn as error:
+            raise _Refusal(401, str(error), {"WWW-Authenticate": "Bearer"}, sign_in=bool(team.oidc)) from None
+        except Text2SQLError as error:
+            raise _Refusal(403 if isinstance(error, AccessDenied) else 503, str(error)) from None
+        if is_work and self._room <= 0:
+            raise _Refusal(429, "The server is busy with other questions. Try again in a moment.", {"Retry-After": "1"})
+        return caller
+
+    def _is_from_another_site(self, headers: Headers) -> bool:
+        origin = headers.get("origin")
         is_ours = (
             origin is None
             or origin.partition("://")[2] == headers.get("host")
             or _host_in(origin) in (self._hosts or ())
         )
-        if not is_open and not self._token and (not is_ours or headers.get("sec-fetch-site") == "cross-site"):
-            return _no(403, "Another site's page may not use this server.")
-        scheme, _, given = headers.get("authorization", "").partition(" ")
-        is_known = scheme.lower() == "bearer" and hmac.compare_digest(
-            given.strip().encode(), (self._token or "").encode()
-        )
-        if self._token and not is_open and not is_known:
-            return _no(
-                401, "This server needs its token, as `Authorization: Bearer TOKEN`.", **{"WWW-Authenticate": "Bearer"}
-            )
-        if is_work and self._room <= 0:
-            return _no(429, "The server is busy with other questions. Try again in a moment.", **{"Retry-After": "1"})
-        return None
+        return not is_ours or headers.get("sec-fetch-site") == "cross-site"
+
+
+class HostPages(CORSMiddleware):
+    """Lets the pages of `service.host_app` call the server, with a token and never with a cookie."""
+
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        headers = ["Authorization", "Content-Type"]
+        super().__init__(app, (), ["*"], headers, expose_headers=["Retry-After", "Content-Disposition"])
+        self._service = service
+
+    def is_allowed_origin(self, origin: str) -> bool:
+        with suppress(Text2SQLError):
+            host_app = self._service.team.host_app
+            return host_app is not None and origin in (one.rstrip("/") for one in host_app.origins)
+        return False
+
+
+class _Refusal(Exception):
+    def __init__(self, status: int, detail: str, headers: dict[str, str] | None = None, **more: object) -> None:
+        self.response = Json({"detail": detail, **more}, status, headers)
 
 
 def _host_in(text: str) -> str:
@@ -86,7 +135,3 @@ def _host_in(text: str) -> str:
         return urlsplit(text if "//" in text else f"//{text}").hostname or ""
     except ValueError:
         return ""
-
-
-def _no(status: int, detail: str, **headers: str) -> JSONResponse:
-    return JSONResponse({"detail": detail}, status, headers)

@@ -7,11 +7,13 @@ from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
 from mcp.types import ToolAnnotations
 
 from text2sql.answer.answer import Answer
 from text2sql.awel.threads import applied, in_thread
-from text2sql.errors import ConfigError, Text2SQLError, suggest
+from text2sql.errors import AccessDenied, ConfigError, Text2SQLError, suggest
 from text2sql.run.request import read_day
 from text2sql.server.service import Service
 from text2sql.sql.describe import dialect_name
@@ -24,9 +26,12 @@ IN_WORDS = ("restated", "explanation", "assumptions", "clarify", "text", "from_e
 
 
 def mcp_server(service: Service) -> MCPServer:
+    names = f", one of: {', '.join(service.databases)}. The first is the default"
+    if service.config.has_accounts:  # The text is the same for every user.
+        names = ", by default the first database that you may use"
     instructions = (
         "Read-only access to databases. To write SQL yourself: find_tables, describe_table, check_sql, run_sql. "
-        f"Each tool takes `db`, one of: {', '.join(service.databases)}. The first is the default."
+        f"Each tool takes `db`{names}."
     )
     server = MCPServer("text2sql", version=version("text2sql"), instructions=instructions, log_level="WARNING")
 
@@ -36,6 +41,8 @@ def mcp_server(service: Service) -> MCPServer:
             try:
                 return await applied(lambda: function(**arguments))
             except Text2SQLError as error:  # The SDK withholds the message of any other kind.
+                if isinstance(error, AccessDenied):
+                    await in_thread(service.note_refusal, error)
                 raise ToolError(str(error)) from error
 
         server.add_tool(reporting, annotations=ToolAnnotations(read_only_hint=is_read_only, destructive_hint=False))
@@ -48,7 +55,7 @@ def mcp_server(service: Service) -> MCPServer:
         return _shown(await service.answer(agent, agent.request(question, evidence=evidence, follows=earlier)))
 
     async def choose(run_id: str, option: int, keep: bool = False) -> Json:
-        """Takes an option, counted from 1, of an answer's `clarify`. With `keep` the choice joins the team's notes."""
+        """Takes an option, counted from 1, of an answer's `clarify`. `keep` offers it for the team's notes."""
         return _shown(await service.choose(run_id, option, keep))
 
     tool(choose, is_read_only=False)
@@ -79,7 +86,7 @@ def mcp_server(service: Service) -> MCPServer:
     @tool
     async def run_sql(sql: str, db: str | None = None) -> Json:
         """Runs one SELECT as it is written. Anything that could write is refused."""
-        return _shown(await service.agent(db).asql(sql))
+        return _shown(await (await in_thread(service.agent, db)).asql(sql))
 
     @tool
     async def query_metric(
@@ -95,7 +102,7 @@ def mcp_server(service: Service) -> MCPServer:
         `group_by` has dimensions, or day, week, month, quarter or year. `where` is an SQL condition on dimensions.
         `dates` is a phrase, such as "last quarter" or "from 2025-01-01 to 2025-03-31".
         """
-        agent = service.agent(db)
+        agent = await in_thread(service.agent, db)
         defined, calendar = await in_thread(agent.view.metrics), agent.view.calendar
         if not metrics:
             return {"metrics": await in_thread(defined.describe)}
@@ -104,6 +111,18 @@ def mcp_server(service: Service) -> MCPServer:
         return _shown(await agent.asql(sql))
 
     return server
+
+
+def over_http(service: Service, max_body: int) -> StreamableHTTPSessionManager:
+    """It keeps no session, so each call runs for its own sender, on any server. The gate has checked the host."""
+    server = mcp_server(service)
+    server.streamable_http_app(
+        json_response=True,
+        stateless_http=True,
+        max_request_body_size=max_body,
+        transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+    )
+    return server.session_manager
 
 
 def _shown(answer: Answer) -> Json:

@@ -13,7 +13,7 @@ from text2sql.db.options import DatabaseOptions
 from text2sql.errors import ConfigError
 from text2sql.knowledge.dbt import project_version, read_project, with_dbt
 from text2sql.knowledge.log.facts import with_log
-from text2sql.knowledge.log.log import QueryLog
+from text2sql.knowledge.log.log import MayShow, QueryLog
 from text2sql.knowledge.notes import with_notes
 from text2sql.source.settings import Options, SourceSettings
 from text2sql.sql.catalog import Catalog
@@ -48,13 +48,15 @@ class DataSource:
     def log_path(self) -> Path | None:
         return self.options.query_log or (self.history_path if self.history_path.exists() else None)
 
-    def with_knowledge(self, catalog: Catalog, listener: Listener) -> tuple[Catalog, QueryLog | None]:
+    def with_knowledge(
+        self, catalog: Catalog, listener: Listener, may_show: MayShow | None = None
+    ) -> tuple[Catalog, QueryLog | None]:
         """The part of the catalog that a caller may see, with dbt, the log, and last the notes, which so win."""
         log = None
         if self.options.dbt:
             catalog = with_dbt(catalog, read_project(self.options.dbt))
         if path := self.log_path:
-            log = QueryLog(path, catalog, listener)
+            log = QueryLog(path, catalog, listener, may_show)
             catalog = with_log(catalog, log.summary)
         for notes in self.notes_paths:
             catalog = with_notes(catalog, notes)

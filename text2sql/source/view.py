@@ -1,10 +1,12 @@
 """What one caller may see of a data source. Nodes, tools and front ends reach data through nothing else."""
 
 import datetime as dt
+import hashlib
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
+from functools import cached_property
 from typing import Self, TypeVar, cast
 
 from text2sql.base.events import Listener, ignore
@@ -33,7 +35,7 @@ from text2sql.source.settings import Policy, QuerySettings, SourceSettings
 from text2sql.source.source import DataSource
 from text2sql.source.visible import Visible
 from text2sql.source.withholding import without_values
-from text2sql.sql.access import Access
+from text2sql.sql.access import Access, Rights
 from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.describe import describe
 
@@ -51,11 +53,11 @@ class View:
     A method that reads the database or a file blocks. In a node, call it with `in_thread`.
     """
 
-    def __init__(self, source: DataSource, policy: Policy | None = None) -> None:
-        """The policy is by default that of the source's namespace."""
+    def __init__(self, source: DataSource, policy: Policy | None = None, rights: Rights | None = None) -> None:
+        """The policy is by default that of the source's namespace. A user's rights narrow it further."""
         self.source = source
-        self._policy = policy or source.options
-        self._visible = Visible(source, self._policy)
+        self._policy, self.rights = policy or source.options, rights
+        self._visible = Visible(source, self._policy, rights)
 
     def with_settings(self, settings: SourceSettings) -> Self:
         """The same view, caches and all, at a place in a plan that has its own settings."""
@@ -96,7 +98,37 @@ class View:
 
     @property
     def shares_values(self) -> bool:
-        return self._policy.share_values
+        return self._policy.share_values and (self.rights is None or self.rights.share_values)
+
+    @cached_property
+    def scope(self) -> str:
+        """The same for views that show the same tables, columns and rows. Empty if nothing is kept back."""
+        if not self._visible.hides_anything:
+            return ""
+        return hashlib.sha256(ascii((self._policy.allow, self._policy.hide, self.rights)).encode()).hexdigest()[:32]
+
+    @property
+    def limits_rows(self) -> bool:
+        access = self._access()
+        return bool(access and access.limits_rows)
+
+    def is_limited(self, table: Table) -> bool:
+        """Whether it may have rows that the caller cannot see. It goes by the catalog as last read."""
+        access = self._visible.last_read().access
+        return bool(access and access.is_limited(table))
+
+    def names_hidden(self, text: str, table: Table | None = None) -> bool:
+        """Whether a text has the name of something hidden: a column of `table`, or without one any table or column."""
+        access = self._access()
+        return access is not None and access.names_hidden(text, table)
+
+    def may_show(self, sql: str, said: str = "") -> bool:
+        """Whether someone else's query names nothing hidden, and quotes no row that is not the caller's.
+
+        `said` is a text that the caller is shown anyway.
+        """
+        quoting = self._visible.current().quoting
+        return quoting is None or quoting.may_show(sql, said)
 
     def for_prompt(self, item: T) -> T:
         """The one filter before any prompt: `item` without cell values, if those are kept from models."""
@@ -104,9 +136,9 @@ class View:
 
     @property
     def identity(self) -> object:
-        return self.source.database.identity, self.source.options.replace(
-            **self._policy.model_dump(include=set(Policy.model_fields))
-        )
+        options = self.source.options.replace(**self._policy.model_dump(include=set(Policy.model_fields)))
+        shared = self.source.database.identity, options
+        return (*shared, self.rights) if self.rights else shared
 
     def cached(self, catalog: Catalog, make: Callable[[Catalog], T]) -> T:
         """What `make` gives for the catalog. It is made once, and again when the catalog has changed."""
@@ -128,7 +160,14 @@ class View:
         return not source.database.is_billed or source.options.allow_scans or Profile.of(self).was_learnt
 
     def table_stats(self) -> Mapping[str, TableStats]:
-        return self._visible.last_read().data.stats
+        """The size of a whole table is not the caller's to know, and a rule may depend on any other table."""
+        snapshot = self._visible.last_read()
+        stats = snapshot.data.stats
+        limited = [table.full_name for table in snapshot.catalog if self.is_limited(table)] if self.rights else []
+        if not limited:
+            return stats
+        of_all = hashlib.sha256(ascii(sorted((name, one.stamp) for name, one in stats.items())).encode()).hexdigest()
+        return {**stats, **dict.fromkeys(limited, TableStats(None, of_all))}
 
     # Queries. Each passes the guard, is kept to what may be seen, and raises QueryError.
 
@@ -232,8 +271,16 @@ class View:
         return dates_in_question(text, today, self.calendar)
 
     def examples(self) -> Examples:
+        """Those that the caller may be shown."""
         path = self.source.settings.examples
-        return Examples(read_examples(path) if path and path.exists() else [])
+        examples = read_examples(path) if path and path.exists() else []
+        if not (examples and self._visible.hides_anything):
+            return Examples(examples)
+        known = self.cached(self.catalog, _shown_queries)
+        if new := {one.sql for one in examples} - known.keys():
+            with self.kept_open():
+                known |= {sql: self.may_show(sql) for sql in new}
+        return Examples(one for one in examples if known[one.sql])
 
     def reuse_example(self, question: str, evidence: str, today: dt.date) -> Reused | None:
         """A verified query for this question, if an example differs from it in no more than its parameters."""
@@ -276,4 +323,8 @@ class View:
 
 
 def _accepted_queries(catalog: Catalog) -> dict[str, bool]:
+    return {}
+
+
+def _shown_queries(catalog: Catalog) -> dict[str, bool]:
     return {}

@@ -86,6 +86,11 @@ class Table(_Described):
     ddl: str = ""
     definition: str = ""
     """A server's text of a view."""
+    ancestors: tuple[str, ...] = Field((), exclude=True, repr=False)
+    """By PostgreSQL's INHERITS, the tables through which its rows can be read too."""
+    descendants: tuple[str, ...] = Field((), exclude=True, repr=False)
+    reads_indirectly: tuple[str, ...] = Field((), exclude=True, repr=False)
+    """Of a view: the tables whose rows it gets by way of one that is not in the catalog, such as a partition."""
     columns_left_out: int = 0
     facts: tuple[Fact, ...] = ()
     shows_facts: bool = True
@@ -111,6 +116,11 @@ class Table(_Described):
     def all_facts(self) -> list[Fact]:
         """Its own and its columns'."""
         return [*self.facts, *(fact for column in self.columns for fact in column.facts)]
+
+    @property
+    def all_names(self) -> list[str]:
+        """Its own and its columns'."""
+        return [self.name, *(column.name for column in self.columns)]
 
     def keeping_facts(self, keep: Callable[[Fact], bool]) -> "Table":
         columns = tuple(

@@ -14,6 +14,35 @@ MIGRATIONS = {
         " kind TEXT NOT NULL, data TEXT NOT NULL)",
         "CREATE INDEX text2sql_entries_run ON text2sql_entries (run_id)",
     ),
+    2: (
+        "ALTER TABLE text2sql_runs ADD COLUMN owner TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE text2sql_runs ADD COLUMN readers TEXT NOT NULL DEFAULT ''",
+        "CREATE INDEX text2sql_runs_owner ON text2sql_runs (owner, created)",
+        "CREATE TABLE text2sql_sessions (id TEXT PRIMARY KEY, expires TEXT NOT NULL, data TEXT NOT NULL)",
+        "CREATE TABLE text2sql_proposals (id TEXT PRIMARY KEY, created TEXT NOT NULL, db TEXT NOT NULL,"
+        " status TEXT NOT NULL, decided TEXT NOT NULL, topic TEXT NOT NULL, data TEXT NOT NULL)",
+        "CREATE INDEX text2sql_proposals_status ON text2sql_proposals (db, status, decided)",
+        "CREATE TABLE text2sql_audit (id TEXT PRIMARY KEY, created TEXT NOT NULL, who TEXT NOT NULL,"
+        " roles TEXT NOT NULL, kind TEXT NOT NULL, status TEXT NOT NULL, tokens BIGINT NOT NULL,"
+        " cost DOUBLE PRECISION, data TEXT NOT NULL)",
+        "CREATE INDEX text2sql_audit_created ON text2sql_audit (created)",
+        "CREATE INDEX text2sql_audit_who ON text2sql_audit (who, created)",
+        "CREATE TABLE text2sql_admitted (id TEXT PRIMARY KEY, created TEXT NOT NULL, who TEXT NOT NULL,"
+        " roles TEXT NOT NULL)",
+    ),
+}
+BY_ENGINE = {
+    (2, "sqlite"): tuple(
+        f"CREATE TRIGGER text2sql_audit_no_{change} BEFORE {change} ON text2sql_audit"
+        " BEGIN SELECT RAISE(ABORT, 'The audit trail is append-only.'); END"
+        for change in ("update", "delete")
+    ),
+    (2, "postgresql"): (
+        "CREATE FUNCTION text2sql_refuse_change() RETURNS trigger LANGUAGE plpgsql"
+        " AS $$BEGIN RAISE EXCEPTION 'The audit trail is append-only.'; END$$",
+        "CREATE TRIGGER text2sql_audit_no_change BEFORE UPDATE OR DELETE OR TRUNCATE ON text2sql_audit"
+        " FOR EACH STATEMENT EXECUTE FUNCTION text2sql_refuse_change()",
+    ),
 }
 LOCK = 0x7432_7371
 
@@ -22,12 +51,20 @@ def migrate(connection: Connection) -> None:
     """In one transaction, and one process at a time."""
     if _version(connection) == max(MIGRATIONS):
         return
-    is_sqlite = connection.dialect.name == "sqlite"
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else f"SELECT pg_advisory_xact_lock({LOCK})")
+    take_turn(connection)
     connection.exec_driver_sql("CREATE TABLE IF NOT EXISTS text2sql_migrations (version INTEGER PRIMARY KEY)")
     for number in range(_version(connection) + 1, max(MIGRATIONS) + 1):
-        for statement in (*MIGRATIONS[number], f"INSERT INTO text2sql_migrations VALUES ({number})"):
+        own = BY_ENGINE.get((number, connection.dialect.name), ())
+        for statement in (*MIGRATIONS[number], *own, f"INSERT INTO text2sql_migrations VALUES ({number})"):
             connection.exec_driver_sql(statement)
+
+
+def take_turn(connection: Connection) -> None:
+    """Until its transaction ends, every other process that calls this waits."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({LOCK})")
+    elif not getattr(connection.connection.driver_connection, "in_transaction", False):  # A write has the lock already.
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
 def _version(connection: Connection) -> int:

@@ -3,6 +3,7 @@
 import re
 import time
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache
 
 from text2sql.answer.answer import Answer
@@ -16,14 +17,15 @@ from text2sql.run.step import StepRecord
 from text2sql.run.stored import as_data, from_data
 from text2sql.store.records import (
     JOURNAL_FIELDS,
-    RUN_FIELDS,
     JournalRow,
     JournalRowAdapter,
-    RunAdapter,
+    R,
+    RecordAdapter,
     SavedRun,
     timestamp,
 )
-from text2sql.store.storage import QuerySpec, StorageError
+from text2sql.store.storage import QuerySpec, StorageError, StorageInterface
+from text2sql.store.team import Proposal, SignIn
 from text2sql.store.writer import Writer
 
 SECONDS_BETWEEN_PRUNINGS = 3600
@@ -35,10 +37,15 @@ class UnknownRun(ConfigError):
 
 class RunStore:
     def __init__(self, location: Location, keep_days: float | None = None) -> None:
+        from text2sql.store.audit import AuditTrail
         from text2sql.store.tables import SQLAlchemyStorage, StoreDatabase
 
+        def table(name: str, kind: type[R]) -> StorageInterface[R]:
+            return SQLAlchemyStorage(self._db, f"text2sql_{name}", [*kind.fields, *kind.derived], RecordAdapter(kind))
+
         self._db = StoreDatabase(location)
-        self.runs = SQLAlchemyStorage(self._db, "text2sql_runs", RUN_FIELDS, RunAdapter())
+        self.runs, self.proposals = table("runs", SavedRun), table("proposals", Proposal)
+        self.sign_ins, self.audit = table("sessions", SignIn), AuditTrail(self._db)
         self.journal = SQLAlchemyStorage(self._db, "text2sql_entries", JOURNAL_FIELDS, JournalRowAdapter())
         self.writer = Writer(self.transaction)
         self._keep_days = keep_days
@@ -81,9 +88,9 @@ class RunStore:
         rows = self.journal.query(QuerySpec({"run_id": id, "kind": "step"}))
         return sorted((from_data(StepRecord, row.data["step"]) for row in rows), key=lambda step: step.started)
 
-    def latest(self, limit: int, offset: int = 0, sources: list[str] | None = None) -> tuple[list[SavedRun], int]:
+    def latest(self, limit: int, offset: int = 0, among: QuerySpec | None = None) -> tuple[list[SavedRun], int]:
         """With how many there are in all."""
-        spec = QuerySpec({} if sources is None else {"source": sources}, limit, offset, newest_first="created")
+        spec = replace(among or QuerySpec(), limit=limit, offset=offset, newest_first="created")
         return self.runs.query(spec), self.runs.count(spec)
 
     def delete_older(self, days: float) -> int:

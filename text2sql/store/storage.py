@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -25,6 +25,9 @@ class QuerySpec:
     """A field is less than this value."""
     newest_first: str | None = None
     """The field to order by."""
+    above: Mapping[str, Any] = field(default_factory=dict)
+    containing: Sequence[tuple[str, Sequence[str]]] = ()
+    """For each pair, the field has one of these texts in it."""
 
 
 class JsonSerializer:
@@ -55,8 +58,8 @@ class StorageInterface(ABC, Generic[T]):
         """Its identifier must be new."""
 
     @abstractmethod
-    def update(self, item: T) -> None:
-        """Its identifier must be there."""
+    def update(self, item: T, **expected: str) -> bool:
+        """Says whether its identifier was there, with these values in its fields."""
 
     @abstractmethod
     def upsert(self, item: T) -> None: ...

@@ -82,16 +82,15 @@ class SQLAlchemyStorage(StorageInterface[T]):
         self._upsert = insert.on_conflict_do_update(
             index_elements=["id"], set_={k: insert.excluded[k] for k in (*fields, "data")}
         )
-        self._update = self._table.update().where(self._table.c.id == sa.bindparam("wanted"))
 
     def save(self, item: T) -> None:
         if not self._write(self._save, row := self._row(item)):
             raise StorageError(f"'{row['id']}' is already saved.")
 
-    def update(self, item: T) -> None:
+    def update(self, item: T, **expected: str) -> bool:
         row = self._row(item)
-        if not self._write(self._update, row | {"wanted": row["id"]}):
-            raise StorageError(f"'{row['id']}' is not saved, so it cannot be updated.")
+        conditions = self._conditions(QuerySpec({"id": row["id"], **expected}))
+        return bool(self._write(self._table.update().where(*conditions).values(row), {}))
 
     def upsert(self, item: T) -> None:
         self._write(self._upsert, self._row(item))
@@ -128,4 +127,14 @@ class SQLAlchemyStorage(StorageInterface[T]):
     def _conditions(self, spec: QuerySpec) -> list[Any]:
         columns = self._table.c
         equal = [columns[k].in_(v) if isinstance(v, list) else columns[k] == v for k, v in spec.conditions.items()]
-        return equal + [columns[name] < value for name, value in spec.below.items()]
+        return [
+            *equal,
+            *(columns[name] < value for name, value in spec.below.items()),
+            *(columns[name] > value for name, value in spec.above.items()),
+            *(sa.or_(*(self._has(columns[name], text) for text in texts)) for name, texts in spec.containing),
+        ]
+
+    def _has(self, column: Any, text: str) -> Any:
+        """SQLite's LIKE would take `Ana` for `ana`."""
+        position = sa.func.instr if self._db.engine.dialect.name == "sqlite" else sa.func.strpos
+        return position(column, text) > 0

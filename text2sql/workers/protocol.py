@@ -15,7 +15,8 @@ from celery import Celery
 from text2sql.errors import ConfigError
 from text2sql.llm.failures import redact
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""A call for a user has this one, so that a worker which knows no users refuses it. Any other call has 1."""
 QUEUE = "text2sql"
 TASK = "text2sql.execute"
 ANY_WORKER = "text2sql:workers"

@@ -16,7 +16,8 @@ from pydantic_core import PydanticSerializationError, to_jsonable_python
 from text2sql.awel import SKIP_DATA, BaseOperator, DAGContext, DAGError, WorkflowRunner
 from text2sql.awel.context import Variables
 from text2sql.awel.threads import in_thread
-from text2sql.errors import ConfigError, Text2SQLError
+from text2sql.base.identity import acting_user
+from text2sql.errors import AccessDenied, ConfigError, LimitReached, Text2SQLError
 from text2sql.workers import protocol
 from text2sql.workers.data import packed
 from text2sql.workers.protocol import ANY_WORKER, BEAT_SECONDS, LEASE_SECONDS, QUEUE, RedisKeys
@@ -49,7 +50,9 @@ class CeleryRunner(WorkflowRunner):
             raise DAGError(f"'{node}' is in no DAG, so no worker can know it.")
         context = DAGContext(call_data, dag_variables, streaming_call)
         place = list(node.dag.node_map.values()).index(node)
-        message = {"version": protocol.FORMAT_VERSION, "dag": node.dag.dag_id, "node": node.node_name or place}
+        message: dict[str, Any] = {"version": 1, "dag": node.dag.dag_id, "node": node.node_name or place}
+        if user := acting_user.get():
+            message |= {"version": protocol.FORMAT_VERSION, "user": to_jsonable_python(user)}
         try:
             message |= to_jsonable_python({"variables": context.variables, "stream": streaming_call})
             message |= packed(node.dag, call_data)
@@ -72,7 +75,7 @@ class CeleryRunner(WorkflowRunner):
                     async with aclosing(self._replies(client, message)) as replies:
                         async for reply in replies:
                             if "error" in reply:
-                                raise (ConfigError if reply["is_mistake"] else WorkerError)(reply["error"])
+                                raise _error_in(reply)
                             if not has_begun:
                                 has_begun = True
                                 yield None
@@ -109,6 +112,14 @@ class CeleryRunner(WorkflowRunner):
             beating.cancel()
             with suppress(redis.RedisError):
                 await client.delete(keys.wanted, keys.replies)
+
+
+def _error_in(reply: dict[str, Any]) -> Text2SQLError:
+    if reply.get("seconds_to_wait") is not None:
+        return LimitReached(reply["error"], reply["seconds_to_wait"])
+    if reply.get("is_denied"):
+        return AccessDenied(reply["error"])
+    return ConfigError(reply["error"]) if reply["is_mistake"] else WorkerError(reply["error"])
 
 
 class _Given:

@@ -15,8 +15,9 @@ from pydantic_core import to_jsonable_python
 from text2sql.awel import DAG, SKIP_DATA, BaseOperator, DefaultWorkflowRunner
 from text2sql.awel.context import Variables
 from text2sql.awel.streams import StreamCall, is_stream
+from text2sql.base.identity import User, acting_user
 from text2sql.base.imports import installed
-from text2sql.errors import ConfigError, Text2SQLError
+from text2sql.errors import AccessDenied, ConfigError, LimitReached, Text2SQLError
 from text2sql.llm.failures import redact
 from text2sql.workers import protocol
 from text2sql.workers.data import unpacked
@@ -89,6 +90,8 @@ class Worker:
             return [item async for item in value] if is_stream(value) and not message["stream"] else value
 
         try:
+            user = message.get("user")
+            acting_user.set(User(**user) if isinstance(user, dict) else user)  # This task has a context of its own.
             async with aclosing(StreamCall[Any](output)) as items:
                 async for item in items:
                     reply(item=item, is_skipped=item is SKIP_DATA)
@@ -96,7 +99,12 @@ class Worker:
         except Exception as error:  # It is the caller's to report.
             said = str(error) if isinstance(error, Text2SQLError) else f"{type(error).__name__}: {error}"
             with suppress(redis.RedisError):
-                reply(error=redact(f"On the worker: {said}"), is_mistake=isinstance(error, ConfigError))
+                reply(
+                    error=redact(f"On the worker: {said}"),
+                    is_mistake=isinstance(error, ConfigError),
+                    is_denied=isinstance(error, AccessDenied),
+                    seconds_to_wait=error.seconds_to_wait if isinstance(error, LimitReached) else None,
+                )
 
     def _node(self, message: Mapping[str, Any]) -> BaseOperator[Any]:
         if message["version"] > protocol.FORMAT_VERSION:

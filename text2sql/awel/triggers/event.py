@@ -1,14 +1,22 @@
 import asyncio
 from collections.abc import AsyncIterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from text2sql.awel.triggers.http import add_route
 from text2sql.awel.triggers.trigger import Trigger
+from text2sql.base.identity import User, acting_as, acting_user
 
 if TYPE_CHECKING:
     from fastapi import APIRouter, Request
 
 MAX_WAITING = 1000
+
+
+class _Sent(NamedTuple):
+    """An event that a user posted. Its flow runs for that user."""
+
+    event: Any
+    user: User | str | None
 
 
 class EventTrigger(Trigger):
@@ -38,7 +46,10 @@ class EventTrigger(Trigger):
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(self._read_source())
             while True:
-                await self._trigger_unattended(await self.queue.get())
+                event = await self.queue.get()
+                sent = event if isinstance(event, _Sent) else _Sent(event, acting_user.get())
+                with acting_as(sent.user):
+                    await self._trigger_unattended(sent.event)
                 self.queue.task_done()
 
     async def _read_source(self) -> None:
@@ -51,5 +62,6 @@ class EventTrigger(Trigger):
 
         if self.queue.full():
             raise HTTPException(429, "Too many events are waiting. Send this one again later.", {"Retry-After": "5"})
-        self.queue.put_nowait(event)
+        user = acting_user.get()
+        self.queue.put_nowait(_Sent(event, user) if user else event)
         return {"waiting": self.queue.qsize()}

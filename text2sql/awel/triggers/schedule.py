@@ -8,6 +8,7 @@ from pydantic import AfterValidator, AwareDatetime
 
 from text2sql.awel.dag import DAGError
 from text2sql.awel.triggers.trigger import Trigger
+from text2sql.base.identity import acting_as, acting_user
 
 LONGEST_SLEEP = 30.0
 """The clock is read again this often, since a machine may have slept."""
@@ -17,10 +18,12 @@ class ScheduleTrigger(Trigger):
     """Runs its DAG at the times of a cron expression, with the due time as the data.
 
     Six fields start with the seconds. Times that pass while a run is under way, or the process is down, are skipped.
+    `user` names the one under whose roles its questions are asked.
     """
 
-    def __init__(self, cron: str, timezone: str = "UTC", **kwargs: Any) -> None:
+    def __init__(self, cron: str, timezone: str = "UTC", user: str | None = None, **kwargs: Any) -> None:
         super().__init__(**kwargs)
+        self._user = user
         try:
             self.cron, self._zone = cron, ZoneInfo(timezone)
         except (KeyError, ValueError, OSError):
@@ -36,6 +39,10 @@ class ScheduleTrigger(Trigger):
         except (CronSimError, StopIteration) as error:
             reason = str(error) or "It never comes"
             raise DAGError(f"'{self.cron}' is not a usable cron expression, such as '0 7 * * 1-5'. {reason}.") from None
+
+    async def trigger(self, data: Any = None) -> Any:
+        with acting_as(self._user or acting_user.get()):
+            return await super().trigger(data)
 
     async def listen(self) -> None:
         while True:

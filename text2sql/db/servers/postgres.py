@@ -1,3 +1,4 @@
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,9 +8,11 @@ from sqlglot import exp
 
 from text2sql.db.database import TableStats
 from text2sql.db.servers.alchemy import AlchemyDatabase
+from text2sql.db.servers.postgres_lineage import EDGES, with_lineage
 from text2sql.db.servers.postgres_wire import CONNECT_ARGUMENTS, PARAMETERS, message_of, milliseconds, split_settings
 from text2sql.db.servers.session import DriverSession, Started
 from text2sql.errors import ConfigError, DatabaseUnavailable, QueryNotAllowed
+from text2sql.sql.access import Rights
 from text2sql.sql.catalog import Table
 from text2sql.sql.describe import literal
 from text2sql.sql.functions import function_name
@@ -43,6 +46,7 @@ STAMP = " UNION ALL ".join(
         f"pg_description WHERE objoid {LASTING}",
         f"pg_proc WHERE pronamespace NOT IN {TEMPORARY}",
         "pg_operator",
+        f"pg_inherits WHERE inhrelid {LASTING}",
         f"pg_rewrite WHERE ev_class {LASTING}",
     )
 )
@@ -91,6 +95,17 @@ class PostgresDatabase(AlchemyDatabase):
         # The SELECT takes a snapshot, after which the transaction cannot be made writable.
         ours = {**SETTINGS, "statement_timeout": str(milliseconds(timeout))}
         session.run(f"SET TRANSACTION READ ONLY; {self._set_locally(self._settings | ours)}")
+
+    def _take_role(self, connection: DriverSession, rights: Rights) -> None:
+        """A policy reads an attribute as `current_setting('text2sql.region')`. A list is JSON."""
+        settings = {
+            f"text2sql.{name}": value if isinstance(value, str) else json.dumps(value)
+            for name, value in rights.attributes
+            if name.isidentifier()
+        }
+        if rights.database_role == "none":  # To PostgreSQL, that is the account's own.
+            raise ConfigError("`database_role` cannot be none. Leave the key out, or name a role.")
+        connection.run(self._set_locally({**settings, "role": rights.database_role}))
 
     def _start(self, session: DriverSession, sql: str) -> Started:
         """The rows do not come through the declared cursor, whose plan is never parallel."""
@@ -161,7 +176,9 @@ class PostgresDatabase(AlchemyDatabase):
         tables = super()._read_tables(warnings)
         unread = f"SELECT nspname, relname FROM {RELATIONS} AND relkind IN ('r', 'p', 'v', 'm', 'f')"
         left_out = set(self._rows(f"{unread} AND (relispartition OR NOT has_any_column_privilege(c.oid, 'SELECT'))"))
-        return [table for table in tables if (table.schema_name or self.default_schema, table.name) not in left_out]
+        kept = [table for table in tables if (table.schema_name or self.default_schema, table.name) not in left_out]
+        edges = [(kind, self._full_name(*row[:2]), self._full_name(*row[2:])) for kind, *row in self._rows(EDGES)]
+        return with_lineage(kept, edges)
 
     def _message(self, error: Exception) -> str:
         return message_of(error)

@@ -52,7 +52,9 @@ class SeveralSources(Database):
         ran: list[SourceQuery] = []
         token = _ran.set(ran)
         try:
-            return super().query(sql, max_rows, timeout, cancelled, access).replace(ran_on=tuple(ran))
+            result = super().query(sql, max_rows, timeout, cancelled, access)
+            # What a source was sent has the rule in it, and its count may include rows that the rule left out.
+            return result if access and access.limits_rows else result.replace(ran_on=tuple(ran))
         finally:
             _ran.reset(token)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from text2sql.db.database import Database, RowStream
 from text2sql.db.result import Row
 from text2sql.errors import QueryError
+from text2sql.sql.access.derived import is_derived
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.describe import exact
 
@@ -87,12 +88,20 @@ def remotes_of(source: str, member: Member) -> list[Remote]:
                 if (target := catalog.table(key.table))
             ),
             ddl="",
+            is_view=is_derived(table),
+            ancestors=_in_source(table.ancestors, source, catalog),
+            descendants=_in_source(table.descendants, source, catalog),
+            reads_indirectly=_in_source(table.reads_indirectly, source, catalog),
         )
         kinds = {column.name.lower(): one.kind for column, one in pairs}
         items = ", ".join(f"{one.read_as.format(exact(column))} AS {exact(column)}" for column, one in pairs)
         reading, is_as_stored = f"SELECT {items} FROM {exact(table)}", all(one.read_as == "{}" for one in typed)
         found.append(Remote(source, catalog.dialect, table, shown, kinds, reading, is_as_stored))
     return found
+
+
+def _in_source(names: Sequence[str], source: str, catalog: Catalog) -> tuple[str, ...]:
+    return tuple(f"{source}.{_name(table)}" for table in map(catalog.table, names) if table)
 
 
 def _name(table: Table) -> str:

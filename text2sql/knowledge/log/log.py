@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,18 +12,24 @@ from text2sql.base.events import Listener, ignore
 from text2sql.base.files import cache_dir, make_dir, stamp, write_text
 from text2sql.errors import ConfigError
 from text2sql.knowledge.log.statements import read_statements
-from text2sql.knowledge.log.summary import LogSummary, PastQuery, summarize
+from text2sql.knowledge.log.summary import Convention, LogSummary, PastQuery, summarize
 from text2sql.language.words import search_terms
 from text2sql.sql.catalog import Catalog
-from text2sql.sql.describe import RESERVED
+from text2sql.sql.describe import RESERVED, quote_table
 
 FORMAT_VERSION = 1
 MIN_SHARE_OF_BEST = 0.6
 
+MayShow = Callable[[str], bool]
+"""For a caller who sees only some rows: whether a query quotes none of the others."""
+
 
 class QueryLog:
-    def __init__(self, path: Path, catalog: Catalog, listener: Listener = ignore) -> None:
+    def __init__(
+        self, path: Path, catalog: Catalog, listener: Listener = ignore, may_show: MayShow | None = None
+    ) -> None:
         """Only queries on this catalog's tables and columns count. Raises ConfigError."""
+        self._may_show = may_show
         shape = [(table.full_name, [column.name for column in table.columns]) for table in catalog]
         place, version = _digest((path.resolve(), shape)), _digest(stamp(path))
         kept = cache_dir() / "logs" / f"{place}-{version}-v{FORMAT_VERSION}.json"
@@ -36,6 +42,13 @@ class QueryLog:
                 for outdated in kept.parent.glob(f"{place}-*"):
                     outdated.unlink()
                 write_text(kept, self.summary.model_dump_json())
+        if may_show:
+            shown = (one for one in self.summary.conventions if may_show(_as_query(one, catalog)))
+            self.summary = self.summary.replace(conventions=tuple(shown))
+
+    def shown(self, query: PastQuery) -> PastQuery:
+        """Without its literals, if they may tell of rows that the caller cannot see."""
+        return query if self._may_show is None or self._may_show(query.sql) else query.without_values()
 
     def nearest(self, text: str, limit: int, among: Collection[str] | None = None) -> list[tuple[PastQuery, float]]:
         """By shared words, a rare one counting for more, each with its score. `among` bounds their tables."""
@@ -62,6 +75,11 @@ class QueryLog:
                 if len(term) > 1 and not term.isdigit():
                     postings[term].append(position)
         return postings
+
+
+def _as_query(convention: Convention, catalog: Catalog) -> str:
+    tables = (quote_table(table, catalog.dialect) for table in map(catalog.table, convention.tables) if table)
+    return f"SELECT {convention.sql} FROM {', '.join(tables)}"
 
 
 def _digest(value: object) -> str:

@@ -126,3 +126,9 @@ RELATIVE = r"""
 """The meaning of a text with these may depend on today's date. It is a verbose pattern."""
 BEFORE_A_PHRASE = r" ?(\b(in|for|during) )?(the )?"
 """What goes with a phrase about time when it is taken out of a question."""
+
+IN_DATE_FORMATS = (
+    r"y{2,4}|mm|dd|hh\d*|mi|ss|q|i[wy]+|mon|dow|epoch|now|start|of|localtime|unixepoch|utc|weekday"
+    r"|(second|minute|hour|day|week|month|quarter|year)s?"
+)
+"""The words that SQL's date functions take as text."""

@@ -40,8 +40,10 @@ def asking_routes(service: Service, monitor: Monitor) -> APIRouter:
                 agent.request(body.question, evidence=body.evidence, today=body.today, plan=body.plan, follows=follows),
             )
 
-        work = request.state.work = partial(answer, *await in_thread(prepared))
+        db, agent, run = await in_thread(prepared)
+        work = request.state.work = partial(answer, db, agent, run)
         if body.stream or EventSourceResponse.media_type in request.headers.get("accept", ""):
+            await agent.resources.check_limits(run)  # Once a stream has begun, it can no longer be a 429.
             return await stream_events(request)
         return Json((await until_client_leaves(request, work(ignore))).to_dict())
 

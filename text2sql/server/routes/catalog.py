@@ -23,7 +23,7 @@ def catalog_routes(service: Service) -> APIRouter:
     @router.get("/databases")
     async def databases() -> Response:
         """The names that a request may give. The first database is the default."""
-        return Json({"databases": list(service.databases), "models": list(service.config.models)})
+        return Json({"databases": service.offered, "models": list(service.config.models)})
 
     @router.get("/plans")
     def plans(db: str | None = None) -> Response:

@@ -14,17 +14,26 @@ from text2sql.sql.parse import DEPTH_CHANGE, parse_query, split
 UNNAMED_READS = (exp.Columns, exp.PositionalColumn, exp.Pivot, exp.Summarize, exp.Describe)
 
 
+def is_derived(table: Table) -> bool:
+    """One of SQLite's virtual tables, such as a full-text index, may show another table's cells."""
+    return table.is_view or table.ddl.upper().startswith("CREATE VIRTUAL")
+
+
 def may_read(view: Table, table: Table, visible: Table | None, functions: Collection[str], dialect: str) -> bool:
     """`functions` are the database's own, in lower case. Any of them may read the table."""
     text = view.definition or view.ddl
     if not text or any(name.lower() in functions for name in re.findall(r"""([\w$]+)["`]?\s*\(""", text)):
         return True
-    if not _names(text, table.name):
+    if table.full_name in view.reads_indirectly:
+        return True
+    if not (has_name(text, table.name) or has_name(text, table.short_name)):
         return False
+    if not view.is_view:  # An index by `fts5(name, content='staff')` reads the columns that it names.
+        return visible is None or any(table.column(c.name) and not visible.column(c.name) for c in view.columns)
     if visible is None or "*" in text.replace("(*)", ""):
         return True
     hidden = (column.name for column in table.columns if not visible.column(column.name))
-    return any(_names(text, name) for name in hidden) or _reads_unnamed(text, table, dialect)
+    return any(has_name(text, name) for name in hidden) or _reads_unnamed(text, table, dialect)
 
 
 def computed_from(table: Table, hidden: set[str], dialect: str) -> set[str]:
@@ -35,20 +44,32 @@ def computed_from(table: Table, hidden: set[str], dialect: str) -> set[str]:
     while hidden := {
         one.name
         for one in table.columns
-        if one.name not in found and any(_names(formulas.get(one.name.lower(), ""), name) for name in hidden)
+        if one.name not in found and any(has_name(formulas.get(one.name.lower(), ""), name) for name in hidden)
     }:
         found |= hidden
     return found
 
 
-def _names(text: str, name: str) -> bool:
+def body_of(definition: str, dialect: str) -> str:
+    """The query of a view, without `CREATE VIEW ... AS` and what follows its last token. Empty if there is none."""
+    with suppress(QueryError, IndexError):
+        tokens, depth = split(definition, dialect)[0], 0
+        if tokens[0].token_type != TokenType.CREATE:
+            return definition[tokens[0].start : tokens[-1].end + 1]
+        for position, token in enumerate(tokens):
+            depth += DEPTH_CHANGE.get(token.token_type, 0)
+            if token.token_type == TokenType.ALIAS and not depth:
+                return definition[tokens[position + 1].start : tokens[-1].end + 1]
+    return ""
+
+
+def has_name(text: str, name: str) -> bool:
     return bool(re.search(rf"(?i)(?<!\w){re.escape(name)}(?!\w)", text))
 
 
 def _reads_unnamed(text: str, table: Table, dialect: str) -> bool:
     """As a whole row, by a pattern, by position, or by a name of its own."""
-    start = re.search(r"(?is)\A\s*create\b.*?\bas\s*(?=\(|select\b|with\b|from\b)", text)
-    tree = parse_query(text[start.end() :] if start else text, dialect)
+    tree = parse_query(body_of(text, dialect), dialect)
     if tree is None or tree.find(*UNNAMED_READS) or any(join.method for join in tree.find_all(exp.Join)):
         return True
     uses = [one for one in tree.find_all(exp.Table) if one.name.lower() == table.name.lower()]
