@@ -1,4 +1,5 @@
 import math
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -14,11 +15,13 @@ from text2sql.node import (
     State,
     absent_names,
     asks_why,
+    in_thread,
 )
 
 AGAIN = "That reply held no query. Do not answer from memory: reply with one SELECT statement in an sql fence."
 TRY = "If the tables can answer it after all, write the query."
 SURE_TO_DECLINE = 0.7
+LIKELIEST = 2
 UNCHANGED = "That is the earlier query, unchanged. Change what it selects, filters or groups by, so that it answers:"
 
 
@@ -27,6 +30,11 @@ class GenerateSql(Node):
 
     class Settings(NodeSettings):
         retries: int = Field(1, ge=0, description="After a reply that holds no SQL.")
+        layout: Literal["list", "narrow"] | None = Field(
+            None,
+            description="For a small model, in place of sampling: the schema as a short list with its joins, or the "
+            "likeliest tables once more beside the question.",
+        )
 
     requires = ("schema",)
     provides = ("query",)
@@ -41,9 +49,11 @@ class GenerateSql(Node):
 
     async def _write_query(self, state: State, context: RunContext) -> State:
         history: list[Message] = []
+        layout = await self._layout(state, context)
+        temperature = 0.0 if any(layout.values()) else None
         for _ in range(self.settings.retries + 1):
             try:
-                reply = await context.call_model(state, wants_sql=True, history=history)
+                reply = await context.call_model(state, wants_sql=True, history=history, temperature=temperature, **layout)
             except ReplyCutOff as error:
                 return state.failed(str(error))
             if (terms := ParsedReply(reply).terms_to_look_up()) and not context.attempt_from(reply):
@@ -60,6 +70,16 @@ class GenerateSql(Node):
             again = f"{UNCHANGED} {state.task.question}" if after else AGAIN
             history += [Message(role="assistant", content=said[:2000]), Message(role="user", content=again)]
         return state.failed(f"The model wrote no SQL in {self.settings.retries + 1} replies.")
+
+    async def _layout(self, state: State, context: RunContext) -> dict[str, Any]:
+        """Another view of the schema leads a small model to other mistakes, which a vote can then put right."""
+        linked, view = state.linked, context.view
+        wanted = self.settings.layout if linked and not context.profile.follows_rules else None
+        names = await in_thread(view.likeliest_tables, state.task.text, LIKELIEST) if wanted == "narrow" else []
+        return {
+            "listed_schema": linked.as_list(view.known_catalog) if linked and wanted == "list" else "",
+            "likeliest_tables": linked.as_list(view.known_catalog, names) if linked and names else "",
+        }
 
 
 def _is_unsure(reply: Reply, context: RunContext) -> bool:

@@ -87,7 +87,10 @@ async def _choose(
     if groups and context.profile.weighs_doubts and len(groups[0].members) < judge_below * len(candidates):
         tied = groups[:MOST_JUDGED]
     chosen = tied[0] if tied else None
-    if len(tied) > 1:
+    if len(tied) > 1 and all(group.best.sureness is not None for group in tied):
+        # A small model's log-probabilities decide, which saves it a long prompt.
+        chosen = max(tied, key=lambda group: max(one.sureness or 0 for one in group.members))
+    elif len(tied) > 1:
         try:
             chosen = tied[await _judge(state, context, [group.best for group in tied])]
         except ModelError as error:

@@ -49,7 +49,7 @@ class Script:
 
     async def complete(self, request, listener):
         branch = request.variant
-        lists = {"second_opinion": "second", "sampled": "sampled", "part": "part"}
+        lists = {"second_opinion": "second", "sampled_narrow": "sampled", "sampled_list": "sampled", "part": "part"}
         key = "judge" if "Which candidate" in request.text else lists.get(branch.partition("#")[0])
         replies = self.case.get(key) or self.case["replies"]
         reply = replies[min(len(self.requests[branch]), len(replies) - 1)]

@@ -16,12 +16,24 @@ second_opinion:
     generate_sql: {prompt: second_opinion.j2}
 
 sampled:
-  description: A part of ensemble. A query drawn at random.
+  description: A query drawn at random, for a plan that votes.
   steps: [generate_sql]
   nodes:
     generate_sql: {temperature: 0.8}
 
+sampled_list:
+  description: A part of ensemble. A query drawn at random; a small model gets the schema as a short list instead.
+  steps: [generate_sql]
+  nodes:
+    generate_sql: {temperature: 0.8, layout: list}
+
+sampled_narrow:
+  description: A part of ensemble. A query drawn at random; a small model is pointed to the likeliest tables instead.
+  steps: [generate_sql]
+  nodes:
+    generate_sql: {temperature: 0.8, layout: narrow}
+
 reflection_nodes:
   more_candidates:
-    - parallel: [sampled, sampled]
+    - parallel: [sampled_narrow, sampled_list]
     - selection

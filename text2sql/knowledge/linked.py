@@ -1,11 +1,13 @@
 """What a prompt shows of a schema."""
 
+from collections.abc import Sequence
+
 from text2sql.base.frozen import Frozen
 from text2sql.knowledge.log.summary import PastQuery
 from text2sql.knowledge.values import StoredValue
 from text2sql.knowledge.worked.shapes import WorkedExample
 from text2sql.sql.catalog import Catalog, Table
-from text2sql.sql.describe import describe
+from text2sql.sql.describe import describe, quote, quote_table
 
 MAX_NAMES_LISTED = 40
 
@@ -35,7 +37,28 @@ class LinkedSchema(Frozen):
             listed = self.left_out[: min(MAX_NAMES_LISTED, 4 * len(self.tables))]
             more = ", ..." if len(listed) < self.left_out_count else ""
             parts.append(f"-- {self.left_out_count} more tables are not shown: {', '.join(listed)}{more}")
-        return "\n".join([*parts, *(f"-- Always: {' '.join(rule.split())}" for rule in catalog.rules)])
+        return "\n".join([*parts, *_rules(catalog)])
+
+    def as_list(self, catalog: Catalog, names: Sequence[str] = ()) -> str:
+        """A line for each table, or for those named, and then their joins: `orders(id, total)`."""
+        dialect, shown = catalog.dialect, {table.full_name: table for table in self.tables}
+        tables = {name: shown[name] for name in names or shown if name in shown}
+        lines = [
+            f"{quote_table(table, dialect)}({', '.join(quote(column.name, dialect) for column in table.columns)})"
+            for table in tables.values()
+        ]
+        joins = [
+            " AND ".join(
+                f"{quote_table(table, dialect)}.{quote(own, dialect)} = "
+                f"{quote_table(tables[key.table], dialect)}.{quote(other, dialect)}"
+                for own, other in zip(key.columns, key.references, strict=True)
+            )
+            for table in tables.values()
+            for key in table.foreign_keys
+            if key.table in tables
+        ]
+        lines += [f"Joins: {'; '.join(joins)}"] if joins else []
+        return "\n".join(lines if names else [*lines, *_rules(catalog)])
 
     @property
     def has_conventions(self) -> bool:
@@ -71,6 +94,10 @@ class LinkedSchema(Frozen):
             left_out=tuple(name for name in self.left_out if name not in tables),
             left_out_count=max(self.left_out_count - len(tables) + len(self.tables), 0),
         )
+
+
+def _rules(catalog: Catalog) -> list[str]:
+    return [f"-- Always: {' '.join(rule.split())}" for rule in catalog.rules]
 
 
 def table_text(table: Table, catalog: Catalog, raw: bool) -> str:

@@ -115,14 +115,18 @@ class RunContext:
         history: Sequence[Message] = (),
         tools: Sequence[dict[str, Any]] = (),
         reply_schema: dict[str, Any] | None = None,
+        temperature: float | None = None,
         **variables: Any,
     ) -> Reply:
-        """Sends the node's prompt, then `history`. A prompt that is too long is shrunk, never sent again."""
+        """Sends the node's prompt, then `history`. A prompt that is too long is shrunk, never sent again.
+
+        `temperature` replaces the node's setting.
+        """
         prompt = self._render(state, variables)
         request = Request(
             messages=(*prompt, *history),
             example_messages=max(len(prompt) - 2, 0),
-            temperature=self._placement.temperature,
+            temperature=self._placement.temperature if temperature is None else temperature,
             tools=tuple(tools),
             wants_sql=wants_sql,
             reply_schema=reply_schema,

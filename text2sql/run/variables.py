@@ -14,6 +14,8 @@ OF_THE_DATABASE = (
     "dialect",
     "schema",
     "raw_schema",
+    "listed_schema",
+    "likeliest_tables",
     "values",
     "past_queries",
     "has_conventions",
@@ -35,6 +37,8 @@ def prompt_variables(state: State, view: View, profile: ModelProfile, own: Mappi
         "dialect": dialect_name(view.dialect),
         "schema": linked.text(catalog) if linked else "",
         "raw_schema": linked.replace(raw=True).text(catalog) if linked else "",
+        "listed_schema": "",  # These two are filled by `generate_sql`, for its setting `layout`.
+        "likeliest_tables": "",
         "values": linked.values if linked else (),
         "past_queries": linked.past_queries if linked else (),
         "has_conventions": bool(linked and linked.has_conventions),

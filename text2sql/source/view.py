@@ -229,6 +229,12 @@ class View:
         wishes = Wishes(max_tokens, max_tables, max_values, samples, raw, profiled and samples and not raw)
         return link_schema(self, self.query_log, text, wishes, listener)
 
+    def likeliest_tables(self, text: str, count: int) -> list[str]:
+        """By full name, with any that lie between them."""
+        from text2sql.knowledge.schema.choice import choose
+
+        return [one.table.full_name for one in choose(self, self.query_log, text, count, ignore, 0).tables]
+
     def with_worked_examples(self, linked: LinkedSchema) -> LinkedSchema:
         """Those that the engine accepts."""
         made = Shapes(linked.tables, self.dialect, self.exact_columns).examples()
