@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 
 from text2sql.db.result import Result
 from text2sql.errors import DatabaseUnavailable, QueryError, QueryRefused
 from text2sql.source.view import View
 
-from .outcome import Outcome, Sample, Verdict
+from .outcome import SAMPLE_ROWS, Outcome, Sample, Verdict
 from .question import Question
 from .scorers.base import Scorer
 
@@ -52,6 +53,9 @@ def judged(scorer: Scorer, sql: str | None, status: str | None = None, error: st
     outcome = wrong.replace(result=Sample.of(ours))
     if is_right:
         return outcome.replace(verdict="right")
+    same = sum(1 for _ in takewhile(lambda rows: rows[0] == rows[1], zip(ours.rows, scorer.gold.rows, strict=False)))
+    if same >= SAMPLE_ROWS:  # Their starts would be two equal tables.
+        outcome = outcome.replace(result=Sample.of(ours, same), gold=Sample.of(scorer.gold, same))
     return outcome.replace(failure=_difference(ours, scorer.gold), has_gold_columns=scorer.has_gold_columns(ours))
 
 

@@ -12,16 +12,17 @@ SAMPLE_ROWS = 10
 
 
 class Sample(Frozen):
-    """The start of a result, as text."""
+    """Some rows of a result, as text."""
 
     columns: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     size: str
 
     @classmethod
-    def of(cls, result: Result) -> "Sample":
-        rows = tuple(tuple(short_text(cell, 120) for cell in row) for row in result.rows[:SAMPLE_ROWS])
-        return cls(columns=result.columns, rows=rows, size=result.size)
+    def of(cls, result: Result, start: int = 0) -> "Sample":
+        rows = tuple(tuple(short_text(cell, 120) for cell in row) for row in result.rows[start : start + SAMPLE_ROWS])
+        size = f"{result.size}; the first {start:,} are the same" if start else result.size
+        return cls(columns=result.columns, rows=rows, size=size)
 
 
 class Outcome(Frozen):

@@ -53,7 +53,9 @@ class GenerateSql(Node):
         temperature = 0.0 if any(layout.values()) else None
         for _ in range(self.settings.retries + 1):
             try:
-                reply = await context.call_model(state, wants_sql=True, history=history, temperature=temperature, **layout)
+                reply = await context.call_model(
+                    state, wants_sql=True, history=history, temperature=temperature, **layout
+                )
             except ReplyCutOff as error:
                 return state.failed(str(error))
             if (terms := ParsedReply(reply).terms_to_look_up()) and not context.attempt_from(reply):

@@ -17,7 +17,7 @@ import httpx
 import pytest
 import yaml
 from hypothesis import settings
-from servers import MariaDB, Postgres, running
+from servers import MariaDB, Postgres, program, running
 
 from text2sql.db.connect import open_database
 
@@ -120,6 +120,14 @@ def mariadb():
 @pytest.fixture(params=["postgres", "mariadb"])
 def any_server(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program("chromium"))
 
 
 def on_server(server, script=SHOP):

@@ -66,7 +66,8 @@ class As:
         return self._client.post(f"/api/v1/{path}", headers=self._headers, json=body)
 
     def send(self, method, path, **options):
-        return self._client.request(method, f"/api/v1/{path}", headers=self._headers, **options)
+        headers = self._headers | {"Content-Type": "application/json"}
+        return self._client.request(method, f"/api/v1/{path}", headers=headers, **options)
 
     def ask(self, question, **body):
         return self.post("ask", question=question, **body).json()

@@ -14,6 +14,7 @@ STAFF = """
 CREATE TABLE teams (id INTEGER PRIMARY KEY, name TEXT); CREATE TABLE payroll (pay INTEGER);
 CREATE TABLE staff (id INTEGER PRIMARY KEY, name VARCHAR(20), ssn TEXT, team_id INTEGER, doc TEXT);
 CREATE INDEX by_name ON staff (name); CREATE VIEW names AS SELECT name FROM staff;
+CREATE VIEW doubled AS SELECT id * 2 AS twice FROM staff;
 INSERT INTO teams VALUES (1, 'Red'), (2, 'Blue');
 INSERT INTO staff VALUES (1, 'Ada', 'S-111', 1, '{"a": 1}'), (2, 'Bob', 'S-222', 1, '{"b": 2}');
 """
@@ -43,7 +44,7 @@ def test_a_full_text_index_of_a_hidden_column_is_hidden():
     """
     namespace(make_db("hr.db", STAFF + indexes), hide=["staff.ssn"])
     agent = Text2SQL()
-    assert {table.name for table in agent.view.catalog} == {"teams", "payroll", "staff", "names", "harmless"}
+    assert {table.name for table in agent.view.catalog} == {"teams", "payroll", "staff", "names", "doubled", "harmless"}
     assert agent.sql("SELECT name FROM harmless WHERE harmless MATCH 'ada'").rows == [("Ada",)]
     assert agent.sql("SELECT * FROM everything_data").error == "no such table: everything_data"
 

@@ -73,6 +73,17 @@ def test_a_corrected_query_replaces_its_authors_earlier_word():
     assert (cli_json("review", "list"), Path("examples.yml").exists()) == ({"proposals": []}, False)
 
 
+def test_a_correction_after_this_is_wrong_withdraws_the_example_behind_the_answer():
+    team_config()
+    Text2SQL().save_example("Total in region West?", f"{PAID} AND region = 'West'")
+    with served(ScriptedModel(lambda _: fenced(TOTAL))) as client:
+        run = client.rae.ask("Total in region East?")["run_id"]
+        client.rae.post(f"runs/{run}/feedback", verdict="wrong")
+        client.rae.sql(f"{TOTAL} WHERE region = 'East'", instead_of=run)
+        client.rae.post(f"proposals/{only_proposal(client)['id']}/approve")
+        assert client.rae.ask("Total in region West?")["rows"] == [[30]]
+
+
 def test_a_kept_choice_waits_too_and_lands_in_the_notes():
     team_config(namespace={"notes": str(write("notes.yml", "version: 1"))})
     asking = f"{fenced(TOTAL)}\nASK: Which orders count?\nOPTION: All\nOPTION: Paid ones\n{fenced(PAID)}"

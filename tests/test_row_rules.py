@@ -77,9 +77,25 @@ def test_a_missing_attribute_denies(attributes):
         ({"orders": "region = = 1"}, "not an SQL condition"),
     ],
 )
-def test_a_slip_in_a_rule_is_an_error(rows, said):
-    with pytest.raises(ConfigError, match=said):
+def test_a_slip_in_a_rule_is_an_error_whose_cause_only_the_log_has(rows, said, caplog):
+    with pytest.raises(ConfigError) as raised:
         under([{"rows": rows}]).sql(TOTAL)
+    assert said in caplog.text + str(raised.value)
+    assert "regoin" not in str(raised.value)
+
+
+def test_a_rule_cannot_rest_on_a_view_that_cannot_be_followed(caplog):
+    script = "CREATE MACRO big(x) AS x > 0; CREATE VIEW live AS SELECT customer_id FROM orders WHERE big(total);"
+    rows = {"orders": "region = 'West'", "customers": "id IN (SELECT customer_id FROM live)"}
+    with pytest.raises(ConfigError):
+        under([{"rows": rows}], make_db("more.duckdb", SHOP + script)).sql("SELECT * FROM customers")
+    assert "reads the view live" in caplog.text
+
+
+def test_a_number_is_compared_with_text_as_text():
+    path = make_db("stores.duckdb", "CREATE TABLE sales (store TEXT); INSERT INTO sales VALUES ('7'), ('007'), ('x')")
+    assert under([{"rows": {"sales": "store = :store"}}], path, store=7).sql("FROM sales").rows == [("7",)]
+    assert under([{"rows": {"sales": "store <> :store"}}], path, store=[7, "x"]).sql("FROM sales").rows == [("007",)]
 
 
 def test_a_query_cannot_supply_what_a_rule_reads():
@@ -101,7 +117,9 @@ def test_roles_add_up_but_show_no_cell_that_neither_shows():
     assert agent.sql(TOTAL).rows == [(4330,)]
     only_the_view = [{"allow": ["spend"], "rows": {name: "region = 'West'"}} for name in ("orders", "spend")]
     only_the_view[1]["rows"] = {"spend": "total < 100"}
-    assert under(only_the_view).sql("SELECT sum(total) FROM spend").rows == [(30,)]
+    assert under(only_the_view).view.catalog.table("spend") is None
+    fewer_rules = {"rows": {"orders": "region = 'East'"}}
+    assert under([fewer_rules, west]).sql("SELECT sum(total) FROM spend").rows == [(4330,)]
 
 
 def test_what_cannot_be_followed_is_hidden(postgres):

@@ -88,6 +88,23 @@ def test_a_shared_link_runs_again_under_the_readers_rights():
         assert client.bo.get(f"runs/{plain}").status_code == 404
 
 
+def test_a_shared_follow_up_does_not_pass_on_what_the_model_saw():
+    team_config()
+    restated, own = f"Full question: What did Beta {EAST} spend?", f"SELECT total FROM spend WHERE name = 'Beta {EAST}'"
+    model = ScriptedModel(fenced("SELECT min(name) FROM customers"), restated, fenced(own), lambda _: fenced(TOTAL))
+    with served(model) as client:
+        run = client.bo.ask("What did they spend?", follows=client.bo.ask("Who is first?")["run_id"])["run_id"]
+        client.bo.post(f"runs/{run}/share", readers=["ana"])
+        client.bo.post(f"runs/{run}/feedback", verdict="wrong")
+        first, second = (client.ana.get(f"runs/{run}") for _ in range(2))
+        assert (first.json()["question"], first.json()["run_id"]) == (
+            "Who is first. What did they spend?",
+            second.json()["run_id"],
+        )
+        client.ana.send("POST", "sql", content=b'{"sql": "SELECT 1", "db": "\\ud800"}')
+        assert EAST not in first.text + client.root.get("audit", format="csv").text
+
+
 def test_a_changed_role_takes_hold_at_once_even_for_earlier_runs(caplog):
     team_config()
     with served(model := answering()) as client:
@@ -191,6 +208,8 @@ def test_no_cell_of_another_user_reaches_any_prompt_reply_error_or_file():
         {"question": f"Total of orders held {EAST}", "sql": quoting},
         {"question": f"Total of orders of Beta {EAST}", "sql": f"{TOTAL} WHERE customer_id = 2"},
         {"question": f"Total of orders of b@{HIDDEN}", "sql": "SELECT id FROM customers WHERE email LIKE 'b@%'"},
+        {"question": f"Total of orders, not by Gamma {EAST}", "sql": TOTAL},
+        {"question": "Total of orders of beta", "sql": f'{TOTAL} AS "Beta {EAST}"'},
         {"question": "Total of orders paid", "sql": f"{TOTAL} WHERE status = 'paid'"},
     ]
     write("examples.yml", "\n---\n".join(map(json.dumps, examples)))

@@ -187,7 +187,8 @@ class Text2SQL:
         task = new_task(question, evidence, today or self.view.calendar.today())
         if follows := _answer_or_none(follows, "follows"):
             task = task.replace(history=history_after(follows, self.view))
-        return RunRequest(task=task, plan=self.resources.plans.get(plan).name, out=_folder(out))
+        name = self.resources.plans.get(plan).name
+        return RunRequest(task=task, plan=name, out=_folder(out), follows=follows.run_id if follows else "")
 
     def sql_request(self, query: str, *, out: str | Path | None = None, instead_of: Answer | None = None) -> RunRequest:
         """What `sql` would run. It keeps the question of the answer that it corrects, and that answer's history."""
@@ -202,8 +203,10 @@ class Text2SQL:
             )
         if not isinstance(query, str):
             raise ConfigError("Give the query as text.")
-        corrects = earlier.run_id if earlier and query.strip() != (earlier.sql or "").strip() else ""
-        return RunRequest(task=task, sql=query.encode(errors="replace").decode(), out=_folder(out), corrects=corrects)
+        request = RunRequest(task=task, sql=query.encode(errors="replace").decode(), out=_folder(out))
+        if earlier is None:
+            return request
+        return request.replace(replaces=earlier.run_id, how="rerun" if query.strip() == earlier.sql else "edited")
 
     def choose(self, answer: Answer, option: int, *, keep: bool = False) -> Answer:
         """Takes an option of `answer.clarify`, counted from 1. With `keep` it becomes a note."""
@@ -223,7 +226,7 @@ class Text2SQL:
             else:
                 add_rule(notes_file(self.view), note)
         request = self.sql_request(chosen.sql, instead_of=answer)
-        return request.replace(task=request.task.replace(choice=f"{clarify.question} {chosen.label}"), corrects="")
+        return request.replace(task=request.task.replace(choice=f"{clarify.question} {chosen.label}"), how="option")
 
     async def arun(self, request: RunRequest, listener: Listener = ignore) -> Answer:
         """Runs a request to its saved answer."""
@@ -234,14 +237,20 @@ class Text2SQL:
             await in_thread(lambda: resources.accounting and resources.view.catalog)  # The record names its tables.
             work = partial(answer_on, self._runner, resources.as_saved(request), resources.store, listener)
         answer = await session.accounted(work)
-        if request.corrects and answer.status == "answered" and answer.question and (review := self._review):
+        if (
+            request.how == "edited"
+            and not request.uploads
+            and answer.status == "answered"
+            and answer.question
+            and (review := self._review)
+        ):
             await in_thread(review.propose, "corrected", answer)
         return answer
 
     def request_again(self, answer: Answer) -> RunRequest:
         """What would work out someone else's answer, or one from under other rights, under this user's."""
         request = request_again(answer, self.view)
-        return request if request.sql else request.replace(plan=self.resources.plans.get().name)
+        return request.replace(how="rerun") if request.sql else request.replace(plan=self.resources.plans.get().name)
 
     def session(self, request: RunRequest, listener: Listener = ignore) -> Session:
         """For a flow, which takes the steps of a run one by one."""
@@ -252,14 +261,19 @@ class Text2SQL:
         return run_sync(self.aresume(run_id, listener=listener))
 
     async def aresume(self, run_id: str, *, listener: Listener = ignore) -> Answer:
-        saved, answer = await in_thread(self._saved, run_id)
+        owner, saved, ended = await in_thread(self.resumption, run_id)
+        return ended or await owner.arun(saved, listener)
+
+    def resumption(self, run_id: str) -> tuple[Self, SavedRun, Answer | None]:
+        """What `resume` would run, and for whom; and the run's answer, if there is nothing left to do."""
+        saved, answer = self._saved(run_id)
         member = self.resources.member
         if not may_see_as_saved(member, saved, self.view):
             raise AccessDenied("This run was begun under other rights than you now have. Ask its question again.")
-        if answer and answer.status != "failed":
-            return answer
         owner = self if member and member.user.name == saved.owner else self.as_user(saved.user)
-        return await owner.arun(saved, listener)
+        if owner is not self and (accounting := self.resources.accounting):
+            accounting.note("query", status="resumed", run_id=run_id, detail=f"a run of {saved.owner}")
+        return owner, saved, answer if answer and answer.status != "failed" else None
 
     def saved_answer(self, run_id: str) -> Answer:
         """That of a saved run on this database, such as one to follow. One that was shared with the user runs again."""
@@ -357,7 +371,7 @@ class Text2SQL:
         saved = store.run(run_id)
         if not may_open(resources.member, saved.owner, saved.shared_with):
             raise UnknownRun(f"There is no saved run '{run_id}' of yours.")
-        if saved.source != resources.origin.source:
+        if not (resources.home and resources.home.claim_to(saved.whose_home)):
             raise ConfigError(f"The run {run_id} is about {saved.source}, not {resources.origin.source}.")
         saved.check_ended()
         return saved, store.answer(run_id)

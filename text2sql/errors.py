@@ -20,6 +20,10 @@ class AccessDenied(ConfigError):
     """The user's roles do not allow this."""
 
 
+class BrokenRole(ConfigError):
+    """Its patterns or rules do not fit the catalog. The cause may name something hidden, so it is only logged."""
+
+
 class LimitReached(Text2SQLError):
     """The user has asked or spent as much as is allowed for now."""
 

@@ -1,20 +1,18 @@
 """What all the sessions of one caller share."""
 
-import hashlib
-import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from text2sql.base.files import data_dir
 from text2sql.base.identity import User
 from text2sql.config.file import Config, find_config
+from text2sql.config.homes import Home
 from text2sql.config.models import Models
 from text2sql.config.namespaces import choose_namespace, open_named
 from text2sql.config.origin import Origin, origin_of
+from text2sql.config.own_files import label, own_examples
 from text2sql.config.setup import Setup, scope_with_knowledge
 from text2sql.config.source_settings import ScopedSettings
 from text2sql.config.team import LiveTeam, Member, Team
@@ -42,8 +40,11 @@ class Resources:
     replies: ReplyCache | None = None
     namespace: str = ""
     """Empty for a bare file or URL, which no role can name."""
+    home: Home | None = None
     member: Member | None = None
     """None for whoever has the settings themselves, and so sees all that the namespace shows."""
+    is_settled: bool = False
+    """Its view was put together for its member, and is not to be worked out again."""
     _by_user: dict[tuple[Team, str], "Resources"] = field(default_factory=dict, init=False, repr=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 
@@ -52,15 +53,17 @@ class Resources:
         """Raises ConfigError."""
         config = find_config(setup.config)
         origin = origin_of(setup, config)
-        scope = scope_with_knowledge(config, setup, _own_examples(origin))
+        home = Home.of(origin, config)
+        scope = scope_with_knowledge(config, setup, examples := own_examples(origin, home))
         view = View(open_named(setup.db, config, ScopedSettings(scope), setup.options))
+        label(examples, view.source.own_notes_path, home)
         _ = view.calendar  # A mistake in it shows now.
         namespace = origin.db if choose_namespace(setup.db, config)[0] else ""
-        return cls(view, Plans(scope, Models(setup.ready_models)), config, origin, namespace=namespace)
+        return cls(view, Plans(scope, Models(setup.ready_models)), config, origin, namespace=namespace, home=home)
 
     def for_user(self, user: User | str | None) -> "Resources":
         """Under the roles as they now stand. Raises AccessDenied."""
-        if user is None:
+        if user is None or self.is_settled:
             return self
         key = self.team.current(), repr(user)
         if (known := self._by_user.get(key)) is None:
@@ -100,17 +103,11 @@ class Resources:
     def as_saved(self, request: RunRequest) -> SavedRun:
         if isinstance(request, SavedRun):
             return request
-        whose = {"user": self.member.user, "scope": self.view.scope} if self.member else {}
+        whose: dict[str, Any] = {"user": self.member.user, "scope": self.view.scope} if self.member else {}
+        whose["stored_for"] = self.home
         return SavedRun(**vars(request), **whose, source=self.origin.source, origin=self.origin.model_dump(mode="json"))
 
     @cached_property
     def _view_for(self) -> Callable[[Rights], View]:
         """Users with equal rights share a view, and so all that was read for it."""
-        return lru_cache(MOST_VIEWS)(lambda rights: View(self.view.source, rights=rights))
-
-
-def _own_examples(origin: Origin) -> Path:
-    """The file for a database's verified examples, where no setting names one."""
-    name = re.sub(r"[^A-Za-z0-9_]", "-", origin.name)[:40]
-    digest = hashlib.sha256(ascii(origin.source).encode()).hexdigest()[:8]
-    return data_dir() / "examples" / f"{name}-{digest}.yml"
+        return lru_cache(MOST_VIEWS)(self.view.narrowed_to)

@@ -15,8 +15,10 @@ from text2sql.base.files import make_dir
 from text2sql.db.metering import metered
 from text2sql.llm.budget import Budget
 from text2sql.llm.connections import connections_kept
+from text2sql.llm.model import Reply, Request
 from text2sql.resources import Resources
 from text2sql.run.attempt import Attempt
+from text2sql.run.calls import call_with_room
 from text2sql.run.context import RunContext
 from text2sql.run.node import Node
 from text2sql.run.recorder import Recorder
@@ -24,10 +26,11 @@ from text2sql.run.request import RunRequest
 from text2sql.run.run import Run
 from text2sql.run.spans import span
 from text2sql.run.state import State
+from text2sql.run.step import StepRecord
 from text2sql.source.view import View
 from text2sql.sql.catalog import Catalog
 from text2sql.store.recording import Recording
-from text2sql.store.records import SavedRun
+from text2sql.store.records import INTERRUPTED, SavedRun
 from text2sql.store.team import AuditRecord
 
 
@@ -58,11 +61,20 @@ class Session:
         try:
             answer = await work()
         except BaseException:
-            if (accounting := self._resources.accounting) and self._record:
-                catalog = self.view.known_catalog if self.run.executed else Catalog((), self.view.dialect)
-                await accounting.abandon(self._record, self.run, catalog)
+            await self._record_without_answer(INTERRUPTED)
             raise
         return await self.put_on_record(answer)
+
+    async def call_model(self, request: Request, purpose: str) -> Reply:
+        """One call of the default model outside any plan. It counts against the user's limits like a question."""
+        plans = self._resources.plans
+        model = plans.models.get(plans.scope.model_of(""), plans.scope)
+        await self.admit()
+        try:
+            async with connections_kept():
+                return await call_with_room(model, request, self.run, StepRecord(purpose))
+        finally:
+            await self._record_without_answer(purpose)
 
     async def answer(self) -> Answer:
         """A request that was saved before goes on from what the store has of it."""
@@ -102,6 +114,11 @@ class Session:
 
     def answer_from(self, state: State) -> Answer:
         return answer_from(state, self.run, self._resources.view)
+
+    async def _record_without_answer(self, status: str) -> None:
+        if (accounting := self._resources.accounting) and self._record:
+            catalog = self.view.known_catalog if self.run.executed else Catalog((), self.view.dialect)
+            await accounting.abandon(self._record.replace(status=status), self.run, catalog)
 
     async def _run_plan(self) -> Answer:
         self.run.listener(Event("run", self.run.id))

@@ -19,6 +19,8 @@ everywhere:
   - SELECT name FROM teams t WHERE EXISTS (SELECT 1 FROM staff WHERE team_id = t.id)
   - SELECT name, (SELECT count(*) FROM staff WHERE team_id = teams.id) AS n FROM teams
   - SELECT name FROM names
+  - SELECT twice FROM doubled
+  - SELECT id AS oid FROM staff ORDER BY oid
   - SELECT s.name FROM (staff s JOIN teams t ON t.id = s.team_id)
 sqlite:
   - SELECT rowid AS r, name FROM staff

@@ -85,6 +85,7 @@ class Explorer(Node):
             for number, call in enumerate(calls):
                 used.append((call.name, call.arguments))
                 output = await use(call, tools) if number < MAX_CALLS_A_TURN else "Too many calls in one turn."
+                context.report_tool(call.name, call.arguments, output)
                 history.append(Message(role="user" if written else "tool", content=output, tool_call_id=call.id))
             if not calls:
                 history.append(Message(role="user", content="That was neither a tool call nor a final reply."))

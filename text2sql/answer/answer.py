@@ -6,6 +6,7 @@ import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal
+from warnings import warn
 
 from text2sql.answer.basis import DrawnOn
 from text2sql.answer.confidence import Confidence, Rival
@@ -85,6 +86,10 @@ class Answer:
     """Of several sources, what each ran. DuckDB did the rest."""
     bytes_scanned: int | None = None
     """By all of its queries, on an engine that charges. BigQuery tells what it billed; the others estimate."""
+    notes: list[str] = field(default_factory=list)
+    """The team's standing rules, and its notes on what the query reads, that the model was shown."""
+    examples: list[str] = field(default_factory=list)
+    """The questions of the verified examples that the model was shown."""
     scope: str = ""
     """That of the view which gave it. It is no part of the answer's JSON."""
 
@@ -134,19 +139,20 @@ class Answer:
         """Its `text`, or else a sentence or two about the rows. Each number is the result's."""
         from text2sql.answer.summary import summarize
 
-        return self.text or (summarize(result_of(self)) if self.columns else "")
+        return self.text or (summarize(result_of(self), self.sql or "") if self.columns else "")
 
     def chart(self, kind: str | None = None) -> dict[str, Any]:
-        """A Vega-Lite chart with its data: `line`, `bar`, `scatter` or `figure`, by default the best for the rows."""
+        """A Vega-Lite chart with its data: `line`, `bar`, `scatter`, `pie` or `figure`, by default the best."""
         from text2sql.answer.charts import chart
 
-        return chart(result_of(self), kind)
+        return chart(result_of(self), kind, self.sql or "")
 
     def save_chart(self, path: str | Path, kind: str | None = None) -> None:
         """As SVG, PNG, PDF or Vega-Lite's JSON, by the file's ending."""
         from text2sql.answer.images import write_chart
 
-        write_chart(user_path(path), self.chart(kind))
+        if problem := write_chart(user_path(path), self.chart(kind)):
+            warn(problem, stacklevel=2)
 
     def _repr_html_(self) -> str:
         from text2sql.answer.notebook import as_html

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from text2sql.answer.answer import Answer, Status, result_of
-from text2sql.answer.basis import DrawnOn, drawn_on
+from text2sql.answer.basis import DrawnOn, drawn_on, notes_behind
 from text2sql.answer.confidence import LEVELS, confidence_in, rivals_of
 from text2sql.answer.summary import summarize
 from text2sql.db.result import Result
@@ -74,6 +74,7 @@ def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
         warnings.append("The query was not run: the plan has no execute_sql after it.")
     if status == "answered" and best and best.rejected:
         warnings.append("A review doubted this answer, and no better one was found.")
+    is_written = bool(best and best.origin and not best.is_trusted)
     confidence = None
     if status == "answered" and best:
         confidence = confidence_in(best, state, run.budget.usage.calls, view.known_catalog)
@@ -109,6 +110,8 @@ def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
         example=best.example if best else "",
         ran_on=list(result.ran_on),
         bytes_scanned=sum(run.scans) if run.scans else None,
+        notes=notes_behind(best.sql, view.known_catalog) if best and is_written else [],
+        examples=[one.question for one in state.examples] if is_written else [],
         scope=view.scope,
     )
 

@@ -23,10 +23,12 @@ class Rival(Frozen):
     sql: str
     votes: int
     result: Result
+    warnings: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         rows = [[to_json(cell) for cell in row] for row in self.result.rows[:RIVAL_ROWS]]
-        return {"sql": self.sql, "votes": self.votes, "columns": list(self.result.columns), "rows": rows}
+        about = {"sql": self.sql, "votes": self.votes, "warnings": list(self.warnings)}
+        return about | {"columns": list(self.result.columns), "rows": rows}
 
 
 def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> Confidence | None:
@@ -56,10 +58,17 @@ def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> 
 
 def rivals_of(best: Attempt, state: State) -> list[Rival]:
     """The other results of a vote, and the query as it was before a rule's guess."""
-    before = next((repair.before for repair in best.repairs if repair.is_guess), "")
-    as_written = [Rival(sql=before, votes=0, result=best.as_written)] if best.as_written else []
+    guess = next((repair for repair in best.repairs if repair.is_guess), None)
+    as_written = []
+    if guess and best.as_written:
+        as_written = [Rival(sql=guess.before, votes=0, result=best.as_written, warnings=(guess.message,))]
     return [
-        Rival(sql=group[0].sql, votes=len(group), result=group[0].result)
+        Rival(
+            sql=group[0].sql,
+            votes=len(group),
+            result=group[0].result,
+            warnings=tuple(f.message for f in group[0].findings),
+        )
         for group in state.votes
         if group[0].result is not None and not _holds(group, best)
     ] + as_written

@@ -1,11 +1,12 @@
 """An answer as files: the query, all of its rows, and the answer as JSON."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from text2sql.answer.answer import Answer
+from text2sql.answer.answer import Answer, result_of
 from text2sql.answer.building import answer_from
+from text2sql.answer.formats import formats_of, with_real_dates
 from text2sql.awel.threads import in_thread_until_cancelled
 from text2sql.base.files import write_text
 from text2sql.db.export import write_csv, write_xlsx
@@ -52,7 +53,13 @@ def _write(state: State, run: Run, folder: Path, view: View, cancelled: threadin
 
 def export(answer: Answer, path: Path, view: View, timeout: float, cancelled: threading.Event | None = None) -> int:
     """As xlsx if the path ends so, and else as CSV. A truncated answer's query runs again. Returns the row count."""
-    write = write_xlsx if path.suffix.lower() == ".xlsx" else write_csv
+
+    def write(path: Path, columns: Sequence[str], batches: Iterable[Iterable[Row]]) -> None:
+        if path.suffix.lower() == ".xlsx":
+            write_xlsx(path, columns, with_real_dates(batches, formats_of(result_of(answer))))
+        else:
+            write_csv(path, columns, batches)
+
     if not answer.truncated:
         write(path, answer.columns, [answer.rows])
         return len(answer.rows)

@@ -1,6 +1,8 @@
 """A chart as a file."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ from text2sql.base.files import make_dir, replacing
 from text2sql.errors import ConfigError
 
 SUFFIXES = (".svg", ".png", ".pdf", ".html", ".json")
+LAST_CYRILLIC = 0x4FF
+"""The font that comes with the renderer goes that far."""
 
 
 def check_chart_path(path: Path) -> None:
@@ -16,11 +20,28 @@ def check_chart_path(path: Path) -> None:
     make_dir(path.parent)
 
 
-def write_chart(path: Path, spec: dict[str, Any]) -> None:
+def write_chart(path: Path, spec: dict[str, Any]) -> str:
+    """Returns a warning, if there is one."""
     check_chart_path(path)
     content = _drawn(spec, path.suffix.lower())
     with replacing(path) as draft:
         draft.write_bytes(content if isinstance(content, bytes) else content.encode())
+    if path.suffix.lower() in (".png", ".pdf") and (letter := _without_font(spec)):
+        return (
+            f"No font here has {letter}, so such letters are empty boxes in {path.name}. Install one, or write an SVG."
+        )
+    return ""
+
+
+def _without_font(spec: dict[str, Any]) -> str:
+    """A letter that cannot be drawn. Only fontconfig can tell, so elsewhere none is found."""
+    letters = {
+        letter for letter in json.dumps(spec, ensure_ascii=False) if letter.isalpha() and ord(letter) > LAST_CYRILLIC
+    }
+    for letter in {ord(one) >> 12: one for one in letters}.values() if shutil.which("fc-list") else ():
+        if not subprocess.run(["fc-list", f":charset={ord(letter):x}"], capture_output=True).stdout:
+            return letter
+    return ""
 
 
 def _drawn(spec: dict[str, Any], suffix: str) -> str | bytes:

@@ -135,11 +135,14 @@ def text_of(argument: str) -> str:
 
 
 def _with_chart(answer: Answer, path: Path) -> Answer:
+    from text2sql.answer.images import write_chart
+    from text2sql.base.files import user_path
+
     try:
-        answer.save_chart(path)
+        problem = write_chart(user_path(path), answer.chart())
     except (ConfigError, OSError) as error:
         return replace(answer, warnings=[*answer.warnings, f"{path} was not written. {error}"])
-    return replace(answer, files=[*answer.files, path])
+    return replace(answer, files=[*answer.files, path], warnings=[*answer.warnings, *filter(None, [problem])])
 
 
 def finish(answer: Answer, output: Format, trace: bool) -> None:

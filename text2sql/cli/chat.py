@@ -13,6 +13,7 @@ from prompt_toolkit.document import Document
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 
 from text2sql import Answer, Text2SQL
+from text2sql.answer.images import write_chart
 from text2sql.base.files import data_dir, make_dir, user_path
 from text2sql.cli.answers import show_answer, show_sql, show_step
 from text2sql.cli.terminal import live_status, print_table, safe, say
@@ -147,7 +148,8 @@ class Chat(Completer):
         say(f"Wrote {path}", "dim")
 
     def _on_chart(self, file: str) -> None:
-        self._answered.save_chart(path := _path(file or f"{self._answered.run_id}.svg"))
+        if problem := write_chart(path := _path(file or f"{self._answered.run_id}.svg"), self._answered.chart()):
+            say(f"Warning: {problem}", "yellow")
         say(f"Wrote {path}", "dim")
 
     def _on_save(self, _: str) -> None:

@@ -105,11 +105,28 @@ def init(
         location=_lines(saved),
     )
     write_text(config, text)
+    if not copies_demo and "uri" in keys:
+        _keep_examples(str(location), config.with_name("examples.yml"))
     flag = "" if config == Path("agent.yml") else f" --config {config}"
     if PASSWORD in str(saved):
         encoded = ", encoded as in a URL" if "uri" in saved else ""
         say(f"The password was not saved. Put it in the environment variable {PASSWORD}{encoded}.")
     say(f'Wrote {config}, {notes}, and {schema} for your editor. Next: text2sql ask{flag} "your question"')
+
+
+def _keep_examples(db: str, target: Path) -> None:
+    """Those that were saved for the bare database move to the file that the new namespace names."""
+    import shutil
+
+    from text2sql.config.file import Config
+    from text2sql.config.homes import Home
+    from text2sql.config.origin import origin_of
+    from text2sql.config.own_files import own_examples
+    from text2sql.config.setup import Setup
+
+    origin = origin_of(Setup(db), Config())
+    if (earlier := own_examples(origin, Home.of(origin, Config()))).exists() and not target.exists():
+        shutil.copyfile(earlier, target)
 
 
 def _location(keys: dict[str, Any]) -> Path | str:

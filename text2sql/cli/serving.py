@@ -114,13 +114,14 @@ def mcp(
     from text2sql.config.file import find_config
     from text2sql.config.setup import Setup
     from text2sql.server.mcp import mcp_server
+    from text2sql.server.runs import Runs
     from text2sql.server.service import Service
 
     _warn_of_twin(db, find_config(config))
     service = Service(Setup(db, model, plan, config, base_url, metrics, docs, examples, dbt, query_log))
     with acting_as(user):
         _ = service.default  # It raises if there is no such user, or nothing for them.
-        mcp_server(service).run("stdio")
+        mcp_server(Runs(service)).run("stdio")
 
 
 def worker(

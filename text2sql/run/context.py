@@ -31,6 +31,7 @@ from text2sql.source.settings import SourceSettings
 from text2sql.source.view import View
 from text2sql.sql.extract import unanswerable_reason, without_thoughts
 
+MOST_TOOL_OUTPUT = 2000
 PROBE_ROWS = 20
 PROBE_SECONDS = 5.0
 TRANSLATE = """Translate the answer into the language of the question. Keep each number, name and date. Reply with the \
@@ -81,6 +82,9 @@ class RunContext:
     def report(self, summary: str) -> None:
         """Says in the trace what this step did."""
         self._step.summary = str(summary)
+
+    def report_tool(self, name: str, arguments: str, output: str) -> None:
+        self._step.tools.append({"name": name, "arguments": arguments, "output": output[:MOST_TOOL_OUTPUT]})
 
     # The model.
 

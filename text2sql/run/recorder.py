@@ -88,6 +88,11 @@ class Recorder:
         step, earlier = self.step, {(one.id, one.sql) for one in self._before.attempts}
         if after.attempts and (after.attempts[-1].id, after.attempts[-1].sql) not in earlier:
             step.sql = after.attempts[-1].sql
+        if after.linked and after.linked is not self._before.linked:
+            step.tables = tuple(table.full_name for table in after.linked.tables)
+        had_run = {one.id for one in self._before.attempts if one.has_run}
+        if after.attempts and after.attempts[-1].id not in had_run:
+            step.query_error = after.attempts[-1].error
         # A step that failed runs again on resuming. So does one that spliced in a graph of its own making.
         visit = current_visit.get()
         can_be_replayed = visit is not None and len(visit.splices) == (1 if step.strategy else 0)

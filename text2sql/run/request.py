@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 import uuid
+from typing import Literal
 
 from pydantic import Field
 
@@ -50,6 +51,10 @@ def new_run_id() -> str:
     return f"{dt.datetime.now():%Y%m%d-%H%M%S}-{uuid.uuid4().hex[:8]}"
 
 
+def is_empty(value: object) -> bool:
+    return not value
+
+
 class RunRequest(Frozen):
     id: str = Field(default_factory=new_run_id)
     task: Task
@@ -58,8 +63,14 @@ class RunRequest(Frozen):
     """A query to run as it is written, in place of a plan."""
     out: str | None = None
     """The folder for the answer's files."""
-    corrects: str = Field("", exclude_if=lambda id: not id)
-    """The run whose query the user has edited into this one."""
+    follows: str = Field("", exclude_if=is_empty)
+    """The run whose answer its question builds on."""
+    replaces: str = Field("", exclude_if=is_empty)
+    """The run of which it is another version."""
+    how: Literal["", "edited", "option", "reading", "rerun", "detail"] = Field("", exclude_if=is_empty)
+    """How its query came about, if no plan wrote it."""
+    uploads: tuple[str, ...] = Field((), exclude_if=is_empty)
+    """The ids of the user's files that it reads beside the database."""
 
 
 def new_task(question: str, evidence: str, today: dt.date | str) -> Task:

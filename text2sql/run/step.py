@@ -40,6 +40,12 @@ class StepRecord:
     """What it spliced in."""
     is_outage: bool = False
     """It failed because the database was out of service."""
+    tables: tuple[str, ...] = ()
+    """Those that it put into the prompts' schema."""
+    tools: list[dict[str, str]] = field(default_factory=list)
+    """Each call of a tool: its `name`, its `arguments` and the start of its `output`."""
+    query_error: str | None = None
+    """Of the query that it ran."""
 
     def to_dict(self, prompts: bool = False) -> dict[str, Any]:
         return {

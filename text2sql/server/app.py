@@ -18,6 +18,7 @@ from text2sql.awel.threads import in_thread
 from text2sql.config.sections import ServiceSettings
 from text2sql.errors import (
     AccessDenied,
+    BrokenRole,
     ConfigError,
     DatabaseUnavailable,
     LimitReached,
@@ -25,17 +26,23 @@ from text2sql.errors import (
     Text2SQLError,
     UnreadableDatabase,
 )
+from text2sql.server.boards import Boards, UnknownBoard
 from text2sql.server.bodies import Json
 from text2sql.server.gate import MCP, Gate, HostPages
+from text2sql.server.jobs import Jobs
 from text2sql.server.mcp import over_http
 from text2sql.server.monitoring import Monitor
 from text2sql.server.routes.asking import asking_routes
+from text2sql.server.routes.boards import board_routes
 from text2sql.server.routes.catalog import catalog_routes
 from text2sql.server.routes.page import page_routes
-from text2sql.server.routes.runs import run_routes
+from text2sql.server.routes.runs import conversation_routes, run_routes
 from text2sql.server.routes.signing_in import sign_in_routes
 from text2sql.server.routes.team import team_routes
+from text2sql.server.routes.uploads import upload_routes
+from text2sql.server.runs import Runs
 from text2sql.server.service import Service
+from text2sql.server.uploads import UnknownUpload
 from text2sql.store.runs import UnknownRun
 from text2sql.team.review import UnknownProposal
 
@@ -44,7 +51,10 @@ FLOWS = f"{API}/awel/trigger"
 STATUSES = {
     UnknownRun: 404,
     UnknownProposal: 404,
+    UnknownBoard: 404,
+    UnknownUpload: 404,
     AccessDenied: 403,
+    BrokenRole: 503,
     LimitReached: 429,
     UnreadableDatabase: 503,
     DatabaseUnavailable: 503,
@@ -63,7 +73,9 @@ def create_app(
 ) -> FastAPI:
     """An exposed server has a token or accounts, and answers under any host name unless the settings list some."""
     service.is_gated = True
-    tools = over_http(service, settings.max_body)
+    runs, jobs = Runs(service), Jobs(service.store, settings.max_concurrent)
+    boards, tools = Boards(runs, settings), over_http(runs, settings.max_body)
+    flows = [*flows, boards.flow()] if settings.deliveries else flows
     triggers = [node for dag in flows for node in dag.trigger_nodes if isinstance(node, Trigger)]
 
     @asynccontextmanager
@@ -71,6 +83,7 @@ def create_app(
         listening = [asyncio.create_task(_listen(trigger)) for trigger in triggers]
         async with tools.run():
             yield
+        await jobs.close()
         for task in listening:
             task.cancel()
         await asyncio.gather(*listening, return_exceptions=True)
@@ -85,7 +98,14 @@ def create_app(
         max_body_size=settings.max_body,
     )
     monitor = Monitor()
-    for router in (asking_routes(service, monitor), run_routes(service), catalog_routes(service), team_routes(service)):
+    routers = [
+        asking_routes(runs, jobs, monitor),
+        run_routes(runs, jobs),
+        conversation_routes(runs),
+        board_routes(boards),
+    ]
+    routers += [catalog_routes(service), upload_routes(service, settings.max_upload), team_routes(service)]
+    for router in routers:
         app.include_router(router, prefix=API)
     app.include_router(sign_in_routes(service, settings.public_url))
     app.router.routes.append(Route(MCP, StreamableHTTPASGIApp(tools)))

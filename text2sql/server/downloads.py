@@ -21,12 +21,13 @@ def draft_file(name: str) -> Iterator[Path]:
         yield Path(folder) / name
 
 
-def attachment(path: Path) -> StreamingResponse:
+def attachment(path: Path, start: bytes = b"") -> StreamingResponse:
     """The open file outlives its name."""
     headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
-    return StreamingResponse(_chunks(path.open("rb")), media_type=MEDIA[path.suffix], headers=headers)
+    return StreamingResponse(_chunks(start, path.open("rb")), media_type=MEDIA[path.suffix], headers=headers)
 
 
-def _chunks(file: BinaryIO) -> Iterator[bytes]:
+def _chunks(start: bytes, file: BinaryIO) -> Iterator[bytes]:
     with file:
+        yield start
         yield from iter(lambda: file.read(2**18), b"")

@@ -15,7 +15,7 @@ from text2sql.answer.answer import Answer
 from text2sql.awel.threads import applied, in_thread
 from text2sql.errors import AccessDenied, ConfigError, Text2SQLError, suggest
 from text2sql.run.request import read_day
-from text2sql.server.service import Service
+from text2sql.server.runs import Runs
 from text2sql.sql.describe import dialect_name
 
 Json = dict[str, Any]
@@ -25,7 +25,8 @@ SHOWN = ("status", "sql", "columns", "error", "warnings", "dismissed", "repairs"
 IN_WORDS = ("restated", "explanation", "assumptions", "clarify", "text", "from_example", "bytes_scanned", "ran_on")
 
 
-def mcp_server(service: Service) -> MCPServer:
+def mcp_server(runs: Runs) -> MCPServer:
+    service = runs.service
     names = f", one of: {', '.join(service.databases)}. The first is the default"
     if service.config.has_accounts:  # The text is the same for every user.
         names = ", by default the first database that you may use"
@@ -50,13 +51,14 @@ def mcp_server(service: Service) -> MCPServer:
     @tool
     async def ask(question: str, evidence: str = "", follows: str | None = None, db: str | None = None) -> Json:
         """Answers a question in plain language with this server's model. `follows` is an earlier answer's run_id."""
-        db, earlier = await in_thread(service.earlier, follows, db)
+        db, earlier = await in_thread(runs.earlier, follows, db)
         agent = await in_thread(service.agent, db)
-        return _shown(await service.answer(agent, agent.request(question, evidence=evidence, follows=earlier)))
+        request = agent.request(question, evidence=evidence, follows=earlier and earlier.answer)
+        return _shown(await runs.answer(agent, request))
 
     async def choose(run_id: str, option: int, keep: bool = False) -> Json:
         """Takes an option, counted from 1, of an answer's `clarify`. `keep` offers it for the team's notes."""
-        return _shown(await service.choose(run_id, option, keep))
+        return _shown(await runs.choose(run_id, option, keep))
 
     tool(choose, is_read_only=False)
 
@@ -113,9 +115,9 @@ def mcp_server(service: Service) -> MCPServer:
     return server
 
 
-def over_http(service: Service, max_body: int) -> StreamableHTTPSessionManager:
+def over_http(runs: Runs, max_body: int) -> StreamableHTTPSessionManager:
     """It keeps no session, so each call runs for its own sender, on any server. The gate has checked the host."""
-    server = mcp_server(service)
+    server = mcp_server(runs)
     server.streamable_http_app(
         json_response=True,
         stateless_http=True,

@@ -1,40 +1,33 @@
-"""What a server offers: the databases, plans and models that a request may name, and their runs.
+"""What a server offers: the databases, plans and models that a request may name.
 
 Each method acts for the user of the present request, whom the gate has named.
 """
 
 import threading
-from collections import OrderedDict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
-from text2sql.answer.answer import Answer
 from text2sql.api import Text2SQL
 from text2sql.awel import WorkflowRunner
-from text2sql.awel.threads import in_thread, run_sync
-from text2sql.base.events import Listener, ignore
 from text2sql.base.identity import acting_as, acting_user
 from text2sql.config.file import find_config
+from text2sql.config.homes import Home
 from text2sql.config.namespaces import DEMO, choose_namespace, namespace_locations
 from text2sql.config.origin import origin_of
 from text2sql.config.setup import Setup
 from text2sql.config.team import LiveTeam, Member, Team
 from text2sql.errors import AccessDenied, ConfigError, suggest
-from text2sql.run.request import RunRequest
-from text2sql.store.records import SavedRun, as_listed
-from text2sql.store.runs import RunStore, UnknownRun, open_store, store_to_write
-from text2sql.store.storage import QuerySpec, StorageError
+from text2sql.server.uploads import Uploads
+from text2sql.store.records import SavedRun
+from text2sql.store.runs import RunStore, open_store, store_to_write
+from text2sql.store.storage import StorageError
 from text2sql.store.team import AuditKind
 from text2sql.team.accounting import Accounting
 from text2sql.team.landing import Follower
 from text2sql.team.review import Review, UnknownProposal
-from text2sql.team.sharing import may_open, may_see_as_saved, names_of, owns, readers_from
-
-MAX_UNSAVED = 100
-
-Whose = Literal["own", "shared", "all"]
 
 
 class Service:
@@ -49,7 +42,6 @@ class Service:
         self._agents: dict[tuple[str, str | None], Text2SQL] = {}
         self._followers: dict[str, Follower] = {}
         self._opening = threading.Lock()
-        self._unsaved: OrderedDict[str, tuple[SavedRun, Answer]] = OrderedDict()
         self.databases = {name: name for namespace in self.config.namespaces for name in self._members(namespace)}
         """What `--db` would be, by the name that a request gives. The default comes first."""
         db = None if setup.db is None else str(setup.db)
@@ -65,7 +57,8 @@ class Service:
         self.databases = {self._first_name: db} | self.databases
         self._agents[self._first_name, None] = self.first
         origins = {name: origin_of(Setup(db), self.config) for name, db in self.databases.items()}
-        self._names = {origin.source: name for name, origin in origins.items()}
+        self._homes = {name: Home.of(origin, self.config) for name, origin in origins.items()}
+        self.uploads = Uploads(lambda: self.team_store)
         self._namespaces = {
             name: origins[name].db if choose_namespace(db, self.config)[0] else ""
             for name, db in self.databases.items()
@@ -89,6 +82,11 @@ class Service:
         if user is None and self.is_gated and self.team.has_accounts:
             raise AccessDenied("This request names no user.")
         return self.team.member(user) if user else None
+
+    @property
+    def owner(self) -> str:
+        """The name under which the caller's things are stored."""
+        return member.user.name if (member := self.member) else ""
 
     def check_admin(self) -> None:
         if (member := self.member) and not member.is_admin:
@@ -135,6 +133,15 @@ class Service:
             self._follow_reviews(key[0], self._agents[key])
         return agent
 
+    def agent_with(self, db: str | None, model: str | None, uploads: Sequence[str]) -> Text2SQL:
+        """For a question across the database and the caller's own files."""
+        agent = self.agent(db, model)
+        return self.uploads.beside(agent, db or self.default, uploads, self.owner) if uploads else agent
+
+    def agent_of(self, saved: SavedRun) -> Text2SQL:
+        model = saved.origin["model"] if saved.origin["model"] in self.config.models else None
+        return self.agent_with(self.name_of(saved), model, saved.uploads)
+
     @property
     def reviewed(self) -> list[str]:
         """The databases whose proposals the caller decides."""
@@ -155,99 +162,18 @@ class Service:
                 return self.review(db)
         raise UnknownProposal(f"There is no proposal '{id[:80]}' for you.")
 
-    # Runs.
+    def name_of(self, saved: SavedRun) -> str:
+        """That of the database which a run is about. Empty if it is not served."""
+        return self._name_for(saved.whose_home)
 
-    def own(self, id: str) -> tuple[SavedRun, Answer | None]:
-        """One that the caller may change. Its answer is not to be shown."""
-        saved, answer = self._run(id)
-        if not owns(self.member, saved.owner):
-            raise AccessDenied("This run was only shared with you.")
-        return saved, answer
+    def homes_of(self, db: str | None) -> list[str]:
+        """The values of `home` that the runs about this database have, or about any that the caller may use."""
+        wanted = [name for name in self.offered if db in (None, name)]
+        return [home.as_text() for home in (self.store.homes() if self.store else ()) if self._name_for(home) in wanted]
 
-    def may_see(self, saved: SavedRun) -> bool:
-        member = self.member
-        return member is None or may_see_as_saved(member, saved, self.agent(self._names[saved.source]).view)
-
-    def seen(self, id: str) -> tuple[SavedRun, Answer | None]:
-        """The run, or if it was someone else's or had other rights, a new one of the caller's own. It blocks."""
-        saved, answer = self._run(id)
-        if answer is None or self.may_see(saved):
-            return saved, answer
-        agent = self.agent(self._names[saved.source])
-        request = agent.request_again(answer)
-        return self._run(run_sync(self.answer(agent, request)).run_id)
-
-    def answered(self, id: str) -> tuple[str, Answer]:
-        """With the name of its database."""
-        saved, answer = self.seen(id)
-        if answer is None:
-            raise ConfigError(f"The run {id} has no answer: it is {saved.standing}.")
-        return self._names[saved.source], answer
-
-    def earlier(self, id: str | None, db: str | None) -> tuple[str, Answer | None]:
-        """The database that a request is about, and the answer that it builds on."""
-        name, answer = self.answered(id) if id else (db or self.default, None)
-        if db not in (None, name):
-            raise ConfigError(f"The run {id} is about the database {name}. Start a new conversation for another.")
-        return name, answer
-
-    def latest(self, limit: int, offset: int, db: str | None, whose: Whose | None = None) -> tuple[list[SavedRun], int]:
-        member, offered = self.member, self.offered
-        among = QuerySpec(
-            {"source": [one for one, name in self._names.items() if name in offered and db in (None, name)]}
-        )
-        if member and whose == "shared":
-            among = replace(among, containing=[("readers", [as_listed([name]) for name in names_of(member)])])
-        elif member and (whose == "own" or not member.is_admin):
-            among = QuerySpec({**among.conditions, "owner": member.user.name})
-        return self.store.latest(limit, offset, among) if self.store and (member or whose != "shared") else ([], 0)
-
-    def about(self, saved: SavedRun) -> dict[str, Any]:
-        about = saved.to_dict() | {"db": self._names[saved.source]}
-        return about if owns(self.member, saved.owner) else about | {"feedback": None, "shared_with": []}
-
-    async def answer(self, agent: Text2SQL, request: RunRequest, listener: Listener = ignore) -> Answer:
-        """An answer that was not saved is held for a while, so that follow-ups and downloads still work."""
-        answer = await agent.arun(request, listener)
-        if not self.store or any(warning.startswith("The run was not saved") for warning in answer.warnings):
-            saved = agent.resources.as_saved(request).replace(status=answer.status, scope=answer.scope)
-            self._unsaved[request.id] = saved, answer
-            if len(self._unsaved) > MAX_UNSAVED:
-                self._unsaved.popitem(last=False)
-        return answer
-
-    async def choose(self, id: str, option: int, keep: bool) -> Answer:
-        db, answer = await in_thread(self.answered, id)
-        agent = await in_thread(self.agent, db)
-        return await self.answer(agent, await in_thread(lambda: agent.choice_request(answer, option, keep=keep)))
-
-    def share(self, id: str, readers: list[str]) -> SavedRun:
-        saved, _ = self.own(id)
-        if self.member is None:
-            raise ConfigError("This server has no accounts, so its links open for everyone who can use it.")
-        if not self.store or id in self._unsaved:
-            raise ConfigError("This run was not saved, so it cannot be shared.")
-        if saved.standing == "running":
-            raise ConfigError("This run is still under way. Share it once it has an answer.")
-        saved = saved.replace(shared_with=readers_from(readers, self.team))
-        with self.store.transaction():
-            self.store.runs.update(saved)
-            self.note("share", self._names[saved.source], run_id=id, detail=", ".join(saved.shared_with))
-        return saved
-
-    def delete(self, id: str) -> None:
-        self.own(id)[0].check_ended()
-        if not self._unsaved.pop(id, None) and self.store:
-            self.store.runs.delete(id)
-
-    def _run(self, id: str) -> tuple[SavedRun, Answer | None]:
-        """Only those about a database that is served: the store also has the operator's other runs."""
-        with suppress(UnknownRun):
-            saved = self._unsaved[id][0] if id in self._unsaved else self.store and self.store.run(id)
-            is_served = saved and self._names.get(saved.source) in self.offered
-            if saved and is_served and may_open(self.member, saved.owner, saved.shared_with):
-                return self._unsaved.get(id) or (saved, self.store.answer(id) if self.store else None)
-        raise UnknownRun(f"There is no run '{id[:80]}' on this server.")
+    def _name_for(self, stored: Home) -> str:
+        name = max(self._homes, key=lambda name: self._homes[name].claim_to(stored))
+        return name if self._homes[name].claim_to(stored) else ""
 
     def _follow_reviews(self, db: str, agent: Text2SQL) -> None:
         if db not in self._followers:

@@ -51,11 +51,11 @@ class Quoting:
             own = [places[id(column)] for column in compared if id(column) in places]
             if own and len(own) == len(compared) and not any(self._access.is_limited(table) for table, _ in own):
                 continue
-            if _may_be_a_cell(node, text, own) and not any(self._holds(*one, text) for one in own or places.values()):
+            if _may_be_a_cell(node, text, own) and not any(self.holds(*one, text) for one in own or places.values()):
                 return False
         return True
 
-    def _holds(self, table: Table, column: Column, text: str) -> bool:
+    def holds(self, table: Table, column: Column, text: str) -> bool:
         test = f"lower(CAST({exact(column)} AS TEXT)) LIKE lower({literal(f'%{text}%')})"
         if column.is_number and re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
             test = f"{exact(column)} = {text}"

@@ -17,7 +17,7 @@ from text2sql.db.result import Result
 from text2sql.errors import ConfigError, QueryError, ScanNotAllowed
 from text2sql.knowledge.documents import search_documents
 from text2sql.knowledge.embeddings import Embedder
-from text2sql.knowledge.examples import Examples, read_examples
+from text2sql.knowledge.examples import Example, Examples, read_examples
 from text2sql.knowledge.glossary import definitions_for
 from text2sql.knowledge.linked import LinkedSchema
 from text2sql.knowledge.linking import SECONDS_FOR_PROFILE, Wishes, link_schema
@@ -28,6 +28,7 @@ from text2sql.knowledge.profile.showing import SECONDS_A_QUERY, with_facts
 from text2sql.knowledge.reuse.filling import Reused, Reuser
 from text2sql.knowledge.values import StoredValue, value_index
 from text2sql.knowledge.worked.shapes import DECLINED, Shapes
+from text2sql.language.words import words
 from text2sql.metrics.metrics import Metrics
 from text2sql.metrics.names import may_name_a_metric
 from text2sql.source.lookup import LookedUp, Lookup
@@ -41,6 +42,7 @@ from text2sql.sql.describe import describe
 
 T = TypeVar("T")
 
+MOST_QUOTED = 50
 NO_CONSENT = (
     "This database charges for what is read, so only the answer's own query is run. "
     "To allow more, run `text2sql learn`, or set `allow_scans: true` in the namespace."
@@ -58,6 +60,12 @@ class View:
         self.source = source
         self._policy, self.rights = policy or source.options, rights
         self._visible = Visible(source, self._policy, rights)
+        self._wider: View | None = None
+
+    def narrowed_to(self, rights: Rights) -> "View":
+        view = View(self.source, self._policy, rights)
+        view._wider = self
+        return view
 
     def with_settings(self, settings: SourceSettings) -> Self:
         """The same view, caches and all, at a place in a plan that has its own settings."""
@@ -121,6 +129,23 @@ class View:
         """Whether a text has the name of something hidden: a column of `table`, or without one any table or column."""
         access = self._access()
         return access is not None and access.names_hidden(text, table)
+
+    def quotes_others(self, text: str, said: str = "") -> bool:
+        """Whether a text holds a stored value that only other users can see, as far as values have been read."""
+        quoting = self._visible.current().quoting
+        if self._wider is None or quoting is None:
+            return False
+        whole, known = (f" {' '.join(words(one))} " for one in (text, said))
+        found = value_index(self._wider).search(text, MOST_QUOTED)
+        is_seen: dict[str, bool] = {}
+        for one in (
+            one for one in found if (value := f" {' '.join(words(one.value))} ") in whole and value not in known
+        ):
+            table = self.catalog.table(one.table)
+            column = table.column(one.column) if table else None
+            is_own = bool(table and column and (not self.is_limited(table) or quoting.holds(table, column, one.value)))
+            is_seen[one.value] = is_own or is_seen.get(one.value, False)
+        return not all(is_seen.values())
 
     def may_show(self, sql: str, said: str = "") -> bool:
         """Whether someone else's query names nothing hidden, and quotes no row that is not the caller's.
@@ -282,11 +307,10 @@ class View:
         examples = read_examples(path) if path and path.exists() else []
         if not (examples and self._visible.hides_anything):
             return Examples(examples)
-        known = self.cached(self.catalog, _shown_queries)
-        if new := {one.sql for one in examples} - known.keys():
-            with self.kept_open():
-                known |= {sql: self.may_show(sql) for sql in new}
-        return Examples(one for one in examples if known[one.sql])
+        known = self.cached(self.catalog, _shown_examples)
+        for one in set(examples) - known.keys():
+            known[one] = self.may_show(one.sql) and not self.quotes_others(f"{one.question} {one.evidence} {one.sql}")
+        return Examples(one for one in examples if known[one])
 
     def reuse_example(self, question: str, evidence: str, today: dt.date) -> Reused | None:
         """A verified query for this question, if an example differs from it in no more than its parameters."""
@@ -332,5 +356,5 @@ def _accepted_queries(catalog: Catalog) -> dict[str, bool]:
     return {}
 
 
-def _shown_queries(catalog: Catalog) -> dict[str, bool]:
+def _shown_examples(catalog: Catalog) -> dict[Example, bool]:
     return {}

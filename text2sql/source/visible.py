@@ -1,5 +1,6 @@
 """The part of a source's catalog that a policy lets be seen, and all that was worked out from that part."""
 
+import logging
 import re
 import threading
 from collections.abc import Callable, Iterable
@@ -8,7 +9,7 @@ from typing import Any, TypeVar
 
 from text2sql.base.events import Listener, ignore
 from text2sql.db.result import Result
-from text2sql.errors import QueryError, ScanNotAllowed
+from text2sql.errors import BrokenRole, ConfigError, QueryError, ScanNotAllowed
 from text2sql.knowledge.log.log import QueryLog
 from text2sql.source.changes import DataCaches
 from text2sql.source.quoting import Quoting
@@ -22,6 +23,7 @@ T = TypeVar("T")
 SECONDS_A_VALUE = 5.0
 ABOUT_A_LOST_TABLE = re.compile(r"cannot be read and was left out|\ALeft out")
 QUOTED_CELLS = re.compile(r"""(?s)(?<!\w)['"].*['"](?=[ ,.])|(?<=left out: ).*|(?<=here on: ).*|(?<=footnote: ).*""")
+BROKEN_ROLE = "One of your roles does not fit this database. Tell an admin, who finds the cause in the log."
 OWN_ROWS = "Tables show only the rows that this person may see, so add no filter for who they are."
 
 
@@ -81,7 +83,13 @@ class Visible:
         except QueryError as error:
             raise database.unreadable(error) from None
         whole = database.catalog
-        access = Access(whole, Grant(self._policy.allow, self._policy.hide), self._rights, functions)
+        try:
+            access = Access(whole, Grant(self._policy.allow, self._policy.hide), self._rights, functions)
+        except ConfigError as error:
+            if self._rights is None:
+                raise
+            logging.getLogger("text2sql.server").error("A role does not fit %s: %s", database.name, error)
+            raise BrokenRole(BROKEN_ROLE) from error
 
         def query(sql: str) -> Result:
             if database.is_billed and not self._source.options.allow_scans:

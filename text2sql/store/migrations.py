@@ -1,7 +1,11 @@
 """The store's tables, as numbered steps. Never change a step that has been released: add one."""
 
-from sqlalchemy import Connection, inspect
+import json
+from contextlib import suppress
 
+from sqlalchemy import Connection, inspect, text
+
+from text2sql.store.records import searchable
 from text2sql.store.storage import StorageError
 
 MIGRATIONS = {
@@ -30,6 +34,20 @@ MIGRATIONS = {
         "CREATE TABLE text2sql_admitted (id TEXT PRIMARY KEY, created TEXT NOT NULL, who TEXT NOT NULL,"
         " roles TEXT NOT NULL)",
     ),
+    3: (
+        *(
+            f"ALTER TABLE text2sql_runs ADD COLUMN {name} TEXT NOT NULL DEFAULT ''"
+            for name in ("home", "thread", "words")
+        ),
+        "CREATE INDEX text2sql_runs_home ON text2sql_runs (home, owner, thread, created)",
+        "CREATE INDEX text2sql_runs_thread ON text2sql_runs (thread)",
+        "CREATE TABLE text2sql_boards (id TEXT PRIMARY KEY, owner TEXT NOT NULL, updated TEXT NOT NULL,"
+        " due TEXT NOT NULL, readers TEXT NOT NULL, data TEXT NOT NULL)",
+        "CREATE TABLE text2sql_uploads (id TEXT PRIMARY KEY, owner TEXT NOT NULL, created TEXT NOT NULL,"
+        " data TEXT NOT NULL)",
+        "CREATE TABLE text2sql_files (id TEXT PRIMARY KEY REFERENCES text2sql_uploads (id) ON DELETE CASCADE,"
+        " data TEXT NOT NULL)",
+    ),
 }
 BY_ENGINE = {
     (2, "sqlite"): tuple(
@@ -57,6 +75,19 @@ def migrate(connection: Connection) -> None:
         own = BY_ENGINE.get((number, connection.dialect.name), ())
         for statement in (*MIGRATIONS[number], *own, f"INSERT INTO text2sql_migrations VALUES ({number})"):
             connection.exec_driver_sql(statement)
+        if number == 3:
+            _index_runs(connection)
+
+
+def _index_runs(connection: Connection) -> None:
+    """Each earlier run becomes a conversation of its own, which its question finds."""
+    update = text("UPDATE text2sql_runs SET home = :home, thread = id, words = :words WHERE id = :id")
+    for id, source, data in connection.exec_driver_sql("SELECT id, source, data FROM text2sql_runs").all():
+        words = ""
+        with suppress(ValueError, LookupError, TypeError):  # A damaged run is reported once it is opened.
+            run = json.loads(data)
+            words = searchable(run["task"]["question"] or run["sql"])
+        connection.execute(update, {"id": id, "home": json.dumps([source, "", "", "", False]), "words": words})
 
 
 def take_turn(connection: Connection) -> None:

@@ -15,7 +15,7 @@ from text2sql.run.journal import Journal, apply_changes, changes_between
 from text2sql.run.state import State
 from text2sql.run.step import StepRecord
 from text2sql.run.stored import as_data, from_data
-from text2sql.store.records import INTERRUPTED, RUNNING, JournalRow, SavedRun, this_process
+from text2sql.store.records import INTERRUPTED, RUNNING, JournalRow, SavedRun, this_process, under_way
 from text2sql.store.runs import RunStore
 from text2sql.store.storage import QuerySpec
 
@@ -31,18 +31,23 @@ class Recording(Journal):
     @asynccontextmanager
     async def under_way(self) -> AsyncIterator[None]:
         """The run is saved as running, and as interrupted if the block does not end well."""
+        under_way.add(self._run.id)
         try:
             await self._written(self._begin)
             yield
         except BaseException:
             await self._written(lambda: self._store.runs.upsert(self._run.replace(status=INTERRUPTED)))
+            under_way.discard(self._run.id)
             raise
 
     async def finish(self, answer: Answer) -> Answer:
         """The answer, with a warning if it could not be saved."""
         self._problem = None  # The store may be back, and the answer needs none of the earlier writes.
         is_held_up = self.is_held_up or any(call.error for step in answer.trace for call in step.calls)
-        await self._written(lambda: self._store.finish(self._run, answer, is_held_up))
+        try:
+            await self._written(lambda: self._store.finish(self._run, answer, is_held_up))
+        finally:
+            under_way.discard(self._run.id)
         unsaved = f"The run was not saved. {self._problem}"
         return replace(answer, warnings=[*answer.warnings, unsaved]) if self._problem else answer
 
@@ -70,6 +75,7 @@ class Recording(Journal):
         await self._written(lambda: self._store.journal.save(JournalRow(id, self._run.id, "reply", data)))
 
     def _begin(self) -> None:
+        self._run = self._store.in_conversation(self._run)
         self._store.begin(self._run)
         self._replies.clear()
         for row in () if self._is_new else self._store.journal.query(QuerySpec({"run_id": self._run.id})):

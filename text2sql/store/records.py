@@ -10,13 +10,20 @@ from pydantic import Field
 
 from text2sql.base.frozen import Frozen
 from text2sql.base.identity import User
+from text2sql.config.homes import Home
 from text2sql.errors import ConfigError
-from text2sql.run.request import RunRequest
+from text2sql.language.words import folded
+from text2sql.run.request import RunRequest, is_empty
 from text2sql.store.storage import StorageItemAdapter
 
 FORMAT_VERSION = 1
 RUNNING, INTERRUPTED = "running", "interrupted"
+MOST_SEARCHED = 2000
 JOURNAL_FIELDS = ["run_id", "kind"]
+
+
+under_way: set[str] = set()
+"""The runs of this process."""
 
 
 def timestamp(days_ago: float = 0) -> str:
@@ -37,6 +44,11 @@ def as_listed(names: Iterable[str]) -> str:
     return "".join(f"\n{name}\n" for name in names)
 
 
+def searchable(text: str) -> str:
+    """Without case, accents and what a database would not take."""
+    return folded(text[:MOST_SEARCHED]).replace("\0", "").encode(errors="ignore").decode().strip()
+
+
 class Record(Frozen):
     """An item of the store. It is kept as JSON, but for the fields that have columns of their own."""
 
@@ -48,7 +60,7 @@ class Record(Frozen):
 class SavedRun(RunRequest, Record):
     """A request, with the database that it was put to, and how far it got."""
 
-    fields, derived = ("created", "source", "status"), ("owner", "readers")
+    fields, derived = ("created", "source", "status"), ("owner", "readers", "home", "thread", "words")
 
     created: str = Field(default_factory=timestamp)
     source: str
@@ -57,12 +69,37 @@ class SavedRun(RunRequest, Record):
     origin: dict[str, Any]
     process: tuple[str, int] = Field(default_factory=this_process)
     feedback: Feedback | None = None
-    user: User | None = Field(None, exclude_if=lambda user: user is None)
+    user: User | None = Field(None, exclude_if=is_empty)
     """None for a run without accounts, which only admins then see."""
-    scope: str = Field("", exclude_if=lambda scope: not scope)
+    scope: str = Field("", exclude_if=is_empty)
     """That of the view in which it ran."""
-    shared_with: tuple[str, ...] = Field((), exclude_if=lambda names: not names)
+    shared_with: tuple[str, ...] = Field((), exclude_if=is_empty)
     """Users, `role:NAME`, or `*` for everyone."""
+
+    stored_for: Home | None = Field(None, exclude_if=is_empty)
+    conversation: str = Field("", exclude_if=is_empty)
+    """The id of its conversation's first run, unless it is that one."""
+    title: str = Field("", exclude_if=is_empty)
+    """The conversation's, if it was renamed."""
+    chosen: str = Field("", exclude_if=is_empty)
+    """When the user last went back to this version of a turn."""
+    chart: dict[str, Any] | None = Field(None, exclude_if=is_empty)
+
+    @property
+    def whose_home(self) -> Home:
+        return self.stored_for or Home(self.source)
+
+    @property
+    def home(self) -> str:
+        return self.whose_home.as_text()
+
+    @property
+    def thread(self) -> str:
+        return self.conversation or self.id
+
+    @property
+    def words(self) -> str:
+        return searchable(f"{self.title} {self.task.asked} {self.task.question or self.sql}")
 
     @property
     def owner(self) -> str:
@@ -76,6 +113,10 @@ class SavedRun(RunRequest, Record):
     def standing(self) -> str:
         """The status, but `interrupted` if the run's process on this machine has died."""
         host, pid = self.process
+        if (
+            self.status == RUNNING and self.process == this_process()
+        ):  # A container's process has the same id each time.
+            return RUNNING if self.id in under_way else INTERRUPTED
         if self.status == RUNNING and host == this_process()[0] and os.name == "posix":
             try:
                 os.kill(pid, 0)
@@ -101,6 +142,7 @@ class SavedRun(RunRequest, Record):
             "plan": self.plan,
             "feedback": self.feedback and self.feedback.model_dump(),
             "user": self.owner or None,
+            "conversation": self.thread,
             "shared_with": list(self.shared_with),
         }
 
@@ -108,7 +150,7 @@ class SavedRun(RunRequest, Record):
 class JournalRow(NamedTuple):
     id: str
     run_id: str
-    kind: Literal["step", "reply", "answer"]
+    kind: Literal["step", "reply", "answer", "stop"]
     data: Any
 
 

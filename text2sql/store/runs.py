@@ -10,11 +10,13 @@ from text2sql.answer.answer import Answer
 from text2sql.base.entries import UNSET, validated
 from text2sql.base.files import data_dir
 from text2sql.config.file import Config
+from text2sql.config.homes import Home
 from text2sql.config.sections import RunSettings
 from text2sql.db.connect import Location, locate
 from text2sql.errors import ConfigError
 from text2sql.run.step import StepRecord
 from text2sql.run.stored import as_data, from_data
+from text2sql.store.boards import Board, File, Upload
 from text2sql.store.records import (
     JOURNAL_FIELDS,
     JournalRow,
@@ -45,6 +47,7 @@ class RunStore:
 
         self._db = StoreDatabase(location)
         self.runs, self.proposals = table("runs", SavedRun), table("proposals", Proposal)
+        self.boards, self.uploads, self.files = table("boards", Board), table("uploads", Upload), table("files", File)
         self.sign_ins, self.audit = table("sessions", SignIn), AuditTrail(self._db)
         self.journal = SQLAlchemyStorage(self._db, "text2sql_entries", JOURNAL_FIELDS, JournalRowAdapter())
         self.writer = Writer(self.transaction)
@@ -53,6 +56,15 @@ class RunStore:
 
     def transaction(self) -> AbstractContextManager[object]:
         return self._db.transaction()
+
+    def in_conversation(self, run: SavedRun) -> SavedRun:
+        """It joins that of the run which it follows or replaces, if that is its user's own."""
+        earlier = None if run.conversation else run.replaces or run.follows
+        found = self.runs.load(earlier) if earlier else None
+        return run.replace(conversation=found.thread) if found and found.owner == run.owner else run
+
+    def homes(self) -> list[Home]:
+        return list(map(Home.from_text, self.runs.distinct("home")))
 
     def begin(self, run: SavedRun) -> None:
         with self.transaction():

@@ -71,6 +71,14 @@ class StorageInterface(ABC, Generic[T]):
     def count(self, spec: QuerySpec) -> int: ...
 
     @abstractmethod
+    def distinct(self, name: str) -> list[str]:
+        """The values that a field has."""
+
+    @abstractmethod
+    def groups(self, name: str, spec: QuerySpec) -> tuple[list[tuple[str, str]], int]:
+        """The values of a field, each with the newest of its items' `spec.newest_first`, and how many there are."""
+
+    @abstractmethod
     def delete_all(self, spec: QuerySpec) -> int:
         """Returns how many there were."""
 

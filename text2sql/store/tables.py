@@ -107,6 +107,19 @@ class SQLAlchemyStorage(StorageInterface[T]):
         with self._db.transaction() as connection:
             return connection.execute(select).scalar_one()
 
+    def distinct(self, name: str) -> list[str]:
+        with self._db.transaction() as connection:
+            return list(connection.execute(sa.select(self._table.c[name]).distinct()).scalars())
+
+    def groups(self, name: str, spec: QuerySpec) -> tuple[list[tuple[str, str]], int]:
+        key, newest = self._table.c[name], sa.func.max(self._table.c[spec.newest_first or "id"])
+        select = sa.select(key, newest, sa.func.count().over()).where(*self._conditions(spec)).group_by(key)
+        with self._db.transaction() as connection:
+            rows = connection.execute(
+                select.order_by(newest.desc()).limit(spec.limit).offset(spec.offset or None)
+            ).all()
+        return [(row[0], row[1]) for row in rows], rows[0][2] if rows else 0
+
     def delete_all(self, spec: QuerySpec) -> int:
         return self._write(self._table.delete().where(*self._conditions(spec)), {})
 

@@ -57,7 +57,7 @@ class Proposal(Record):
     @property
     def topic(self) -> str:
         """A later word of the same person on the same question replaces one that is still open."""
-        about = self.by, self.task.question.casefold(), self.task.evidence, self.kind == "choice"
+        about = self.by, self.task.question.casefold() or self.sql, self.task.evidence, self.kind == "choice"
         return hashlib.sha256(ascii(about).encode()).hexdigest()[:20]
 
     def to_dict(self) -> dict[str, Any]:

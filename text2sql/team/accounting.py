@@ -15,7 +15,6 @@ from text2sql.run.attempt import Attempt
 from text2sql.run.request import RunRequest
 from text2sql.run.run import Run
 from text2sql.sql.catalog import Catalog
-from text2sql.store.records import INTERRUPTED
 from text2sql.store.runs import RunStore
 from text2sql.store.storage import StorageError
 from text2sql.store.team import AuditKind, AuditRecord
@@ -24,7 +23,7 @@ from text2sql.team.queries import audited
 
 OPERATOR = "(operator)"
 """Whoever runs a command or a program with the team's agent.yml, and names no user."""
-LONGEST_QUESTION = 2000
+LONGEST_TEXT = 2000
 NO_PRICE = "The limit on cost cannot be kept, because the model's price is not known. Tell an admin."
 
 
@@ -44,7 +43,7 @@ class Accounting:
 
     async def admit(self, request: RunRequest, counts: bool = True) -> AuditRecord:
         """The start of the run's record. Raises LimitReached. A query of one's own calls no model, and has no limit."""
-        question = (request.task.asked or request.task.question)[:LONGEST_QUESTION]
+        question = request.task.asked or request.task.question
         record = self._record("question" if request.sql is None else "query", run_id=request.id, question=question)
         if not (self.member and self._is_limited(record)):
             return record
@@ -81,10 +80,12 @@ class Accounting:
         """A run that gave no answer has still cost something."""
         queries = _queries(run.executed, catalog)
         with suppress(StorageError):
-            await self._append(record.replace(status=INTERRUPTED, **_usage(run.budget.usage), **queries))
+            await self._append(record.replace(**_usage(run.budget.usage), **queries))
 
     def _record(self, kind: AuditKind, **fields: Any) -> AuditRecord:
         who = {"user": self.member.user.name, "roles": tuple(self.member.roles)} if self.member else {"user": OPERATOR}
+        for name in fields.keys() & {"question", "detail"}:  # Half a character would fail every later export.
+            fields[name] = fields[name][:LONGEST_TEXT].encode(errors="replace").decode()
         return AuditRecord(kind=kind, db=self.db, **who, **fields)
 
     def _is_limited(self, record: AuditRecord) -> bool:

@@ -43,6 +43,7 @@ def usage_of(records: Iterable[AuditRecord]) -> dict[str, Any]:
         own, key = users[record.user], (record.db, question_key(record.question, "")[0])
         if record.kind in COUNTED_AS:
             own[COUNTED_AS[record.kind]] += 1
+        own["refusals"] += record.status == "refused"
         own["tokens"] += record.tokens
         own["cost"] += record.cost or 0
         unpriced += record.cost is None

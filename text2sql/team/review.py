@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from text2sql.answer.answer import Answer
+from text2sql.answer.formats import formats_of
 from text2sql.answer.verifying import example_behind, examples_file
 from text2sql.db.result import to_json
 from text2sql.errors import AccessDenied, ConfigError, QueryError
@@ -59,10 +60,12 @@ class Review:
                 if earlier.kind != "right" and (
                     earlier.kind == "wrong" or earlier.sql == proposal.sql or kind != "right"
                 ):
-                    proposal = proposal.replace(kind="corrected", comment=comment or earlier.comment)
+                    proposal = proposal.replace(
+                        kind="corrected", comment=comment or earlier.comment, withdraws=earlier.withdraws
+                    )
             store.proposals.delete_all(same)
             store.proposals.save(proposal)
-            self.accounting.note("feedback", status=kind, run_id=answer.run_id, question=question)
+            self.accounting.note("feedback", status=kind, run_id=answer.run_id, question=answer.question)
         return proposal
 
     def listed(self, status: str = "open") -> list[Proposal]:
@@ -84,6 +87,7 @@ class Review:
         return proposal.to_dict() | {
             "columns": list(result.columns) if result else [],
             "rows": [list(map(to_json, row)) for row in result.rows] if result else [],
+            "formats": formats_of(result) if result else [],
             "truncated": bool(result and result.truncated),
             "error": tried.error,
         }

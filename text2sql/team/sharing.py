@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from text2sql.answer.answer import Answer
 from text2sql.config.team import Member, Team
 from text2sql.errors import AccessDenied, ConfigError, suggest
-from text2sql.run.conversation import standing_alone
+from text2sql.run.conversation import Turn, standing_alone
 from text2sql.run.request import RunRequest, Task
 from text2sql.source.view import View
 from text2sql.store.records import SavedRun
@@ -14,9 +14,9 @@ EVERYONE = "*"
 MOST_READERS = 200
 
 
-def names_of(member: Member) -> list[str]:
+def names_of(member: Member | None) -> list[str]:
     """Those under which something can be shared with them."""
-    return [EVERYONE, member.user.name, *(f"role:{name}" for name in member.roles)]
+    return [EVERYONE, member.user.name, *(f"role:{name}" for name in member.roles)] if member else [EVERYONE]
 
 
 def readers_from(names: Iterable[str], team: Team) -> tuple[str, ...]:
@@ -48,12 +48,19 @@ def may_see_as_saved(member: Member | None, saved: SavedRun, view: View) -> bool
 
 def request_again(answer: Answer, view: View) -> RunRequest:
     """Its query, if the reader may be shown that. Otherwise its question. Raises AccessDenied."""
-    question = standing_alone(answer.question, answer.restated, answer.history) if answer.question else ""
-    task = Task(question=question, evidence=answer.evidence, today=answer.today or view.calendar.today())
-    is_own_words = answer.plan == "sql" and not question
-    said = answer.sql or "" if is_own_words else f"{question} {answer.evidence}"
-    if answer.status == "answered" and answer.sql and answer.is_one_query and view.may_show(answer.sql, said):
-        return RunRequest(task=task, sql=answer.sql)
-    if not question:
+    typed = standing_alone(answer.question, "", [Turn(question=turn.question) for turn in answer.history])
+    said = f"{typed} {answer.evidence}" if answer.question else answer.sql or ""
+    # A model restates "their orders" with the name that it saw in the owner's rows.
+    may_restate = answer.restated and not view.quotes_others(answer.restated, said)
+    task = Task(
+        question=answer.restated if may_restate else typed if answer.question else "",
+        asked=answer.question if may_restate else "",
+        evidence=answer.evidence,
+        today=answer.today or view.calendar.today(),
+    )
+    sql = answer.sql if answer.status == "answered" and answer.is_one_query else None
+    if sql and view.may_show(sql, said) and not view.quotes_others(sql, said):
+        return RunRequest(task=task, sql=sql)
+    if not task.question:
         raise AccessDenied("This query reads data that you may not see.")
     return RunRequest(task=task)

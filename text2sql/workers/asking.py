@@ -32,6 +32,6 @@ async def _save(answer: Answer, saved: SavedRun, store: RunStore | None) -> Answ
     """The worker's store may be another than ours."""
     with suppress(StorageError):
         if store:
-            await in_thread(store.finish, saved, answer)
+            await in_thread(lambda: store.finish(store.in_conversation(saved), answer))
         return answer
     return replace(answer, warnings=[*answer.warnings, "The run was not saved on this machine."])

@@ -39,6 +39,15 @@ NEUTRAL_LABELS = (
     AGGREGATES | PERIODS | set("cnt amount revenue sales value share rate pct percent ratio min max".split())
 )
 """In the name of a result's column, these say nothing of which rows it is about."""
+MONEY = frozenset(
+    "amount balance cost fee income margin price profit revenue salary sale spend spent total value".split()
+)
+SHARES = frozenset("share fraction proportion".split())
+SHARES_AS_RATES = frozenset(
+    "bounce cancellation churn click conversion error refund retention return success win".split()
+)
+"""Before `rate`. An exchange rate of 0.9 is no 90%."""
+PERCENTS = frozenset("pct percent percentage".split())
 RELATIVE = {"last", "this", "next", "previous", "prior", "current"}
 
 # The columns that suggested questions are about.

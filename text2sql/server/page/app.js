@@ -1,190 +1,99 @@
-// The conversation: asking, stopping, and opening a saved run from its link.
+// The frame of the page, and which screen its address names.
 
-import { answerView } from "./answer.js";
-import * as api from "./api.js";
-import { button, byId, el, fill, notice } from "./dom.js";
-import { progressView } from "./progress.js";
-import { sidebar } from "./sidebar.js";
+import { Client } from "./api.js";
+import { askingScreen } from "./asking.js";
+import { boardScreen, boardsScreen } from "./boards.js";
+import { dataScreen, upload } from "./data.js";
+import { byId, el, fill, notice, problem } from "./dom.js";
+import { historyView } from "./history.js";
+import { reviewScreen } from "./review.js";
+import { sharedScreen } from "./sharing.js";
+import { signIn, signOut, token } from "./signing_in.js";
+import { usageScreen } from "./usage.js";
 
-const [db, plan, question, thread] = ["db", "plan", "question", "thread"].map(byId);
-const side = sidebar(byId("side"), insertName);
-let last = null; // The run that the next question follows.
-let running = null;
+// By the first word of the address after its #. Any other address is a conversation's.
+const SCREENS = { data: dataScreen, boards: boardsScreen, board: boardScreen, review: reviewScreen, usage: usageScreen, shared: sharedScreen };
 
-function insertName(name) {
-  question.setRangeText(`${name} `, question.selectionStart, question.selectionEnd, "end");
+const api = new Client(new URL(".", location), token, signIn);
+let [databases, conversations, leaving] = [[], null, null];
+
+function showSide(isOpen) {
+  document.body.classList.toggle("browsing", isOpen);
+  byId("menu").ariaExpanded = isOpen;
+}
+
+// Leaving a screen only stops listening. A question that is under way goes on.
+function route() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  const [first] = place.keys();
+  const screen = Object.hasOwn(SCREENS, first) ? SCREENS[first] : askingScreen;
+  leaving?.abort();
+  leaving = new AbortController();
+  document.title = "text2sql";
   showSide(false);
-  question.focus();
-}
-
-function showSide(open) {
-  document.body.classList.toggle("browsing", open);
-  byId("menu").setAttribute("aria-expanded", open);
-}
-
-function setLast(id) {
-  last = id;
-  question.placeholder = id ? "Ask a follow-up" : "Ask a question";
-  history.replaceState(null, "", id ? `#run=${id}` : location.pathname);
-}
-
-function setRunning(controller) {
-  running = controller;
-  byId("send").hidden = Boolean(controller);
-  byId("stop").hidden = !controller;
-}
-
-function newTurn(text) {
-  const body = el("div");
-  const turn = el("article", { class: "turn" }, text && el("h2", {}, text), body);
-  byId("empty").hidden = true;
-  thread.append(turn);
-  turn.scrollIntoView({ block: "start" });
-  return body;
-}
-
-function show(body, run) {
-  const isLatest = body.parentNode === thread.lastChild;
-  const resume = () => work(body, (signal) => api.json(`runs/${run.run_id}/resume`, {}, signal), resume);
-  if (run.columns) {
-    fill(body, answerView(run, (sql) => correct(body, run, sql), resume));
-  } else {
-    const action = run.status === "running" ? button("Look again", openLink) : button("Resume", resume);
-    fill(body, notice("", `This run is ${run.status}`, action));
+  for (const dialog of document.querySelectorAll("dialog:not(#login)")) dialog.close();
+  for (const link of byId("screens").querySelectorAll("a")) {
+    link.ariaCurrent = link.hash.slice(1) === (first === "board" ? "boards" : (first ?? "")) ? "page" : null;
   }
-  if (isLatest) {
-    if (run.columns) setLast(run.run_id);
-    body.parentNode.scrollIntoView({ block: "start" });
-  }
+  fill(byId("main"), screen(api, place, { signal: leaving.signal, databases, changed: conversations.reload }));
+  if (screen !== askingScreen) byId("main").focus({ preventScroll: true });
+  conversations.reload();
 }
 
-// A query that cannot run leaves the answer and the edit in place.
-async function correct(body, run, sql) {
-  const answer = await api.json("sql", { sql, instead_of: run.run_id });
-  if (answer.error) throw new Error(answer.error);
-  show(body, await api.run(answer.run_id));
-  body.querySelector("[aria-selected=true]").focus();
-  side.reloadHistory();
+function takeDroppedFiles() {
+  const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+  document.ondragover = (event) => {
+    if (hasFiles(event)) event.preventDefault();
+  };
+  document.ondrop = async (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    const [file] = event.dataTransfer.files;
+    fill(byId("dropped"), notice("", `Reading ${file.name}…`));
+    const failure = await upload(api, file).catch((error) => problem(`${file.name} was not taken`, error, el("button", { onclick: () => fill(byId("dropped")) }, "Close")));
+    fill(byId("dropped"), failure);
+  };
 }
 
-async function work(body, start, again) {
-  if (running) return;
-  const controller = new AbortController();
-  const progress = progressView();
-  setRunning(controller);
-  fill(body, progress.node);
-  body.parentNode.scrollIntoView({ block: "start" });
-  try {
-    const answer = await start(controller.signal, progress.listen);
-    show(body, await api.run(answer.run_id));
-  } catch (error) {
-    const retry = button("Ask again", again);
-    const stopped = controller.signal.aborted;
-    fill(body, stopped ? notice("", "Stopped", retry) : notice("bad", "No answer", el("p", {}, error.message), retry));
-  }
-  if (document.activeElement === document.body || document.activeElement === byId("stop")) question.focus();
-  setRunning(null);
-  side.reloadHistory();
+async function start() {
+  api.me = await api.patiently(() => api.get("me"));
+  ({ databases } = await api.patiently(() => api.get("databases")));
+  const { user, reviews } = api.me;
+  const screens = [["", "New conversation"], ["data", "Data"], ["boards", "Boards"], user && ["shared", "Shared"], reviews.length > 0 && ["review", "Review"], user && ["usage", "Usage"]];
+  const again = ({ currentTarget }) => (currentTarget.hash === location.hash || !(currentTarget.hash || location.hash)) && route();
+  fill(byId("screens"), el("ul", {}, screens.filter(Boolean).map(([name, title]) => el("li", {}, el("a", { href: `#${name}`, onclick: again }, title)))));
+  fill(byId("who"), user);
+  byId("leave").hidden = !user && !token();
+  conversations = historyView(api, databases.length > 1);
+  fill(byId("conversations"), conversations.node);
+  onhashchange = route;
+  onfocus = conversations.reload; // Another tab may have asked.
+  takeDroppedFiles();
+  route();
 }
 
-function ask(text) {
-  if (running || !text.trim()) return;
-  const body = newTurn(text);
-  const asked = { question: text, db: db.value, plan: plan.value || null, follows: last };
-  const go = () => work(body, (signal, listen) => api.ask(asked, listen, signal), go);
-  question.value = "";
-  go();
-}
-
-function startOver() {
-  running?.abort();
-  fill(thread);
-  setLast(null);
-  byId("empty").hidden = false;
-}
-
-async function openDatabase() {
-  const name = db.value;
-  const query = `db=${encodeURIComponent(name)}`;
-  fill(byId("suggestions"), el("p", { class: "soft" }, "Reading the schema…"));
-  side.open(name);
-  try {
-    const [{ plans }, schema] = await Promise.all([api.json(`plans?${query}`), api.json(`schema?${query}&limit=1`)]);
-    if (name !== db.value) return;
-    fill(plan, plans.map((one) => el("option", { selected: one.default, title: one.description }, one.name)));
-    fill(byId("suggestions"), schema.suggestions.map((text) => button(text, () => ask(text))));
-  } catch (error) {
-    fill(plan);
-    const retry = button("Try again", openDatabase);
-    fill(byId("suggestions"), notice("bad", "This database cannot be opened", el("p", {}, error.message), retry));
-  }
-}
-
-async function openLink() {
-  const id = new URLSearchParams(location.hash.slice(1)).get("run");
-  startOver();
-  showSide(false);
-  if (!id) return;
-  try {
-    const run = await api.run(id);
-    if (run.db !== db.value) {
-      db.value = run.db;
-      openDatabase();
-    }
-    history.replaceState(null, "", `#run=${run.run_id}`);
-    const earlier = (run.history ?? []).map((turn) => turn.question).join(" → ");
-    if (earlier) thread.append(el("p", { class: "soft earlier" }, `After: ${earlier}`));
-    show(newTurn(run.question || "A query"), run);
-  } catch (error) {
-    fill(newTurn(), notice("bad", "This link leads to no answer", el("p", {}, error.message)));
-  }
-}
-
-function setTheme(theme) {
+function setTheme() {
+  const theme = localStorage.getItem("theme") ?? (prefersDark.matches ? "dark" : "light");
   document.documentElement.dataset.theme = theme;
   byId("theme").textContent = theme === "dark" ? "Light" : "Dark";
   dispatchEvent(new Event("themechange"));
 }
 
-async function start() {
-  try {
-    fill(db, (await api.json("databases")).databases.map((name) => el("option", { value: name }, name)));
-  } catch (error) {
-    fill(thread, notice("bad", "The page cannot start", el("p", {}, error.message)));
-    return addEventListener("serverback", start, { once: true });
-  }
-  openDatabase();
-  openLink();
-}
-
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-prefersDark.onchange = () => setTheme(localStorage.getItem("theme") ?? (prefersDark.matches ? "dark" : "light"));
-prefersDark.onchange();
+prefersDark.onchange = setTheme;
+setTheme();
 byId("theme").onclick = () => {
   localStorage.setItem("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
-  prefersDark.onchange();
+  setTheme();
 };
-byId("composer").onsubmit = (event) => {
-  event.preventDefault();
-  ask(question.value);
-};
-question.onkeydown = (event) => {
-  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) byId("composer").onsubmit(event);
-};
-onkeydown = (event) => {
-  if (event.key !== "Escape") return;
-  if (document.body.classList.contains("browsing")) showSide(false);
-  else running?.abort();
-};
-byId("stop").onclick = () => running?.abort();
 byId("menu").onclick = () => showSide(!document.body.classList.contains("browsing"));
-byId("new").onclick = () => {
-  startOver();
-  question.focus();
+byId("skip").onclick = () => byId("main").focus();
+byId("leave").onclick = () => signOut(api);
+onkeydown = (event) => {
+  if (event.key === "Escape" && document.body.classList.contains("browsing")) showSide(false);
 };
-db.onchange = () => {
-  startOver();
-  openDatabase();
-};
-onhashchange = openLink;
-start();
+for (const kind of ["gone", "back"]) api.addEventListener(kind, () => (byId("gone").hidden = kind === "back"));
+start().catch((error) => {
+  byId("leave").hidden = !token();
+  fill(byId("main"), el("div", { class: "screen" }, problem("The page cannot start", error)));
+});

@@ -1,6 +1,7 @@
 // Draws the server's Vega-Lite charts. Expressions are interpreted, since the page's policy forbids `eval`.
 
-import { button, el, fill } from "./dom.js";
+import { el, fill, soft } from "./dom.js";
+import { cellText } from "./format.js";
 
 let loading = null;
 
@@ -10,19 +11,19 @@ function vega() {
       loading = null;
       reject(new Error("its script did not load"));
     };
-    document.head.append(el("script", { src: "page/vega.js", onload, onerror }));
+    document.head.append(el("script", { src: new URL("vega.js", import.meta.url), onload, onerror }));
   }));
 }
 
-function themed(spec, width) {
-  const style = getComputedStyle(document.body);
+function themed(spec, node) {
+  const [style, width] = [getComputedStyle(node), node.clientWidth];
   const [soft, line] = ["--soft", "--line"].map((name) => style.getPropertyValue(name));
   const text = { labelColor: soft, titleColor: soft };
   const { config } = spec;
+  const size = spec.vconcat ? { vconcat: spec.vconcat.map((panel) => ({ ...panel, width: width * 0.62 })) } : { width, autosize: { type: "fit-x", contains: "padding" } };
   return {
     ...spec,
-    width,
-    autosize: { type: "fit-x", contains: "padding" },
+    ...size,
     background: "transparent",
     config: {
       ...config,
@@ -35,38 +36,38 @@ function themed(spec, width) {
   };
 }
 
-export function chartView(charts) {
-  const canvas = el("div", { class: "canvas" }, el("p", { class: "soft" }, "Drawing…"));
-  const kinds = [...Object.keys(charts), "none"];
-  const buttons = kinds.map((name) => button(name === "none" ? "No chart" : name, () => choose(name)));
-  let [kind, width, drawn, queue] = [kinds[0], 0, null, Promise.resolve()];
+// `openRow` gets the position of the row behind a mark that is clicked.
+export function drawingView(spec, openRow) {
+  const canvas = el("div", { class: `canvas${openRow ? " clickable" : ""}` }, soft("Drawing…"));
+  const node = el("div", { class: "drawn", role: "img", "aria-label": "A chart of the table below" }, canvas);
+  let [width, drawn, queue] = [0, null, Promise.resolve()];
 
   function draw() {
     queue = queue.then(async () => {
       drawn?.finalize();
-      if (!canvas.isConnected) return removeEventListener("themechange", draw);
-      if (kind === "none") return fill(canvas);
+      if (!node.isConnected) return removeEventListener("themechange", draw);
       try {
         await vega();
-        const options = { ast: true, actions: false, defaultStyle: false, renderer: "svg", tooltip: { disableDefaultStyle: true } };
-        drawn = await vegaEmbed(canvas, themed(charts[kind], width), options);
+        const tooltip = { disableDefaultStyle: node.getRootNode() === document }; // A host's page has none of our styles.
+        drawn = await vegaEmbed(canvas, themed(spec, node), { ast: true, actions: false, defaultStyle: false, renderer: "svg", tooltip });
+        drawn.view.addEventListener("click", (_, item) => item?.datum?.row !== undefined && openRow?.(item.datum.row));
       } catch (error) {
-        fill(canvas, el("p", { class: "soft" }, `The chart cannot be drawn: ${error.message}.`));
+        fill(canvas, soft(`The chart cannot be drawn: ${error.message}.`));
       }
     });
   }
-  function choose(name) {
-    kind = name;
-    buttons.forEach((one, at) => (one.ariaPressed = kinds[at] === name));
-    if (width) draw();
-  }
-  const node = el("div", { class: "chart" }, el("div", { class: "kinds", role: "group", "aria-label": "Chart" }, buttons), canvas);
   new ResizeObserver(() => {
     if (node.clientWidth === width) return;
     width = node.clientWidth;
     draw();
   }).observe(node);
   addEventListener("themechange", draw);
-  choose(kind);
   return node;
+}
+
+// One row's numbers are text, which fits any screen.
+export function chartView({ columns, rows, formats }, { choice, spec }, openRow) {
+  if (choice.kind !== "figure") return spec && drawingView(spec, openRow);
+  const figure = (at) => el("div", {}, el("dt", {}, columns[at].replaceAll("_", " ")), el("dd", { title: String(rows[0][at]) }, cellText(rows[0][at], formats[at])));
+  return el("dl", { class: "figures" }, choice.y.map(figure));
 }

@@ -39,8 +39,8 @@ function edges(places) {
 }
 
 function stepView(step) {
-  const part = (title, text) => text && [el("h4", {}, title), el("pre", {}, text)];
-  const folded = (title, text) => el("details", {}, el("summary", {}, title), el("pre", {}, text));
+  const part = (title, text) => text && [el("h5", {}, title), el("pre", { tabindex: 0 }, text)];
+  const folded = (title, text) => el("details", {}, el("summary", {}, title), el("pre", { tabindex: 0 }, text));
   const [tokensIn, tokensOut] = ["input_tokens", "output_tokens"].map((key) => step.calls.reduce((sum, call) => sum + call[key], 0));
   const facts = [
     seconds(step.seconds),
@@ -49,10 +49,13 @@ function stepView(step) {
     step.spliced && `added in round ${step.round}`,
   ];
   return [
-    el("h3", {}, step.node),
+    el("h4", {}, step.node),
     el("p", { class: "soft" }, facts.filter(Boolean).join(" · ")),
     part("Input", step.input),
     part("Output", [step.sql, step.summary, step.error].filter(Boolean).join("\n") || "It passed its input on."),
+    part("The query failed", step.query_error),
+    part("Tables", step.tables.join(", ")),
+    step.tools.map(({ name, arguments: given, output }) => part(`Tool: ${name}`, `${given}\n\n${output}`)),
     step.calls.map((call) => [
       folded(`Prompt to ${call.model}`, call.prompt.map(({ role, content }) => `[${role}]\n${content}`).join("\n\n")),
       part("Reply", call.reply || call.error),
@@ -64,12 +67,13 @@ export function graphView(run) {
   const places = layOut(run.trace);
   const detail = el("div", { class: "detail", "aria-live": "polite" }, el("p", { class: "soft" }, "Choose a step to see what it was given and what it did."));
   const nodes = places.map(({ step, x, y }) => {
-    const under = [step.spliced && `round ${step.round}`, step.branch.split("/").pop(), seconds(step.seconds)];
+    const hasFailed = step.error || step.query_error;
+    const under = [hasFailed && "failed", step.spliced && `round ${step.round}`, step.branch.split("/").pop(), seconds(step.seconds)];
     const node = button([el("b", {}, step.node), el("small", {}, under.filter(Boolean).join(" · "))], () => {
       nodes.forEach((other) => (other.ariaPressed = other === node));
       fill(detail, stepView(step)).scrollIntoView({ block: "nearest" });
     });
-    node.className = `node${step.spliced ? " spliced" : ""}${step.error ? " failed" : ""}`;
+    node.className = `node${step.spliced ? " spliced" : ""}${hasFailed ? " failed" : ""}`;
     Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
     return node;
   });

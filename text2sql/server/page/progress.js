@@ -35,7 +35,7 @@ export function progressView() {
       steps.append(rows.get(step.id));
     }
     if (kind === "done") {
-      rows.get(step.id).className = step.error ? "failed" : "done";
+      rows.get(step.id).className = step.error || step.query_error ? "failed" : "done";
       rows.get(step.id).append(el("span", { class: "soft" }, seconds(step.seconds)));
     }
     fill(status, kind === "progress" && text);

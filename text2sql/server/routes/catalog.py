@@ -1,11 +1,13 @@
 from importlib.metadata import version
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
 from text2sql.answer.suggestions import suggestions
+from text2sql.errors import ConfigError, suggest
 from text2sql.language.words import folded
 from text2sql.server.bodies import Json
+from text2sql.server.browsing import browsed, described
 from text2sql.server.service import Service
 from text2sql.sql.catalog import Table
 from text2sql.sql.describe import dialect_name
@@ -48,23 +50,27 @@ def catalog_routes(service: Service) -> APIRouter:
             {
                 "dialect": dialect_name(catalog.dialect),
                 "total": len(found),
-                "tables": list(map(_described, found[:limit])),
+                "tables": list(map(described, found[:limit])),
                 "suggestions": suggestions(catalog),
             }
         )
+
+    @router.get("/tables/{name:path}")
+    def table(name: str, db: str | None = None) -> Response:
+        """One table with what is known of it, its profile, and its first rows."""
+        agent = service.agent(db)
+        if not (found := agent.view.catalog.table(name)):
+            raise ConfigError(
+                f"There is no table {name[:80]}. {suggest(name[:80], (t.full_name for t in agent.view.catalog))}"
+            )
+        shown = browsed(found, agent.view)
+        service.note(
+            "query", db or service.default, status="browsed", tables=(found.full_name,), rows=len(shown["rows"])
+        )
+        return Json(shown)
 
     return router
 
 
 def _text(table: Table) -> str:
     return folded(" ".join([table.full_name, table.comment, *(f"{one.name} {one.comment}" for one in table.columns)]))
-
-
-def _described(table: Table) -> dict[str, Any]:
-    targets = {name: key.table for key in table.foreign_keys for name in key.columns}
-    columns = [
-        {"name": one.name, "type": one.type, "comment": one.comment, "is_key": one.name in table.primary_key}
-        | {"references": targets.get(one.name)}
-        for one in table.columns
-    ]
-    return {"name": table.full_name, "comment": table.comment, "is_view": table.is_view, "columns": columns}

@@ -1,101 +1,172 @@
+"""Saved runs and conversations, and what can be done with an answer."""
+
+import codecs
+import threading
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from text2sql.answer.answer import result_of
-from text2sql.answer.charts import charts
+from text2sql.answer.answer import Answer, result_of
+from text2sql.answer.next_questions import next_questions
+from text2sql.answer.paging import Page, page_of
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.awel.triggers.http import until_client_leaves
-from text2sql.errors import ConfigError
-from text2sql.server.bodies import AnswerReply, ChoiceBody, Json, ShareBody
+from text2sql.db.result import to_json
+from text2sql.errors import ConfigError, UnreadableDatabase
+from text2sql.run.attempt import Attempt
+from text2sql.server.bodies import ChartBody, Json, ShareBody, TitleBody
+from text2sql.server.charting import chart_for
+from text2sql.server.conversations import Conversations
 from text2sql.server.downloads import attachment, draft_file
-from text2sql.server.service import Service, Whose
-from text2sql.store.records import Feedback
+from text2sql.server.feedback import give_feedback, standing_of
+from text2sql.server.jobs import Jobs
+from text2sql.server.runs import Runs, Whose
+from text2sql.server.showing import for_readers
+from text2sql.store.records import Feedback, SavedRun, timestamp
+
+MOST_SKIPPED = 1_000_000
+
+Limit = Annotated[int, Query(ge=1, le=500)]
+Offset = Annotated[int, Query(ge=0, le=10**9)]
 
 
-def run_routes(service: Service) -> APIRouter:
-    router = APIRouter(prefix="/runs", tags=["runs"])
+def run_routes(runs: Runs, jobs: Jobs) -> APIRouter:
+    router, service = APIRouter(prefix="/runs", tags=["runs"]), runs.service
 
     @router.get("")
     def list_runs(
-        limit: Annotated[int, Query(ge=1, le=500)] = 50,
-        offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+        limit: Limit = 50,
+        offset: Offset = 0,
         db: str | None = None,
         whose: Annotated[
             Whose | None, Query(description="By default an admin's are all, and anyone else's own.")
         ] = None,
     ) -> Response:
         """The newest first."""
-        runs, total = service.latest(limit, offset, db, whose)
-        return Json({"runs": list(map(service.about, runs)), "total": total})
+        found, total = runs.latest(limit, offset, db, whose)
+        return Json({"runs": list(map(runs.about, found)), "total": total})
 
     @router.get("/{run_id}")
-    def show_run(run_id: str) -> Response:
-        """The answer with its prompts, its summary and the charts that fit; or how far an unfinished run has got.
+    def show_run(run_id: str, prompts: bool = True) -> Response:
+        """The answer with its prompts, its summary and its charts; or how far an unfinished run has got.
 
         A run that was shared with the caller runs again under their rights, and the reply is that new run.
         """
-        saved, answer = service.seen(run_id)
+        saved, answer = runs.seen(run_id)
+        about = runs.about(saved) | {"how": saved.how, "uploads": list(saved.uploads)}
         if answer is None:
-            steps = service.store.steps(run_id) if service.store and service.may_see(saved) else []
-            return Json(service.about(saved) | {"trace": [step.to_dict(prompts=True) for step in steps]})
-        shown = {"summary": answer.summary, "charts": charts(result_of(answer))}
-        return Json(service.about(saved) | answer.to_dict(prompts=True) | shown)
+            steps = service.store.steps(run_id) if service.store and runs.may_see(saved) else []
+            return Json(about | {"trace": [one.to_dict(prompts) for one in steps], "stopped": jobs.was_stopped(run_id)})
+        return Json(about | answer.to_dict(prompts) | for_readers(answer, saved.chart) | from_database(saved, answer))
+
+    def from_database(saved: SavedRun, answer: Answer) -> dict[str, object]:
+        """A saved answer opens even while its database is away, or its upload is gone."""
+        try:
+            agent = service.agent_of(saved)
+            offered = next_questions(answer, agent.view.known_catalog)
+            return {"next_questions": offered, "standing": standing_of(saved, answer, agent)}
+        except (ConfigError, UnreadableDatabase):
+            return {"next_questions": [], "standing": None}
 
     @router.delete("/{run_id}", status_code=204)
     def delete_run(run_id: str) -> None:
-        service.delete(run_id)
-
-    @router.post("/{run_id}/resume", response_model=AnswerReply)
-    async def resume(run_id: str, request: Request) -> Response:
-        """Finishes a run that was interrupted or failed."""
-        saved, _ = await in_thread(service.own, run_id)
-        model = saved.origin["model"] if saved.origin["model"] in service.config.models else None
-        agent = await in_thread(service.agent, service.about(saved)["db"], model)
-        return Json((await until_client_leaves(request, agent.aresume(run_id))).to_dict())
-
-    @router.post("/{run_id}/choose", response_model=AnswerReply)
-    async def choose(run_id: str, body: ChoiceBody, request: Request) -> Response:
-        """Takes an option of the answer's `clarify`, with no model call."""
-        return Json((await until_client_leaves(request, service.choose(run_id, body.option, body.keep))).to_dict())
+        runs.delete(runs.own(run_id))
 
     @router.post("/{run_id}/feedback")
     def feedback(run_id: str, body: Feedback) -> Response:
         """`right` saves a verified example, and `wrong` withdraws it. With accounts, either goes to the reviewers."""
-        db, answer = service.answered(run_id)
-        agent, is_reviewed = service.agent(db), service.member is not None
-        is_example = (
-            body.verdict == "right" and answer.status == "answered" and bool(answer.question) and answer.is_one_query
-        )
-        if is_example:
-            agent.mark_right(answer, body.comment)
-        is_withdrawn = body.verdict == "wrong" and agent.mark_wrong(answer, body.comment)
-        if service.store:
-            service.store.runs.upsert(service.own(answer.run_id)[0].replace(feedback=body))
-        return Json(
-            {
-                "verdict": body.verdict,
-                "saved_example": is_example and not is_reviewed,
-                "withdrew_example": is_withdrawn,
-                "proposed": is_reviewed and (is_example or body.verdict == "wrong"),
-            }
-        )
+        saved, answer = runs.answered(run_id)
+        done = give_feedback(body, saved, answer, service.agent(service.name_of(saved)))
+        runs.change(saved, feedback=body)
+        return Json({"verdict": body.verdict, **done})
 
     @router.post("/{run_id}/share")
     def share(run_id: str, body: ShareBody) -> Response:
         """Lets others open the run. They see its question and its query, and get rows under their own rights."""
-        return Json(service.about(service.share(run_id, body.readers)))
+        return Json(runs.about(runs.share(run_id, body.readers)))
+
+    @router.post("/{run_id}/select", status_code=204)
+    def select(run_id: str) -> None:
+        """Makes this version of a turn the one that its conversation shows."""
+        runs.change(runs.own(run_id), chosen=timestamp())
+
+    @router.post("/{run_id}/chart")
+    async def chart(run_id: str, body: ChartBody, request: Request) -> Response:
+        """Changes the answer's chart, and keeps that. A wish that no rule understands costs a model call."""
+        saved, answer = await in_thread(runs.answered, run_id)
+        agent = await in_thread(service.agent_of, saved)
+        found = await until_client_leaves(request, chart_for(body, saved, answer, agent))
+        await in_thread(lambda: runs.change(saved, chart=found["choice"]))
+        return Json(found)
+
+    @router.get("/{run_id}/rows")
+    async def rows(
+        run_id: str,
+        request: Request,
+        offset: Annotated[int, Query(ge=0, le=MOST_SKIPPED)] = 0,
+        limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+        sort: Annotated[int | None, Query(ge=0, description="A column's position, from 0.")] = None,
+        descending: bool = False,
+    ) -> Response:
+        """A page of the whole result, past the row cap. The query runs again. `total` is null while it is not known."""
+        saved, answer = await in_thread(runs.answered, run_id)
+        if not answer.sql or (sort or 0) >= len(answer.columns):
+            raise ConfigError(f"The run {run_id} has no such rows.")
+        agent, sql = await in_thread(service.agent_of, saved), answer.sql
+
+        def read(cancelled: threading.Event) -> Page:
+            page = page_of(sql, agent.view, offset, limit, sort, descending, cancelled)
+            if accounting := agent.resources.accounting:
+                shown = Attempt(sql=sql, result=result_of(answer).replace(rows=tuple(page.rows)))
+                accounting.note_queries("query", [shown], agent.view.catalog, run_id=saved.id, rows=len(page.rows))
+            return page
+
+        page = await until_client_leaves(request, in_thread_until_cancelled(read))
+        return Json({"rows": [list(map(to_json, row)) for row in page.rows], "total": page.total})
 
     @router.get("/{run_id}/download")
-    async def download(run_id: str, request: Request, format: Literal["csv", "xlsx"] = "csv") -> Response:
+    async def download(
+        run_id: str,
+        request: Request,
+        format: Literal["csv", "xlsx"] = "csv",
+        bom: Annotated[bool, Query(description="Begin a CSV with the mark by which Excel knows UTF-8.")] = False,
+    ) -> Response:
         """All rows, past the row cap. No cell is a formula."""
-        db, answer = await in_thread(service.answered, run_id)
+        saved, answer = await in_thread(runs.answered, run_id)
         if not answer.columns:
             raise ConfigError(f"The run {run_id} has no rows to download.")
-        agent = await in_thread(service.agent, db)
+        uploads = saved.uploads if answer.truncated else ()  # Saved rows need no file.
+        agent = await in_thread(service.agent_with, service.name_of(saved), None, uploads)
         with draft_file(f"{answer.run_id}.{format}") as path:
             work = in_thread_until_cancelled(lambda cancelled: agent.export(answer, path, cancelled))
             await until_client_leaves(request, work)
-            return attachment(path)
+            return attachment(path, codecs.BOM_UTF8 if bom and format == "csv" else b"")
+
+    return router
+
+
+def conversation_routes(runs: Runs) -> APIRouter:
+    router, conversations = APIRouter(prefix="/conversations", tags=["runs"]), Conversations(runs)
+
+    @router.get("")
+    def list_conversations(
+        search: Annotated[str, Query(max_length=200)] = "", db: str | None = None, limit: Limit = 50, offset: Offset = 0
+    ) -> Response:
+        """The caller's own, the latest first."""
+        found, total = conversations.listed(search, db, limit, offset)
+        return Json({"conversations": found, "total": total})
+
+    @router.get("/{id}")
+    def show_conversation(id: str) -> Response:
+        """With its turns, each of which names its runs."""
+        return Json(conversations.shown(id))
+
+    @router.patch("/{id}")
+    def rename_conversation(id: str, body: TitleBody) -> Response:
+        return Json(conversations.rename(id, body.title))
+
+    @router.delete("/{id}", status_code=204)
+    def delete_conversation(id: str) -> None:
+        conversations.delete(id)
 
     return router

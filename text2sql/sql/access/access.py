@@ -121,8 +121,8 @@ class Access:
         grants = tuple(grant for grant in rows if rows[grant] is None) or tuple(rows)
         if not grants:
             return set()
-        if table.is_view and rows[grants[0]] is not None and not self._rows.have_rules_alike(grants):
-            grants = grants[:1]
+        if table.is_view and rows[grants[0]] is not None and not self._rows.add_up_in(table, grants):
+            return set()
         self._grants[table.full_name] = grants
         if rows[grants[0]] is not None:
             self._limited.add(table.full_name)

@@ -22,6 +22,7 @@ from text2sql.sql.catalog import Catalog, Table
 from text2sql.sql.describe import quote_table
 from text2sql.sql.parse import split
 
+FOR_A_LIST = {TokenType.EQ: "IN", TokenType.NEQ: "NOT IN"}
 NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -46,7 +47,17 @@ def condition_on(table: Table, rule: str, attributes: Mapping[str, Attribute], w
         if reference.source and reference.source.node is binding.tree.args["from_"].this:
             start, name = span_of(*reference.node.parts)[0], span_of(reference.node.this)[0]
             edits.append((start, name, f"{ROW}."))
+        if reference.column and reference.column.is_text:
+            edits += _numbers_as_text(reference.node)
     return edited(sql, edits).removeprefix(before)
+
+
+def _numbers_as_text(column: exp.Column) -> Iterator[Edit]:
+    """With `store = 7` an engine would read each text as a number, and take '007' too, or fail on another's row."""
+    if isinstance(column.parent, exp.EQ | exp.NEQ | exp.In):
+        for operand in column.parent.iter_expressions():
+            if isinstance(operand, exp.Literal) and operand.is_number:
+                yield *span_of(operand), f"'{operand.name}'"
 
 
 def _with_values(rule: str, attributes: Mapping[str, Attribute], dialect: str) -> str:
@@ -58,8 +69,8 @@ def _with_values(rule: str, attributes: Mapping[str, Attribute], dialect: str) -
         text = ", ".join(_literal(one, dialect) for one in values)
         if before and before.token_type == TokenType.IN:
             text = f" ({text})"
-        elif before and before.token_type == TokenType.EQ and len(values) > 1:
-            start, text = before.start, f" IN ({text})"
+        elif before and before.token_type in FOR_A_LIST and len(values) > 1:
+            start, text = before.start, f" {FOR_A_LIST[before.token_type]} ({text})"
         edits.append((start, name.end + 1, text))
     return edited(rule, edits)
 

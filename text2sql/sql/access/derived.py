@@ -30,7 +30,7 @@ def may_read(view: Table, table: Table, visible: Table | None, functions: Collec
         return False
     if not view.is_view:  # An index by `fts5(name, content='staff')` reads the columns that it names.
         return visible is None or any(table.column(c.name) and not visible.column(c.name) for c in view.columns)
-    if visible is None or "*" in text.replace("(*)", ""):
+    if visible is None:
         return True
     hidden = (column.name for column in table.columns if not visible.column(column.name))
     return any(has_name(text, name) for name in hidden) or _reads_unnamed(text, table, dialect)
@@ -68,9 +68,11 @@ def has_name(text: str, name: str) -> bool:
 
 
 def _reads_unnamed(text: str, table: Table, dialect: str) -> bool:
-    """As a whole row, by a pattern, by position, or by a name of its own."""
+    """By `*`, as a whole row, by a pattern, by position, or by a name of its own."""
     tree = parse_query(body_of(text, dialect), dialect)
     if tree is None or tree.find(*UNNAMED_READS) or any(join.method for join in tree.find_all(exp.Join)):
+        return True
+    if any(not isinstance(star.parent, exp.Count) for star in tree.find_all(exp.Star)):
         return True
     uses = [one for one in tree.find_all(exp.Table) if one.name.lower() == table.name.lower()]
     rows = {one.alias_or_name.lower() for one in uses if not table.column(one.alias_or_name)}

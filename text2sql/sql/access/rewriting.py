@@ -66,7 +66,7 @@ def rewritten(sql: str, tree: exp.Expr, catalog: Catalog, read: Read, schema: st
             real.append((node, table))
     unaliased = Counter(table.name.lower() for table in {t.full_name: t for n, t in real if not n.alias}.values())
     for node, table in real:
-        use, moved = _use_of(sql, node, table, dialect)
+        use, moved = _use_of(sql, node, catalog)
         reading = read(table, use)
         if reading is None:  # Even a whole table is spelt out, so that the engine cannot take the name for another's.
             edits.append((*span_of(*node.parts), name_of(table, use, catalog)))
@@ -159,22 +159,33 @@ def _is_in_comment(sql: str, position: int) -> bool:
     return bool(re.search("--|#", sql[sql.rfind("\n", 0, position) + 1 : position]))
 
 
-def _use_of(sql: str, node: exp.Table, table: Table, dialect: str) -> tuple[Use, list[Edit]]:
+def _use_of(sql: str, node: exp.Table, catalog: Catalog) -> tuple[Use, list[Edit]]:
     """With the edits that take out the clauses which a subquery cannot have."""
+    dialect = catalog.dialect
     last = node.args["alias"].this if node.alias else node.this
     end = span_of(last)[1]
     sample = SAMPLE.match(sql, end) if dialect == "postgres" else None
     clause = sample or INDEX_HINT.match(sql, end)
-    named = (
-        {column.name.lower() for column in node.root().find_all(exp.Column)} if dialect in ("sqlite", "duckdb") else ()
-    )
     use = Use(
         catalog=f"{quote(node.catalog, dialect)}." if node.catalog else "",
         only=bool(node.args.get("only")),
         sample=sample[0] if sample else "",
-        row_ids=tuple(name for name in ROW_IDS if name in named and not table.column(name)),
+        row_ids=_row_ids(node, catalog),
     )
     return use, [(*clause.span(), "")] if clause else []
+
+
+def _row_ids(node: exp.Table, catalog: Catalog) -> tuple[str, ...]:
+    """The engine's own numbers of its rows that the query reads. A real column or an alias may have such a name too."""
+    tree, known = node.root(), {"sqlite": ROW_IDS, "duckdb": ROW_IDS[:1]}.get(catalog.dialect, ())
+    own = (one for one in tree.find_all(exp.Column) if one.table.lower() in ("", node.alias_or_name.lower()))
+    named = {column.name.lower() for column in own}.intersection(known)
+    if named:
+        tables = filter(None, (catalog.table(one.name, one.db) for one in tables_in(tree)))
+        named -= {name.lower() for table in tables for name in table.all_names}
+        named -= {alias.alias.lower() for alias in tree.find_all(exp.Alias) if alias.this.name != alias.alias}
+        named -= {one.name.lower() for alias in tree.find_all(exp.TableAlias) for one in alias.columns}
+    return tuple(sorted(named))
 
 
 def _without_schemas(tree: exp.Expr, table: Table, alias: str, catalog: Catalog) -> Iterator[Edit]:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 
 from sqlglot import exp
@@ -46,6 +45,7 @@ class Rows:
         self._rules = {grant: _conditions(grant, attributes, whole) for grant in grants}
         self.fence = "" if isinstance(whole, CatalogOfSources) else FENCES.get(whole.dialect, "")
         """Empty on an engine that has none, or where it would make every source send all of its rows."""
+        self._reads: defaultdict[str, set[str]] = defaultdict(set)
         self._views: dict[tuple[str, tuple[Grant, ...], tuple[str, ...]], str | None] = {}
 
     def query(
@@ -85,9 +85,12 @@ class Rows:
         needs_fence = is_fenced or heirs or "select" in condition.lower()
         return " UNION ALL ".join(parts) + (self.fence if tests and needs_fence else "")
 
-    def have_rules_alike(self, grants: Sequence[Grant]) -> bool:
-        """Whether their rules are for the same tables. Otherwise, inside a view, each would lift the other's."""
-        return len({frozenset(self._rules[grant]) for grant in grants}) == 1
+    def add_up_in(self, view: Table, grants: Sequence[Grant]) -> bool:
+        """Inside a view, a grant with no rule for a table lifts another's. That is safe if it shows the table too."""
+        reads = {view.full_name, *self._reads[view.full_name]}
+        ruled = {frozenset(reads.intersection(self._rules[grant])) for grant in grants}
+        on_views = any(table.is_view for names in ruled for table in map(self._whole.table, names) if table)
+        return len(ruled) == 1 or not (on_views or any(grant.allow for grant in grants))
 
     def _condition(self, table: Table, grants: tuple[Grant, ...], within: tuple[str, ...]) -> str:
         """A row must meet all the rules of one of the grants."""
@@ -103,9 +106,13 @@ class Rows:
         """The tables that a rule reads have their own rules, but show their hidden columns."""
 
         def read(table: Table, use: Use) -> str | None:
-            with suppress(Unprovable):
+            try:
                 return self.query(table, (grant,), "*", use, is_fenced=False, within=within)
-            return None
+            except Unprovable:
+                raise ConfigError(
+                    f"The row rule for {within[-1]} reads the view {table.full_name}, which cannot be followed. "
+                    "Read its tables instead, or give it a rule of its own."
+                ) from None
 
         sql = f"SELECT {condition}"
         tree = _outline(sql, self._whole.dialect)
@@ -148,6 +155,7 @@ class Rows:
             found = self.query(
                 table, grants, "*", use, within=(*within, view.full_name) if is_derived(table) else within
             )
+            self._reads[view.full_name] |= {table.full_name, *self._reads[table.full_name]}
             is_restricted = is_restricted or found is not None
             return found
 

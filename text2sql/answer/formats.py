@@ -1,0 +1,62 @@
+"""How each column of a result is best shown to a reader. A download has the full values."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, Literal
+
+from text2sql.answer.shape import ISO, Shape, is_number, moment, plotted
+from text2sql.db.result import Result, Row
+from text2sql.language.english.names import MONEY, PERCENTS, SHARES, SHARES_AS_RATES
+from text2sql.language.words import terms
+
+Format = Literal["text", "key", "number", "money", "share", "percent", "month", "date", "time"]
+"""A `key`, such as an id or a year, is a number without grouping. A `share` runs to 1, and a `percent` to 100."""
+
+
+def formats_of(result: Result, sql: str = "") -> list[Format]:
+    shape = Shape.of(result, sql)
+    columns = ([row[at] for row in result.rows if row[at] is not None] for at in range(len(result.columns)))
+    return [_format(terms(result.columns[at]), cells, at in shape.measures) for at, cells in enumerate(columns)]
+
+
+def with_real_dates(batches: Iterable[Iterable[Row]], formats: Sequence[Format]) -> Iterator[Iterator[Row]]:
+    """SQLite keeps dates as text, which a spreadsheet could not sort or group as dates."""
+    dated = {at: format for at, format in enumerate(formats) if format in ("month", "date", "time")}
+
+    def converted(at: int, cell: Any) -> Any:
+        if at in dated and isinstance(cell, str) and ISO.fullmatch(cell):
+            with suppress(ValueError):
+                found = dt.datetime.fromisoformat(cell)
+                return cell if found.tzinfo else found.date() if len(cell) == len("2025-01-31") else found
+        return cell
+
+    for rows in batches:
+        yield (tuple(converted(at, cell) for at, cell in enumerate(row)) if dated else row for row in rows)
+
+
+def _format(words: list[str], cells: list[Any], is_a_measure: bool) -> Format:
+    if cells and all(map(is_number, cells)):
+        return _number_format(set(words), cells) if is_a_measure else "key"
+    days = [moment(cell) for cell in cells if len(str(cell)) >= len("2025-01-31")]
+    if not cells or len(days) < len(cells) or not all(days):
+        return "text"
+    if any(day and day.time() != dt.time() for day in days) or any(_has_offset(cell) for cell in cells):
+        return "time"
+    is_monthly = "month" in words and all(day and day.day == 1 for day in days)
+    return "month" if is_monthly else "date"
+
+
+def _has_offset(cell: Any) -> bool:
+    return bool(len(str(cell)) > len("2025-01-31") and dt.datetime.fromisoformat(str(cell)).utcoffset())
+
+
+def _number_format(words: set[str], cells: list[Any]) -> Format:
+    """A per cent sign is added only where the name and the values agree on the scale."""
+    sizes = [abs(size) for size in map(plotted, cells) if size is not None]
+    has_fractions = any(size % 1 for size in sizes)
+    if words & PERCENTS:
+        return "percent" if max(sizes, default=0) > 1 else "number"
+    if words & SHARES or ("rate" in words and words & SHARES_AS_RATES):
+        return "share" if has_fractions and max(sizes) <= 1 else "number"
+    return "money" if words & MONEY and has_fractions and max(sizes) >= 1 else "number"

@@ -1,0 +1,59 @@
+"""From one row of a grouped result to a query for the rows that it adds up."""
+
+import datetime as dt
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from sqlglot import exp
+
+from text2sql.db.result import Row
+from text2sql.errors import QueryError
+from text2sql.source.view import View
+from text2sql.sql.clauses import aggregates, filters, groups, set_filters
+from text2sql.sql.parse import parse_query
+from text2sql.sql.patch import patched
+
+AFTER_GROUPING = ("group", "having", "qualify", "order", "limit", "offset", "distinct")
+
+
+def rows_behind(sql: str, row: Row, view: View) -> str | None:
+    """None unless the data shows that the query picks out just that one group.
+
+    SELECT city, sum(total) FROM orders WHERE paid GROUP BY city        with the row ('Lyon', 30)
+    SELECT * FROM orders WHERE paid AND city = 'Lyon'
+    """
+    before = parse_query(sql, view.dialect)
+    if not isinstance(before, exp.Select) or len(before.expressions) != len(row) or not (keys := groups(before)):
+        return None
+    if before.find(exp.Rollup, exp.Cube, exp.GroupingSets) or any(item.is_star for item in before.expressions):
+        return None
+    items = [(item.unalias(), cell) for item, cell in zip(before.expressions, row, strict=True)]
+    tests = [_test(item, cell) for item, cell in items if not aggregates(item) and not item.find(exp.Window)]
+    if not tests or None in tests:
+        return None
+    rows = before.copy()
+    for clause in AFTER_GROUPING:
+        rows.set(clause, None)
+    set_filters(rows, [*filters(rows), *filter(None, tests)])
+    # Two customers of one name would both pass the test.
+    its_groups = rows.copy().select(exp.Count(this=exp.Star()), append=False).group_by(*(key.copy() for key in keys))
+    rows.set("expressions", [exp.Star()])
+    check, query = (patched(sql, before, after, view.dialect) for after in (its_groups, rows))
+    with suppress(QueryError):
+        if check and query and len(view.query_as_asked(check, 2, view.limits.timeout).rows) == 1:
+            return query
+    return None
+
+
+def _test(item: exp.Expr, cell: Any) -> exp.Expr | None:
+    own = (
+        item.copy() if isinstance(item, exp.Column | exp.Func) and not isinstance(item, exp.Binary) else exp.paren(item)
+    )
+    if cell is None:
+        return own.is_(exp.null())
+    if isinstance(cell, dt.date):
+        return own.eq(exp.Literal.string(str(cell)))
+    if isinstance(cell, Decimal):
+        return own.eq(exp.Literal.number(f"{cell:f}"))
+    return own.eq(exp.convert(cell)) if isinstance(cell, str | int | float) else None

@@ -1,0 +1,61 @@
+"""A tile's answer for today, under the viewer's rights. No model is called."""
+
+import datetime as dt
+from dataclasses import replace
+
+from text2sql.answer.answer import Answer
+from text2sql.api import Text2SQL
+from text2sql.awel.threads import in_thread
+from text2sql.errors import AccessDenied
+from text2sql.knowledge.examples import Example, Examples
+from text2sql.knowledge.reuse.filling import Reuser
+from text2sql.knowledge.reuse.parameters import template_of
+from text2sql.metrics.terms import MetricError
+from text2sql.run.request import RunRequest, Task
+from text2sql.source.view import View
+from text2sql.store.boards import Tile
+
+
+async def refresh(tile: Tile, agent: Text2SQL, is_own: bool, today: dt.date | None = None) -> Answer:
+    """It is put on record, but saved as no run. Raises AccessDenied."""
+    view = agent.view
+    today = today or view.calendar.today()
+    said = (f"{tile.question} {tile.evidence}" if is_own else tile.title) if tile.question else tile.sql
+    if not (is_own and tile.uploads) and not await in_thread(view.may_show, tile.sql, said):
+        raise AccessDenied("This tile reads data that you may not see, or that is no longer there.")
+    sql, warning = await in_thread(_query_for, tile, view, today)
+    unsaved = Text2SQL.of(replace(agent.resources, saves_runs=False, is_settled=True))
+    answer = await unsaved.arun(RunRequest(task=Task(question=tile.title, today=today), sql=sql, how="rerun"))
+    dates = [] if warning else view.read_dates(tile.question, today).ranges
+    return replace(answer, warnings=[*filter(None, [warning]), *answer.warnings], dates=dates)
+
+
+def _query_for(tile: Tile, view: View, today: dt.date) -> tuple[str, str]:
+    """With a warning, if its dates ought to have moved and no rule can prove how."""
+    if today == tile.pinned_on or not tile.question:
+        return tile.sql, ""
+    example = Example(question=tile.question, sql=tile.sql, evidence=tile.evidence, verified_on=tile.pinned_on)
+    if compiled := _compiled_again(tile, view, today):
+        return compiled, ""
+    if reused := Reuser(view, view.calendar, today).answer(tile.question, tile.evidence, Examples([example])):
+        return reused.sql, ""
+    then, now = (view.read_dates(f"{tile.question} {tile.evidence}", day).ranges for day in (tile.pinned_on, today))
+    template = template_of(example, view.catalog, view.calendar, tile.pinned_on)
+    if stale := [one for one in then if one not in now and not (template and template.reads_clock)]:
+        return tile.sql, f'Its dates could not be moved: "{stale[0].text}" is still {stale[0]}. Ask and pin it again.'
+    if template and template.is_dated and not then:
+        return tile.sql, f"Its query has fixed dates, which were chosen on {tile.pinned_on}."
+    return tile.sql, ""
+
+
+def _compiled_again(tile: Tile, view: View, today: dt.date) -> str | None:
+    """If the tile's query is just what its question compiled to on the day that it was pinned."""
+    if tile.evidence or not view.may_name_a_metric(tile.question):
+        return None
+    metrics = view.metrics()
+    then, now = (metrics.match(tile.question, day)[0].query for day in (tile.pinned_on, today))
+    try:
+        is_compiled = then and now and metrics.compile(then, tile.pinned_on).strip() == tile.sql.strip()
+        return metrics.compile(now, today) if is_compiled and now else None
+    except MetricError:
+        return None

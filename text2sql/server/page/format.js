@@ -1,0 +1,37 @@
+// Cells for a reader, in their own locale. The server names each column's format. A very long number arrives as text.
+
+const number = (options) => new Intl.NumberFormat(undefined, options);
+const date = (options) => new Intl.DateTimeFormat(undefined, { timeZone: "UTC", ...options });
+const [AMOUNT, SMALL, MONEY] = [{ maximumFractionDigits: 2 }, { maximumSignificantDigits: 4 }, { minimumFractionDigits: 2, maximumFractionDigits: 2 }].map(number);
+const [SHARE, SMALL_SHARE] = [{ maximumFractionDigits: 1 }, { maximumSignificantDigits: 2 }].map((one) => number({ style: "percent", ...one }));
+const DATES = { month: date({ year: "numeric", month: "short" }), date: date({ dateStyle: "medium" }), time: date({ dateStyle: "medium", timeStyle: "medium" }) };
+const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)[.\d]*(Z|[+-]\d\d:?\d\d)?)?$/;
+
+export const isNumeric = (format) => ["key", "number", "money", "share", "percent"].includes(format);
+
+export const fullText = (cell) => (cell === null ? "NULL" : typeof cell === "object" ? JSON.stringify(cell) : String(cell));
+
+export function cellText(cell, format) {
+  if (cell === null) return "—";
+  if (format in DATES) return dateText(cell, format);
+  if (format === "key" || !isNumeric(format) || !Number.isFinite(Number(cell)) || cell === "") return fullText(cell);
+  const size = Math.abs(cell);
+  if (format === "share") return (size > 0 && size < 0.001 ? SMALL_SHARE : SHARE).format(cell);
+  if (format === "money" && (size === 0 || size >= 0.01)) return MONEY.format(cell);
+  return (size < 10 ? SMALL : AMOUNT).format(cell) + (format === "percent" ? "%" : "");
+}
+
+// The clock stays as the database has it, so that no reader's time zone moves a day.
+function dateText(cell, format) {
+  const [, day, clock = "00:00", offset] = ISO.exec(cell) ?? [];
+  const moment = new Date(`${day}T${clock}Z`);
+  if (Number.isNaN(moment.getTime()) || (format !== "time" && /[1-9]/.test(clock))) return fullText(cell);
+  return DATES[format].format(moment) + (format === "time" && offset ? ` ${offset}` : "");
+}
+
+export function rangeText({ start, end }) {
+  const last = end && new Date(Date.parse(end) - 86400000).toISOString().slice(0, 10);
+  const [from, to] = [start, last].map((day) => day && dateText(day, "date"));
+  if (from && to) return from === to ? from : `${from} to ${to}`;
+  return from ? `from ${from}` : `up to ${to}`;
+}

@@ -1,0 +1,126 @@
+"""Files that users drop on the page. Each is its user's alone, and can be asked beside a database."""
+
+import base64
+import re
+import shutil
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from text2sql.api import Text2SQL
+from text2sql.base.files import cache_dir, make_dir, replacing
+from text2sql.db.tabular import SUFFIXES
+from text2sql.db.tabular.database import TabularDatabase
+from text2sql.errors import ConfigError, Text2SQLError
+from text2sql.source.combined import CombinedView
+from text2sql.source.source import open_source
+from text2sql.source.view import View
+from text2sql.sql.catalog import Table
+from text2sql.store.boards import File, Upload
+from text2sql.store.runs import RunStore
+from text2sql.store.storage import QuerySpec
+
+MOST_A_USER = 20
+MOST_OPEN = 64
+LONGEST_NAME = 60
+
+
+class UnknownUpload(ConfigError):
+    """The caller has none with this id."""
+
+
+class _UploadedFile(TabularDatabase):
+    """What it says of its file leaves out the server's folder."""
+
+    @property
+    def readings(self) -> dict[str, str]:
+        return {table: self._plain(reading) for table, reading in super().readings.items()}
+
+    def _read_tables(self, warnings: list[str]) -> list[Table]:
+        tables = super()._read_tables(warnings)
+        warnings[:] = map(self._plain, warnings)
+        return tables
+
+    def _plain(self, text: str) -> str:
+        return text.replace(f"{self._source.parent}/", "")
+
+    def forget(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+class Uploads:
+    """Each method blocks."""
+
+    def __init__(self, store: Callable[[], RunStore]) -> None:
+        self._store, self._lock = store, threading.Lock()
+        self._view = lru_cache(MOST_OPEN)(self._opened)
+        self._combined = lru_cache(MOST_OPEN)(self._combine)
+
+    def listed(self, owner: str) -> list[Upload]:
+        return self._store().uploads.query(QuerySpec({"owner": owner}, newest_first="created"))
+
+    def get(self, id: str, owner: str) -> Upload:
+        found = self._store().uploads.load(id) if id.isascii() and id.isalnum() else None
+        if found is None or found.owner != owner:
+            raise UnknownUpload("This needs a file that you have not uploaded, or that has been deleted.")
+        return found
+
+    def add(self, name: str, content: bytes, owner: str) -> Upload:
+        """Only a file that can be read is kept."""
+        stem, _, suffix = name.rpartition(".")
+        if f".{suffix.lower()}" not in SUFFIXES:
+            raise ConfigError(f"A file must end in one of {', '.join(SUFFIXES)}.")
+        if not content:
+            raise ConfigError("That file is empty.")
+        if len(self.listed(owner)) >= MOST_A_USER:
+            raise ConfigError(f"You have {MOST_A_USER} files, which is the limit. Delete one first.")
+        safe = re.sub(r"[^\w -]+", "_", stem).strip("_ -")[:LONGEST_NAME] or "file"
+        upload, store = Upload(owner=owner, name=f"{safe}.{suffix.lower()}", size=len(content)), self._store()
+        path = self._write(upload, content)
+        try:
+            if not len(self._view(upload).catalog):
+                raise ConfigError(f"No table was found in {upload.name}.")
+            with store.transaction():
+                store.uploads.save(upload)
+                store.files.save(File(id=upload.id, base64=base64.b64encode(content).decode()))
+        except Text2SQLError as error:
+            shutil.rmtree(path.parent, ignore_errors=True)
+            raise type(error)(str(error).replace(f"{path.parent}/", "")) from None
+        return upload
+
+    def delete(self, upload: Upload) -> None:
+        if self._path(upload).exists() and isinstance(database := self.view(upload).database, _UploadedFile):
+            database.forget()
+        self._store().uploads.delete(upload.id)
+        shutil.rmtree(self._path(upload).parent, ignore_errors=True)
+
+    def view(self, upload: Upload) -> View:
+        return self._view(upload)
+
+    def beside(self, agent: Text2SQL, db: str, ids: Sequence[str], owner: str) -> Text2SQL:
+        """It runs here even where there are workers, since they do not have the files."""
+        uploads = tuple(self.get(id, owner) for id in dict.fromkeys(ids))
+        resources = agent.resources
+        return Text2SQL.of(replace(resources, view=self._combined(resources.view, db, uploads), is_settled=True))
+
+    def _combine(self, view: View, db: str, uploads: tuple[Upload, ...]) -> View:
+        return CombinedView(view, db, [(Path(one.name).stem, self.view(one)) for one in uploads])
+
+    def _opened(self, upload: Upload) -> View:
+        with self._lock:
+            if not self._path(upload).exists():
+                stored = self._store().files.load(upload.id)
+                self._write(upload, base64.b64decode(stored.base64 if stored else ""))
+        return View(open_source(_UploadedFile(self._path(upload))))
+
+    def _write(self, upload: Upload, content: bytes) -> Path:
+        path = self._path(upload)
+        make_dir(path.parent).chmod(0o700)
+        with replacing(path) as draft:
+            draft.write_bytes(content)
+        return path
+
+    def _path(self, upload: Upload) -> Path:
+        return cache_dir().resolve() / "uploads" / upload.id / upload.name
