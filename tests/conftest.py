@@ -193,7 +193,11 @@ class _Completions(BaseHTTPRequestHandler):
         return self.send(*reply)
 
     def do_GET(self):
-        self.send(200 if self.path in self.server.pages else 404, self.server.pages.get(self.path, "Not Found"), {})
+        page = self.server.pages.get(self.path, "Not Found")
+        is_html = isinstance(page, bytes) and page.startswith(b"<!doctype html>")
+        self.send(
+            200 if self.path in self.server.pages else 404, page, {"Content-Type": "text/html"} if is_html else {}
+        )
 
     def send(self, status, data, headers):
         payload = data if isinstance(data, bytes) else json.dumps(data).encode()

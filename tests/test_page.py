@@ -83,7 +83,7 @@ def test_a_conversation_survives_reload_and_back_and_any_answer_can_be_followed(
 
         history = page.get_by_role("navigation", name="Conversations")
         press(history, "Rename Anything")
-        page.get_by_label("Title").fill(MARKUP)
+        page.get_by_role("textbox", name="Title").fill(MARKUP)
         page.keyboard.press("Enter")
         expect(history.get_by_role("link").first).to_have_text(MARKUP)
         page.get_by_label("Search conversations").fill("TWICE")
@@ -101,6 +101,7 @@ def test_a_question_in_flight_survives_a_reload_a_second_tab_and_a_restart(chrom
         with serving(*flags) as client:
             page.goto(str(client.base_url))
             expect(ask(page, "A slow one").locator(".busy")).to_have_text("Writing the query")
+            until(lambda: server.requests)
             page.keyboard.press("Escape")
             expect(page.locator(".turn")).to_contain_text("Stopped")
             page.reload()
@@ -113,7 +114,7 @@ def test_a_question_in_flight_survives_a_reload_a_second_tab_and_a_restart(chrom
             second.goto(page.url)
             for one in (page, second):
                 expect(one.locator(".busy")).to_have_text("Writing the query")
-            assert len(server.requests) == 2
+            until(lambda: len(server.requests) == 2)
             look(page, "running")
         expect(page.locator("#gone")).to_be_visible()
         hold.set()
@@ -266,7 +267,7 @@ def test_browsing_the_data_and_asking_across_an_upload(opened, server):
             data.items.add(new File(["town;target\\nLyon;25\\nOslo;5\\nTotal;30\\n"], "targets.csv")); return data }"""
         )
         page.dispatch_event("body", "drop", {"dataTransfer": dropped})
-        expect(page.locator(".details")).to_contain_text("left out as a total")
+        expect(page.locator(".details")).to_contain_text("Total 30. To have it read otherwise")
         look(page, "upload")
         go(page, "Ask across it and shop")
         expect(page.get_by_label("targets.csv")).to_be_checked()

@@ -236,6 +236,19 @@ def test_no_cell_of_another_user_reaches_any_prompt_reply_error_or_file():
             ]
             replies += [user.post(f"runs/{id}/{action}", **body) for action, body in actions.items()]
             replies += [user.post("ask", question="And?", follows=id), user.post("sql", sql=NAMES, instead_of=id)]
+            replies += [user.get(f"runs/{id}/rows", sort=0), user.get(f"conversations/{id}")]
+            replies.append(behind := user.post(f"runs/{id}/rows_behind", row=0))
+            started = behind.json().get("run_id", id)
+            replies += [user.get(f"runs/{started}/events"), user.get(f"runs/{started}")]
+        board = user.post("boards", title="Mine").json()["id"]
+        replies += [user.post(f"boards/{board}/tiles", run_id=id) for id in [*own, *others]]
+        replies.append(user.send("PATCH", f"boards/{board}", json={"shared_with": ["*"]}))
+        for one in user.get("boards").json()["boards"]:
+            replies += [user.get(f"boards/{one['id']}/tiles/{tile['id']}") for tile in one["tiles"]]
+        file = user.send("POST", "uploads", params={"name": "notes.csv"}, content=b"id,note\n1,late\n2,lost\n")
+        replies += [file, *(user.post("ask", question=one, uploads=[file.json()["id"]]) for one in questions)]
+        replies += [user.get(f"tables/{name}") for name in ("orders", "customers", "spend")]
+        replies += [user.get("conversations", search=word) for word in ("beta", "held")]
         plain = [
             path.removeprefix("/api/v1/") for path, methods in paths.items() if "get" in methods and "{" not in path
         ]
@@ -250,6 +263,7 @@ def test_no_cell_of_another_user_reaches_any_prompt_reply_error_or_file():
             return "".join(book.read(name).decode() for name in book.namelist())
 
     actions = {"resume": {}, "choose": {"option": 1}, "feedback": {"verdict": "right"}, "share": {"with": ["*"]}}
+    actions |= {"chart": {"words": "something finer"}, "select": {}, "stop": {}}
     with served(model) as client:
         paths = client.get("/openapi.json", headers={"Authorization": "Bearer bobo"}).json()["paths"]
         others, shown = everything(client.bo)

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from text2sql.answer.drawing import KINDS, MAX_BARS, MAX_MEASURES, Choice, Spec, Unfit, drawn
-from text2sql.answer.shape import Shape, plotted
+from text2sql.answer.shape import Shape
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError, suggest
 
-ADDS_UP = re.compile(r"(?i)\bgroup\s+by\b|\b(count|sum|avg|min|max)\s*\(")
 NO_CHART = Choice(kind="none")
 
 
@@ -26,10 +25,10 @@ class Charts:
         return found
 
     def default(self) -> Choice:
-        """A plain list of rows, which neither adds up nor ranks, gets none."""
+        """A plain list of rows gets none."""
         fitting = self.fitting()
         best = next((choice for choice in self._suggested() if choice.kind in fitting), NO_CHART)
-        is_plain = self._sql and not ADDS_UP.search(self._sql) and not self._is_ranking()
+        is_plain = self._shape.is_plain_list(self._result.rows, self._sql)
         return NO_CHART if is_plain and best.kind in ("bar", "scatter", "pie") else best
 
     def draw(self, choice: Choice) -> Spec | None:
@@ -56,7 +55,7 @@ class Charts:
     def _suggested(self) -> Iterator[Choice]:
         kinds = list(KINDS)
         is_a_course = (self._shape.times or self._weeks() is not None) and len(self._shape.labels) <= 2
-        if not is_a_course or self._is_top_list():
+        if not is_a_course or self._shape.is_top_list(self._result.rows):
             kinds.remove("line")
         if len(self._result.rows) > MAX_BARS:
             kinds.remove("bar")
@@ -70,19 +69,6 @@ class Charts:
         rows = self._result.rows
         weekly = (at for at in self._shape.labels if all(re.fullmatch(r"\d{4}-W?\d\d", str(row[at])) for row in rows))
         return next(weekly, None) if rows else None
-
-    def _is_ranking(self) -> bool:
-        for at in self._shape.measures:
-            values = [value for row in self._result.rows if (value := plotted(row[at])) is not None]
-            if len(set(values)) > 1 and values in (sorted(values), sorted(values, reverse=True)):
-                return True
-        return False
-
-    def _is_top_list(self) -> bool:
-        """The ten largest orders have dates, but are no trend."""
-        shape = self._shape
-        times = [when for row in self._result.rows if shape.times and (when := shape.when(row, shape.times[-1]))]
-        return self._is_ranking() and times not in (sorted(times), sorted(times, reverse=True))
 
 
 def chart(result: Result, kind: str | None = None, sql: str = "") -> Spec:

@@ -14,6 +14,8 @@ from text2sql.sql.clauses import aggregates, filters, groups, set_filters
 from text2sql.sql.parse import parse_query
 from text2sql.sql.patch import patched
 
+ROWS_BEHIND = "Show the single rows behind"
+"""How the question for them begins. The cells that name the group come after it."""
 AFTER_GROUPING = ("group", "having", "qualify", "order", "limit", "offset", "distinct")
 
 

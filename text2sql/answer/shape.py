@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -12,6 +13,7 @@ from text2sql.language.english.names import AGGREGATES, IDENTIFIERS, PERIODS, RE
 from text2sql.language.words import CAMEL, terms
 
 ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T].+)?)?")
+ADDS_UP = re.compile(r"(?i)\bgroup\s+by\b|\b(count|sum|avg|min|max)\s*\(")
 WEEK_NUMBER = re.compile(r"%[UVW]|\bI?YYY[Y]?-[IW]W\b|(?i:\b(week|weekofyear|yearweek)\s*\()")
 MAX_LABEL = 60
 
@@ -63,6 +65,22 @@ class Shape:
             month = _month_number(row[self.months[at]])
             return found.replace(month=month) if month else None
         return found
+
+    def is_ranking(self, rows: Sequence[Row]) -> bool:
+        for at in self.measures:
+            values = [value for row in rows if (value := plotted(row[at])) is not None]
+            if len(set(values)) > 1 and values in (sorted(values), sorted(values, reverse=True)):
+                return True
+        return False
+
+    def is_plain_list(self, rows: Sequence[Row], sql: str) -> bool:
+        """It neither adds up nor ranks."""
+        return bool(sql) and not ADDS_UP.search(sql) and not self.is_ranking(rows)
+
+    def is_top_list(self, rows: Sequence[Row]) -> bool:
+        """The ten largest orders have dates, but are no trend."""
+        times = [when for row in rows if self.times and (when := self.when(row, self.times[-1]))]
+        return self.is_ranking(rows) and times not in (sorted(times), sorted(times, reverse=True))
 
     def text_of(self, row: Row, at: int) -> str:
         """A number that labels something comes with its column's name."""

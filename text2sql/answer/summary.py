@@ -23,6 +23,8 @@ def summarize(result: Result, sql: str = "") -> str:
     if len(measured) < 2:
         first = [_text(shape, row, 0) for row in rows[:MAX_LISTED]]
         return f"{size} The {names[0]}: {', '.join(first)}{' and more' if len(rows) > MAX_LISTED else ''}."
+    if len(names) > MAX_LISTED and shape.is_plain_list(rows, sql):
+        return size
     at = shape.measures[0]
     low, high = (pick(row[at] for row in measured) for pick in (min, max))
     lowest, highest = (_named(shape, [row for row in measured if row[at] == value]) for value in (low, high))
@@ -33,7 +35,7 @@ def summarize(result: Result, sql: str = "") -> str:
     if not shape.labels and not shape.times:
         return f"{among}, the highest {_one(name)} is {figure(high)}, and the lowest {figure(low)}."
     dated = {when: row for row in measured if shape.times and (when := shape.when(row, shape.times[-1]))}
-    if len(dated) == len(rows) and not shape.labels and not result.truncated:
+    if len(dated) == len(rows) and not shape.labels and not result.truncated and not shape.is_top_list(rows):
         start, end = (f"{figure(dated[w][at])} in {shape.label_of(dated[w])}" for w in (min(dated), max(dated)))
         return f"It goes from {start} to {end}. The highest {_one(name)} is {figure(high)}, in {highest}."
     top, bottom = ("has" if sum(row[at] == value for row in measured) == 1 else "share" for value in (high, low))

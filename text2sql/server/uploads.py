@@ -25,26 +25,27 @@ from text2sql.store.storage import QuerySpec
 MOST_A_USER = 20
 MOST_OPEN = 64
 LONGEST_NAME = 60
+SETTING = re.compile(r"[.;] (?:(?![.;] ).)*`files: .*")
+"""The end of a message, where it names a setting. An upload has none."""
 
 
 class UnknownUpload(ConfigError):
     """The caller has none with this id."""
 
 
-class _UploadedFile(TabularDatabase):
-    """What it says of its file leaves out the server's folder."""
+def _for_its_user(text: str, path: Path) -> str:
+    return SETTING.sub(". To have it read otherwise, change the file.", text.replace(f"{path.parent}/", ""))
 
+
+class _UploadedFile(TabularDatabase):
     @property
     def readings(self) -> dict[str, str]:
-        return {table: self._plain(reading) for table, reading in super().readings.items()}
+        return {table: _for_its_user(reading, self._source) for table, reading in super().readings.items()}
 
     def _read_tables(self, warnings: list[str]) -> list[Table]:
         tables = super()._read_tables(warnings)
-        warnings[:] = map(self._plain, warnings)
+        warnings[:] = [_for_its_user(one, self._source) for one in warnings]
         return tables
-
-    def _plain(self, text: str) -> str:
-        return text.replace(f"{self._source.parent}/", "")
 
     def forget(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -87,7 +88,7 @@ class Uploads:
                 store.files.save(File(id=upload.id, base64=base64.b64encode(content).decode()))
         except Text2SQLError as error:
             shutil.rmtree(path.parent, ignore_errors=True)
-            raise type(error)(str(error).replace(f"{path.parent}/", "")) from None
+            raise type(error)(_for_its_user(str(error), path)) from None
         return upload
 
     def delete(self, upload: Upload) -> None:

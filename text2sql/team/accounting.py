@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from text2sql.answer.answer import Answer
+from text2sql.answer.rows_behind import ROWS_BEHIND
 from text2sql.config.team import Member
 from text2sql.errors import LimitReached
 from text2sql.llm.budget import Usage
@@ -84,6 +85,8 @@ class Accounting:
 
     def _record(self, kind: AuditKind, **fields: Any) -> AuditRecord:
         who = {"user": self.member.user.name, "roles": tuple(self.member.roles)} if self.member else {"user": OPERATOR}
+        if fields.get("question", "").startswith(ROWS_BEHIND):
+            fields["question"] = f"{ROWS_BEHIND} ?"
         for name in fields.keys() & {"question", "detail"}:  # Half a character would fail every later export.
             fields[name] = fields[name][:LONGEST_TEXT].encode(errors="replace").decode()
         return AuditRecord(kind=kind, db=self.db, **who, **fields)

@@ -33,7 +33,7 @@ function route() {
   showSide(false);
   for (const dialog of document.querySelectorAll("dialog:not(#login)")) dialog.close();
   for (const link of byId("screens").querySelectorAll("a")) {
-    link.ariaCurrent = link.hash.slice(1) === (first === "board" ? "boards" : (first ?? "")) ? "page" : null;
+    link.ariaCurrent = link.hash.slice(1) === (first === "board" ? "boards" : first) ? "page" : null;
   }
   fill(byId("main"), screen(api, place, { signal: leaving.signal, databases, changed: conversations.reload }));
   if (screen !== askingScreen) byId("main").focus({ preventScroll: true });

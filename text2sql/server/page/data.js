@@ -24,15 +24,17 @@ function holdings({ profile: { null_share, low, high, values = [] }, facts }) {
 
 function detailView(table) {
   const kind = ({ type, is_key, references }) => [type.toLowerCase(), is_key && "key", references && `refers to ${references}`].filter(Boolean).join(", ");
-  const columns = { columns: ["Column", "Kind", "Means", "Holds"], rows: table.columns.map((one) => [one.name, kind(one), one.comment, holdings(one)]) };
-  const size = table.size != null && `${count(table.size, "row")}${table.is_limited ? " that you may see" : ""}`;
+  const shown = table.columns.some((one) => one.comment) ? [0, 1, 2, 3] : [0, 2, 3];
+  const [columns, ...rows] = [["Column", "Means", "Holds", "Kind"], ...table.columns.map((one) => [one.name, one.comment, holdings(one), kind(one)])].map((row) => shown.map((at) => row[at]));
+  const counted = table.size != null && count(table.size, "row");
+  const size = counted && `${counted}${table.is_limited ? " that you may see" : ""}`;
   return el(
     "section",
     { class: "card" },
     el("h3", {}, table.name),
     table.comment && el("p", {}, table.comment),
-    soft([table.is_view && "A view", size, table.read_from && `from ${table.read_from}`, ...table.facts].filter(Boolean).join(" · ")),
-    tableView(columns),
+    soft([table.is_view && "A view", size, table.read_from && `from ${table.read_from}`, ...table.facts.filter((fact) => fact !== counted)].filter(Boolean).join(" · ")),
+    tableView({ columns, rows }, { unit: "column" }),
     table.rows.length > 0 && [el("h4", {}, "Its first rows"), tableView({ ...table, columns: table.names })],
   );
 }

@@ -24,7 +24,7 @@ function cellView(cell, format) {
 }
 
 // `fetchPage` gets a page of the whole result. `openRow` gets the position of a row whose details are wanted.
-export function tableView({ columns, rows, formats = [], truncated }, { fetchPage, openRow } = {}) {
+export function tableView({ columns, rows, formats = [], truncated }, { fetchPage, openRow, unit = "row" } = {}) {
   const formatOf = (at) => formats[at] ?? "text";
   const [body, pager] = [el("tbody"), el("div", { class: "under" })];
   const heads = columns.map((name, at) => el("th", { scope: "col", class: isNumeric(formatOf(at)) && "number" }, button(name || `column ${at + 1}`, () => sortBy(at))));
@@ -53,7 +53,7 @@ export function tableView({ columns, rows, formats = [], truncated }, { fetchPag
     fill(body, page.rows.map(rowView));
     const isPaged = total === null || total > PAGE;
     const all = total === null ? "more" : `${truncated && !isRemote ? "the first " : ""}${total.toLocaleString("en")}`;
-    fill(size, isPaged ? `Rows ${(offset + 1).toLocaleString("en")} to ${(offset + page.rows.length).toLocaleString("en")} of ${all}` : `${truncated && !isRemote ? "The first " : ""}${count(total, "row")}`);
+    fill(size, isPaged ? `${unit[0].toUpperCase()}${unit.slice(1)}s ${(offset + 1).toLocaleString("en")} to ${(offset + page.rows.length).toLocaleString("en")} of ${all}` : `${truncated && !isRemote ? "The first " : ""}${count(total, unit)}`);
     previous.hidden = next.hidden = !isPaged;
     [previous.disabled, next.disabled] = [offset === 0, total !== null && offset + PAGE >= total];
   }

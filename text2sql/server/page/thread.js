@@ -17,6 +17,7 @@ export class Thread {
     const scroll = el("div", { class: "scroll" }, this.empty, this.list);
     const form = el("form", { class: "composer", onsubmit: (event) => this.#submit(event) }, this.aim, el("div", { class: "line" }, this.box, this.send), tools);
     this.node = el("div", { class: "asking", onkeydown: (event) => event.key === "Escape" && this.stop() }, scroll, form);
+    this.node.onmousedown = (event) => void (event.detail > 1 && this.#isRunning() && event.preventDefault()); // A double click on a suggestion selects nothing.
     // Only answers near the screen are fetched and drawn, so a long conversation opens at once.
     const load = (entries) => entries.filter((one) => one.isIntersecting).forEach(({ target }) => this.#load(target));
     this.watcher = new IntersectionObserver(load, { root: scroll, rootMargin: NEAR });

@@ -10,7 +10,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from text2sql.answer.answer import Answer, result_of
-from text2sql.answer.rows_behind import rows_behind
+from text2sql.answer.rows_behind import ROWS_BEHIND, rows_behind
 from text2sql.answer.shape import Shape
 from text2sql.api import Text2SQL
 from text2sql.awel.threads import in_thread
@@ -112,7 +112,7 @@ def asking_routes(runs: Runs, jobs: Jobs, monitor: Monitor) -> APIRouter:
                 raise ConfigError("This answer has no such row.")
             agent, row = service.agent_of(saved), earlier.rows[body.row]
             named = Shape.of(result_of(earlier), earlier.sql).label_of(row) or "this number"
-            run = agent.request(f"Show the single rows behind {named}", follows=earlier, today=earlier.today)
+            run = agent.request(f"{ROWS_BEHIND} {named}", follows=earlier, today=earlier.today)
             if query := rows_behind(earlier.sql, row, agent.view):
                 run = run.replace(sql=query, plan=None, how="detail")
             elif not agent.view.shares_values:

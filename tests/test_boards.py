@@ -1,0 +1,155 @@
+"""Pinned answers, and their delivery to a real SMTP server and a webhook on loopback."""
+
+import asyncio
+import datetime as dt
+import email
+import email.policy
+import sqlite3
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+from aiosmtpd.controller import Controller
+from conftest import fenced, make_db, until
+from servers import free_port
+from team import EAST, TOTAL, WEST, served, team_config
+
+from text2sql import Text2SQL
+from text2sql.boards.refreshing import refresh
+from text2sql.store.boards import Tile
+from text2sql.testing import ScriptedModel
+
+DAYS = """CREATE TABLE sales (day DATE, n INTEGER);
+INSERT INTO sales VALUES ('2024-12-31', 1), ('2025-01-01', 20), ('2025-01-31', 300), ('2025-02-28', 4000);"""
+SOLD = "SELECT sum(n) FROM sales WHERE"
+NAMES = "SELECT '<b>' || name AS name FROM customers"
+
+
+@pytest.fixture
+def mail():
+    got = []
+
+    class Keeping:
+        async def handle_DATA(self, server, session, envelope):
+            got.append((envelope.rcpt_tos, email.message_from_bytes(envelope.content, policy=email.policy.default)))
+            return "250 OK"
+
+    server = Controller(Keeping(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    settings = {"host": "127.0.0.1", "port": server.port, "security": "none", "sender": "boards@example.com"}
+    yield SimpleNamespace(got=got, settings=settings)
+    server.stop()
+
+
+def board_of(user, *queries, title="Sales"):
+    id = user.post("boards", title=title).json()["id"]
+    for sql in queries:
+        board = user.post(f"boards/{id}/tiles", run_id=user.sql(sql)["run_id"], title="A tile").json()
+    return id, [tile["id"] for tile in board["tiles"]]
+
+
+def edit(user, id, **changes):
+    return user.send("PATCH", f"boards/{id}", json=changes)
+
+
+def make_due(home):
+    with closing(sqlite3.connect(home / "runs.db")) as store, store:
+        store.execute("UPDATE text2sql_boards SET due = '2020' WHERE due <> ''")
+
+
+@pytest.mark.parametrize(
+    ("question", "sql", "total", "warning"),
+    [
+        ("Sales last month", f"{SOLD} day >= '2025-01-01' AND day < '2025-02-01'", 4000, ""),
+        ("Sales last month", f"{SOLD} day BETWEEN '2025-01-01' AND '2025-01-31'", 4000, ""),
+        ("Sales last month", f"{SOLD} strftime('%Y-%m', day) = '2025-01'", 4000, ""),
+        ("Sales in January 2025", f"{SOLD} day >= '2025-01-01' AND day < '2025-02-01'", 320, ""),
+        ("Sales last month", f"{SOLD} julianday(day) BETWEEN 2460676 AND 2460707", 320, "could not be moved"),
+        ("Sales lately", f"{SOLD} day >= '2025-01-15'", 4300, "fixed dates"),
+    ],
+)
+def test_last_month_moves_with_the_calendar_or_the_tile_says_that_it_did_not(question, sql, total, warning):
+    agent = Text2SQL(make_db("days.db", DAYS), ScriptedModel())
+    tile = Tile(title="Sales", db="days", question=question, sql=sql, pinned_on=dt.date(2025, 2, 10))
+    answer = asyncio.run(refresh(tile, agent, True, dt.date(2025, 3, 3)))
+    assert (answer.rows, answer.usage.calls, bool(answer.warnings)) == ([(total,)], 0, bool(warning))
+    assert warning in " ".join(answer.warnings)
+
+
+def test_a_board_refreshes_under_the_viewers_rights_and_a_broken_tile_leaves_the_others():
+    team_config()
+    model = ScriptedModel(fenced(TOTAL))
+    with served(model) as client:
+        id, _ = board_of(client.rae, "SELECT email FROM customers", "SELECT count(*) FROM spend")
+        asked = client.rae.ask("What is the total?", plan="fixed")["run_id"]
+        tiles = [tile["id"] for tile in client.rae.post(f"boards/{id}/tiles", run_id=asked).json()["tiles"]]
+
+        def seen(user):
+            found = [user.get(f"boards/{id}/tiles/{tile}").json() for tile in tiles]
+            return [one.get("rows") or "broken" for one in found]
+
+        assert client.ana.get(f"boards/{id}").status_code == 404
+        edit(client.rae, id, shared_with=["role:sales"])
+        assert seen(client.ana) == ["broken", [[1]], [[30]]]
+        assert edit(client.ana, id, title="Mine").status_code == 403
+        assert client.ana.post(f"boards/{id}/tiles", run_id=asked).status_code in (403, 404)
+        make_db("team.db", "DROP VIEW spend; INSERT INTO orders VALUES (5, 2, 'East', 'paid', 1)")
+        assert (seen(client.bo), len(model.prompts)) == (["broken", "broken", [[4301]]], 1)
+
+
+def test_of_two_servers_one_mails_a_board_that_is_due(home, mail, monkeypatch):
+    monkeypatch.setattr("text2sql.server.boards.LOOKS", "* * * * * *")
+    team_config(smtp=mail.settings, deliveries={"west": {"mail": ["west@example.com"], "roles": ["sales"]}})
+    with served() as client, served():
+        id, _ = board_of(client.ana, TOTAL, NAMES, title="Sales\r\nBcc: other@example.com")
+        assert edit(client.ana, id, schedule={"cron": "0 7 1 1 *", "timezone": "Europe/Oslo", "to": "west"}).is_success
+        make_due(home)
+        board = until(lambda: (found := client.ana.get(f"boards/{id}").json())["last_delivery"] and found)
+        assert ("Sent to west" in board["last_delivery"], board["due"][4:16]) == (True, "-01-01T06:00")
+    [(to, message)] = mail.got
+    page = message.get_body(["html"]).get_content()
+    assert (to, message["Bcc"], f"&lt;b&gt;Alpha {WEST}" in page, EAST in page) == (
+        ["west@example.com"],
+        None,
+        True,
+        False,
+    )
+
+
+def test_a_webhook_is_called_only_when_the_condition_holds(home, server, monkeypatch):
+    monkeypatch.setattr("text2sql.server.boards.LOOKS", "* * * * * *")
+    server.replies = [(200, {}, {}), (500, {}, {})]
+    team_config(
+        deliveries={"chat": {"webhook": f"{server.url}/s3cret", "roles": ["sales"]}, "board": {"webhook": server.url}}
+    )
+    with served() as client:
+        id, [tile] = board_of(client.ana, TOTAL)
+        schedule = {
+            "cron": "0 7 1 1 *",
+            "to": "chat",
+            "when": {"tile": tile, "column": "total", "comparison": ">", "value": 100},
+        }
+        for wrong in (
+            {"to": "board"},
+            {"to": server.url},
+            {"cron": "* * * * * *"},
+            {"cron": "0 99 * * *"},
+            {"timezone": "Mars"},
+        ):
+            assert edit(client.ana, id, schedule=schedule | wrong).status_code == 400
+        edit(client.ana, id, schedule=schedule)
+
+        def after_its_time(said):
+            make_due(home)
+            return until(lambda: said in (text := client.ana.get(f"boards/{id}").text) and text)
+
+        after_its_time("did not hold")
+        make_db("team.db", "UPDATE orders SET total = 100 WHERE id = 1")
+        after_its_time("Sent to chat")
+        assert [request["tiles"][0]["rows"] for request in server.requests] == [[[120]]]
+        assert "s3cret" not in after_its_time("HTTP 500")
+        team_config(users={"ana": None}, deliveries={"chat": {"webhook": server.url, "roles": ["sales"]}})
+        until(lambda: client.ana.get("me").status_code == 401)
+        make_due(home)
+        until(lambda: "HTTP 500" not in client.root.get(f"boards/{id}").text)
+        assert len(server.requests) == 2

@@ -1,0 +1,120 @@
+"""Charts, summaries and formats fit the rows."""
+
+import datetime as dt
+from pathlib import Path
+
+import openpyxl
+import pytest
+from conftest import cli, cli_json, make_db
+
+from text2sql import Text2SQL
+from text2sql.answer.charts import Charts
+from text2sql.answer.formats import formats_of
+from text2sql.answer.paging import page_of
+from text2sql.answer.rows_behind import rows_behind
+from text2sql.answer.summary import summarize
+from text2sql.db.result import Result
+
+WEEKS = [(f"2025-{week:02}", week * 7 % 5) for week in range(1, 13)]
+
+
+def result(columns, rows):
+    return Result(columns=columns.split(), rows=rows)
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "kind", "summary"),
+    [
+        ("n", [(1234,)], "figure", "The n is 1,234."),
+        ("month n", [("2024-02", 5), ("2024-01", 2)], "line", "goes from 2 in 2024-01 to 5 in 2024-02"),
+        ("year n", [(2023, 0.1 + 0.2), (2024, None), (2025, 1.5)], "line", "2023 the lowest (0.3)"),
+        ("year month n", [(2024, 11, 1), (2024, 12, 4), (2025, 1, 2)], "line", "from 1 in 2024-11 to 2 in 2025-01"),
+        ("city n", [("a", 1), ("b", 9)], "bar", "b has the highest n (9)"),
+        ("city n", [("a", 9), ("b", 9), ("c", 1)], "bar", "a and b share the highest n (9)"),
+        ("city month n", [("a", 1, 1), ("a", 2, 9)], "bar", "a / month 2 has the highest n (9)"),
+        ("id city n", [(1, "a", 1), (2, "b", 9)], "bar", " b has the highest n (9)"),
+        ("city sales_last_year", [("a", 2001), ("b", 2009)], "bar", "b has the highest sales last year"),
+        ("day total", [("2025-03-01", 9), ("2024-01-05", 7), ("2025-06-01", 2)], "bar", "highest total (9)"),
+        ("price cost", [(1.5, 2), (2.5, 3), (9.0, 1)], "scatter", "9"),
+        ("id name", [(1, "a"), (2, "b")], "none", "There are 2 rows."),
+        ("n", [], "none", "No row matches."),
+    ],
+)
+def test_the_chart_and_the_summary_fit_the_shape(columns, rows, kind, summary):
+    assert Charts(result(columns, rows)).default().kind == kind
+    assert summary in summarize(result(columns, rows))
+
+
+@pytest.mark.parametrize(
+    ("name", "sql", "shown"),
+    [
+        ("week", "", "2025-03"),
+        ("t", "SELECT strftime('%Y-%W', d) AS t, count(*) FROM a", "2025-03"),
+        ("month", "", "Mar 2025"),
+    ],
+)
+def test_weeks_are_not_drawn_as_months(name, sql, shown):
+    line = Charts(result(f"{name} n", WEEKS), sql).fitting()["line"]
+    assert line["data"]["values"][2]["when"] == shown
+
+
+def test_every_column_of_numbers_is_drawn_and_a_plain_list_is_not():
+    rows = result("city paid open", [("a", 3, 4), ("b", 9, 1), ("c", 5, 6)])
+    assert Charts(rows, "SELECT city, sum(a), sum(b) FROM t GROUP BY 1").default().y == (1, 2)
+    assert Charts(rows, "SELECT city, paid, open FROM t").default().kind == "none"
+
+
+def test_columns_are_formatted_by_what_their_names_and_values_agree_on():
+    rows = [
+        (1, 2025, 10.5, 0.25, 25.0, 0.5, "2025-01-01T00:00:00", "2025-01-01", "2025-01-01 08:30:00", "007"),
+        (2, 2026, 99.0, 0.75, 75.0, 7.5, "2025-02-01T00:00:00", "2025-01-09", "2025-01-09 00:00:00", "008"),
+    ]
+    found = formats_of(result("id year revenue share pct ratio month day at zip", rows))
+    assert " ".join(found) == "key key money share percent number month date time text"
+
+
+def test_a_workbook_has_real_dates_and_full_values():
+    agent = Text2SQL(
+        make_db("days.db", "CREATE TABLE t (day TEXT, n REAL); INSERT INTO t VALUES ('2025-03-09', 5.716098995344)")
+    )
+    agent.export(agent.sql("SELECT * FROM t"), "t.xlsx")
+    assert [cell.value for cell in openpyxl.load_workbook("t.xlsx").active[2]] == [
+        dt.datetime(2025, 3, 9),
+        5.716098995344,
+    ]
+
+
+def test_a_page_is_sorted_over_the_whole_result(any_shop):
+    view, sql = Text2SQL(any_shop).view, "SELECT id, note, id FROM orders ORDER BY total DESC; -- all"
+    page = page_of(sql, view, 1, 2, 1, True, None)
+    assert ([row[0] for row in page.rows], page.total) == ([1, 2], 3)
+
+
+@pytest.mark.parametrize(
+    ("sql", "row", "ids"),
+    [
+        ("SELECT city, sum(total) FROM orders WHERE id > 1 GROUP BY city LIMIT 5", ("Lyon", 20), [2]),
+        ("SELECT note AS n, count(*) FROM orders GROUP BY n HAVING count(*) > 0", (None, 1), [2]),
+        ("SELECT total > 7, count(*) FROM orders GROUP BY 1", (True, 2), [1, 2]),
+        ("SELECT city, sum(total) FROM orders GROUP BY city, id", ("Lyon", 20), None),
+        ("SELECT city, total FROM orders", ("Lyon", 20), None),
+    ],
+)
+def test_the_rows_behind_a_number_are_just_its_own(any_shop, sql, row, ids):
+    agent = Text2SQL(any_shop)
+    query = rows_behind(sql, row, agent.view)
+    assert (query and sorted(one[0] for one in agent.sql(query).rows)) == ids
+
+
+def test_markup_stays_text_in_a_chart_file_and_a_notebook(shop, server):
+    server.replies = ["""SELECT '<script>' || city AS "<b>.x[0]\\", total AS "a""b\\" FROM orders"""]
+    assert cli_json("ask", "Totals", "--db", shop, "--chart", "c.svg", *server.flags)["files"] == ["c.svg"]
+    for text in (Path("c.svg").read_text(encoding="utf-8"), Text2SQL(shop).sql(server.replies[0])._repr_html_()):
+        assert ("&lt;script&gt;Lyon" in text, "<script>" in text) == (True, False)
+    assert cli("ask", "Totals", "--db", shop, "--chart", "c.doc", *server.flags).returncode == 2
+    assert len(server.requests) == 1
+
+
+def test_a_picture_says_when_no_font_has_its_letters(shop, server):
+    server.replies = ["SELECT '\U00030ede' || city, sum(total) FROM orders GROUP BY 1"]
+    assert "No font here" in cli("ask", "Totals", "--db", shop, "--chart", "c.png", *server.flags).stderr

@@ -1,0 +1,67 @@
+"""Files that users bring to a server."""
+
+import shutil
+
+import pytest
+from conftest import fenced
+from team import EAST, As, served, team_config
+
+from text2sql.testing import ScriptedModel
+
+TARGETS = b"area,target\nWest,25\nEast,4000\n"
+ACROSS = "SELECT area, sum(total) - max(target) AS above FROM orders JOIN targets ON area = region GROUP BY area"
+
+
+def upload(user: As, name, content):
+    return user.send("POST", "uploads", params={"name": name}, content=content)
+
+
+def test_an_upload_is_its_users_and_is_asked_under_their_rights(home):
+    team_config()
+    model = ScriptedModel(lambda _: fenced(ACROSS))
+    with served(model) as client:
+        id = upload(client.ana, "../../targets.csv", TARGETS).json()["id"]
+        answer = client.ana.ask("How far over target?", uploads=[id], plan="fixed")
+        assert (answer["rows"], EAST in "".join(model.prompts)) == ([["West", 5]], False)
+        client.ana.post(f"runs/{answer['run_id']}/share", readers=["*"])
+        for other in (client.bo, client.root):
+            assert other.get("uploads").json()["uploads"] == []
+            assert [other.get(f"uploads/{id}").status_code, other.send("DELETE", f"uploads/{id}").status_code] == [
+                404
+            ] * 2
+            assert other.post("ask", question="Any?", uploads=[id]).status_code == 404
+        assert "West" not in client.bo.get(f"runs/{answer['run_id']}").text
+    shutil.rmtree(home / "cache" / "uploads")
+    with served(model) as client:
+        assert client.ana.ask("And again?", follows=answer["run_id"], plan="fixed")["rows"] == [["West", 5]]
+        assert client.ana.send("DELETE", f"uploads/{id}").status_code == 204
+        assert client.ana.get(f"runs/{answer['run_id']}").json()["rows"] == [["West", 5]]
+        assert "deleted" in client.ana.post("ask", question="More?", follows=answer["run_id"]).text
+    assert list((home / "cache" / "uploads").iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "status", "said"),
+    [
+        ("run.exe", b"MZ", 400, "must end in"),
+        ("empty.csv", b"", 400, "is empty"),
+        ("torn.xlsx", b"PK\x03\x04 no more", 400, "torn.xlsx"),
+        ("large.csv", b"a\n" + b"1\n" * 1000, 413, ""),
+    ],
+    ids=["kind", "empty", "torn", "large"],
+)
+def test_a_file_that_cannot_be_used_is_not_kept(home, name, content, status, said):
+    team_config(max_upload=1000)
+    with served() as client:
+        reply = upload(client.ana, name, content)
+        assert (reply.status_code, said in reply.text, str(home) in reply.text) == (status, True, False)
+        assert client.ana.get("uploads").json()["uploads"] == []
+
+
+def test_an_upload_has_its_own_limit():
+    team_config(max_body=10)
+    with served() as client:
+        assert [upload(client.ana, "t.csv", TARGETS).status_code, client.ana.post("sql", sql=ACROSS).status_code] == [
+            201,
+            413,
+        ]
