@@ -1,11 +1,12 @@
 """Charts, summaries and formats fit the rows."""
 
 import datetime as dt
+import shutil
 from pathlib import Path
 
 import openpyxl
 import pytest
-from conftest import cli, cli_json, make_db
+from conftest import cli, cli_json, make_db, write
 
 from text2sql import Text2SQL
 from text2sql.answer.charts import Charts
@@ -115,6 +116,9 @@ def test_markup_stays_text_in_a_chart_file_and_a_notebook(shop, server):
     assert len(server.requests) == 1
 
 
-def test_a_picture_says_when_no_font_has_its_letters(shop, server):
-    server.replies = ["SELECT '\U00030ede' || city, sum(total) FROM orders GROUP BY 1"]
-    assert "No font here" in cli("ask", "Totals", "--db", shop, "--chart", "c.png", *server.flags).stderr
+@pytest.mark.skipif(not shutil.which("fc-list"), reason="Only fontconfig can tell.")
+def test_a_picture_says_when_no_font_has_its_letters(shop, server, monkeypatch):
+    monkeypatch.setenv("FONTCONFIG_FILE", str(write("fonts.conf", "<fontconfig/>").resolve()))
+    server.replies = ["SELECT '市' || city, sum(total) FROM orders GROUP BY 1"]
+    done = cli("ask", "Totals", "--db", shop, "--chart", "c.png", *server.flags)
+    assert "No font here has 市" in done.stdout + done.stderr

@@ -11,7 +11,12 @@ Period = Literal["minute", "hour", "day", "month"]
 
 
 class _Listing(Frozen):
-    @field_validator("roles", "default_roles", "allow", "hide", "origins", mode="before", check_fields=False)
+    @field_validator(
+        *("roles", "default_roles", "allow", "hide", "origins"),
+        mode="before",
+        check_fields=False,
+        json_schema_input_type=str | list[str] | None,
+    )
     @classmethod
     def _as_list(cls, given: object) -> object:
         return [given] if isinstance(given, str) else given or ()
@@ -27,7 +32,13 @@ class Allowance(Frozen):
 class _Limited(_Listing):
     limits: tuple[Allowance, ...] = Field((), description="For each person. A user's own replace those of the roles.")
 
-    @field_validator("limits", "shared_limits", mode="before", check_fields=False)
+    @field_validator(
+        "limits",
+        "shared_limits",
+        mode="before",
+        check_fields=False,
+        json_schema_input_type=Allowance | list[Allowance] | None,
+    )
     @classmethod
     def _as_several(cls, given: object) -> object:
         return [given] if isinstance(given, dict) else given or ()
@@ -47,7 +58,7 @@ class GrantSettings(_Listing):
     share_values: bool = Field(True, description="With false, no cell value reaches a prompt.")
     database_role: str = Field("", description="The role of PostgreSQL under which the queries run.")
 
-    @field_validator("rows", mode="before")
+    @field_validator("rows", mode="before", json_schema_input_type=dict[str, str | bool])
     @classmethod
     def _as_conditions(cls, given: object) -> object:
         """YAML reads the conditions `true` and `false` as no text."""

@@ -50,7 +50,10 @@ def json_schema() -> Json:
         **_object(sections | {"agent": _object(sections, _ref("plan"))}, _ref("plan")),
         "$defs": {
             **node_class(AGENT, Entry(None)).Settings.model_json_schema()["$defs"],
-            **ServiceSettings.model_json_schema()["$defs"],
+            **{
+                name: one | {"properties": _or_variables(one)}
+                for name, one in ServiceSettings.model_json_schema()["$defs"].items()
+            },
             "nodes": _object(nodes | dict.fromkeys(datus.NODES, IGNORED)) | {"patternProperties": {import_path: {}}},
             "steps": {"type": "array", "minItems": 1, "items": {"anyOf": step}},
             "plan": {"anyOf": [_ref("steps"), plan | {"type": "object", "required": ["steps"]}]},
@@ -67,8 +70,11 @@ def _object(properties: Json, others: Json | bool = False) -> Json:
 
 
 def _fields(kind: type[BaseModel], ignored: Iterable[str] = ()) -> Json:
-    own = {
+    return _object(dict.fromkeys(ignored, IGNORED) | _or_variables(kind.model_json_schema()))
+
+
+def _or_variables(schema: Json) -> Json:
+    return {
         key: {"description": field.get("description", ""), "anyOf": [field, VARIABLE]}
-        for key, field in kind.model_json_schema()["properties"].items()
+        for key, field in schema["properties"].items()
     }
-    return _object(dict.fromkeys(ignored, IGNORED) | own)
