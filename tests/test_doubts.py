@@ -31,9 +31,11 @@ CREATE TABLE invoices AS SELECT i AS id, 900 * (i + 1) AS cents FROM range(12) A
 CREATE TABLE riders AS SELECT i AS id, ['staff', 'public'][i % 2 + 1] AS kind FROM range(6) AS t(i);
 CREATE TABLE stock AS SELECT i % 2 AS item_id, DATE '2024-12-25' + (i // 2)::INT AS day, 5 AS units
   FROM range(12) AS t(i);
+CREATE TABLE tickets AS SELECT i AS id, ['open', 'closed', 'Closed', NULL][i % 4 + 1] AS state FROM range(12) AS t(i);
 CREATE TABLE visits AS SELECT least(i, 17) AS visit_id FROM range(20) AS t(i);
 """
 LOG = ";".join(f"SELECT {item} FROM riders WHERE kind <> 'staff'" for item in ("id", "count(*)", "max(id)"))
+PLACED = "SELECT count(*) FROM orders WHERE placed_at"
 ON_MEMBERS = "SELECT count(*) FROM members"
 CURRENT_MEMBERS = "SELECT count(*) FROM members WHERE deleted_at IS NULL"
 
@@ -84,6 +86,15 @@ def test_a_doubt_does_what_its_docstring_shows(files, name):
         ("SELECT sum(customer_id) / count(*) FROM orders", "What mean?", "NULL in 34% of rows"),
         ("SELECT max(total) FROM orders WHERE total < 0", "Which?", "no row has total < 0"),
         ("SELECT id FROM orders WHERE city <> 'Lyon' OR city <> 'Oslo'", "Which?", "removes no row"),
+        (
+            "SELECT state, count(*) FROM tickets GROUP BY 1 ORDER BY 1",
+            "Which?",
+            "'Closed' and 'closed' are counted",
+        ),
+        ("SELECT count(*) FROM tickets WHERE state NOT IN ('open')", "Which?", "missing in 25% of rows"),
+        (f"{PLACED} >= '2024-12-01' AND placed_at < '2025-01-01'", "Last year?", "2024-01-01 to 2024-12-31, but"),
+        (f"{PLACED}::TEXT LIKE '2024-09%'", "In July 2024?", "but the query has 2024-09%"),
+        (f"{PLACED} >= current_date - 900", "In July 2024?", 'names the period "July 2024"'),
     ],
 )
 def test_a_doubt_has_its_evidence(files, sql, question, words):
@@ -95,6 +106,10 @@ def test_a_doubt_has_its_evidence(files, sql, question, words):
     [
         ("SELECT count(*) FROM riders WHERE kind = 'staff'", "How many riders are staff?"),
         ("SELECT count(*) FROM orders WHERE month(placed_at) = 7 AND year(placed_at) = 2024", "In July 2024?"),
+        (f"{PLACED} BETWEEN '2024-07-01' AND '2024-07-31'", "In July 2024?"),
+        (f"{PLACED} < '2024-08-01'", "How many had we had by the end of July 2024?"),
+        (f"{PLACED} >= '2024-07-01' AND placed_at < '2024-10-01'", "In July 2024, August 2024 or September 2024?"),
+        ("SELECT count(*) FROM tickets WHERE state = 'closed' OR state = 'Closed'", "How many?"),
         ("SELECT kind, count(*) FROM riders GROUP BY kind", "Riders by kind?"),
         ("SELECT count(*) FROM invoices WHERE cents > 5000", "How many invoices are over 50 dollars?"),
         ("SELECT count(*) FROM orders WHERE total <= 100", "How many orders are not over 100?"),
@@ -109,6 +124,15 @@ def test_a_note_that_calls_for_a_filter_is_held_against_the_query(shop):
     namespace(shop, notes=str(write("notes.yml", "rules: [Leave out orders whose note is set., Totals are in euros.]")))
     assert "does not use note" in found_in({}, "SELECT count(*) FROM orders")["ignored_definition"]
     assert found_in({}, "SELECT count(*) FROM orders WHERE note IS NULL") == {}
+
+
+def test_a_verified_query_warns_of_a_period_that_the_data_lacks(files):
+    agent = Text2SQL(model=ScriptedModel(), **files)
+    agent.learn()
+    agent.save_example("Orders in July 2024", f"{PLACED} >= '2024-07-01' AND placed_at < '2024-08-01'")
+    covered, lacking = (agent.ask(f"Orders in {month} 2024") for month in ("August", "March"))
+    assert (covered.rows, covered.confidence, lacking.rows, lacking.confidence) == ([(31,)], "high", [(0,)], "medium")
+    assert "does not cover" in lacking.warnings[0]
 
 
 def test_the_model_corrects_the_query(files):

@@ -6,13 +6,16 @@ from pathlib import Path
 
 import pytest
 from conftest import ROOT, cli_json, make_db
+from team import served, team_config
 
 from text2sql import Text2SQL
 from text2sql.awel import FlowFactory, FlowPanel
 from text2sql.testing import ScriptedModel
 
+FORMATS = ROOT / "tests" / "formats"
 
-@pytest.fixture(autouse=True, params=sorted((ROOT / "tests" / "formats").iterdir()), ids=lambda folder: folder.name)
+
+@pytest.fixture(autouse=True, params=sorted(FORMATS.glob("[0-9]*")), ids=lambda folder: folder.name)
 def stored(request, shop):
     shutil.copytree(request.param, ".", dirs_exist_ok=True)
 
@@ -50,3 +53,23 @@ def test_a_flow_still_answers():
     flow = FlowPanel(**json.loads(Path("flow.json").read_text(encoding="utf-8")))
     dag = FlowFactory({"text2sql": Text2SQL(model=ScriptedModel())}).build(flow)
     assert dag.run_sync("How many orders?").output["rows"] == [[3]]
+
+
+def test_a_teams_store_opens_whole(home):
+    team_config()
+    Path("examples.yml").unlink()
+    make_db(
+        home / "runs.db", (FORMATS / "store-3.sql").read_text(encoding="utf-8").replace("{folder}", str(Path.cwd()))
+    )
+    with served(ScriptedModel()) as client:
+        ana = client.ana
+        [conversation], [board], [upload] = (
+            ana.get(name).json()[name] for name in ("conversations", "boards", "uploads")
+        )
+        assert (conversation["title"], ana.get(f"runs/{conversation['id']}").json()["rows"]) == ("Totals", [[30]])
+        assert client.bo.get(f"runs/{conversation['id']}").json()["rows"] == [[4300]]
+        tile = ana.get(f"boards/{board['id']}/tiles/{board['tiles'][0]['id']}").json()
+        assert (board["schedule"]["to"], tile["rows"]) == ("chat", [[30]])
+        assert ana.get(f"uploads/{upload['id']}").json()["tables"][0]["rows"] == [["West", 25]]
+        assert [one["by"] for one in client.rae.get("proposals").json()["proposals"]] == ["ana"]
+        assert '"question": "The total?"' in client.root.get("audit").text

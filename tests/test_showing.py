@@ -59,6 +59,11 @@ def test_weeks_are_not_drawn_as_months(name, sql, shown):
     assert line["data"]["values"][2]["when"] == shown
 
 
+def test_a_summary_says_that_the_last_month_is_not_over():
+    rows = result("month n", [("2024-12", 80), ("2025-01", 1)])
+    assert ["not over yet" in summarize(rows, "", dt.date(2025, month, 2)) for month in (1, 2)] == [True, False]
+
+
 def test_every_column_of_numbers_is_drawn_and_a_plain_list_is_not():
     rows = result("city paid open", [("a", 3, 4), ("b", 9, 1), ("c", 5, 6)])
     assert Charts(rows, "SELECT city, sum(a), sum(b) FROM t GROUP BY 1").default().y == (1, 2)

@@ -58,3 +58,6 @@ a function that has no words:
 
     Part of the query could not be put in words. Have someone who reads SQL check it.'
   is_whole: false
+a date with modifiers:
+  sql: SELECT id FROM orders WHERE note >= date('now', 'start of month', '-1 month')
+  text: Shows id. It reads orders. It keeps only rows where note is at least 1 month before the start of the month of now.

@@ -139,7 +139,7 @@ class Answer:
         """Its `text`, or else a sentence or two about the rows. Each number is the result's."""
         from text2sql.answer.summary import summarize
 
-        return self.text or (summarize(result_of(self), self.sql or "") if self.columns else "")
+        return self.text or (summarize(result_of(self), self.sql or "", self.today) if self.columns else "")
 
     def chart(self, kind: str | None = None) -> dict[str, Any]:
         """A Vega-Lite chart with its data: `line`, `bar`, `scatter`, `pie` or `figure`, by default the best."""

@@ -37,7 +37,7 @@ def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> 
     if not best.is_clean or best.rejected:
         return "low"
     if best.is_trusted and not calls:
-        return "high"
+        return "medium" if best.findings else "high"
     is_spotless = best.is_checked and all(finding.dismissal for finding in best.findings)
     if best.sureness is not None and not state.votes:
         was_mended = any(repair.rule != "unasked_column" for repair in best.repairs)

@@ -86,6 +86,8 @@ class Shape:
         """A number that labels something comes with its column's name."""
         if at in self.months and (when := self.when(row, at)):
             return f"{when:%Y-%m}"
+        if row[at] is None:
+            return "(none)"
         if at in self.labels and is_number(row[at]):
             return f"{title(self.names[at])} {row[at]}"
         text = short_text(row[at], MAX_LABEL)

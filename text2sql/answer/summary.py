@@ -1,5 +1,6 @@
 """A result in a sentence or two. Every number in it is a cell or a count of rows."""
 
+import datetime as dt
 import re
 from collections.abc import Sequence
 
@@ -11,7 +12,7 @@ MAX_LISTED = 5
 MAX_TIED = 3
 
 
-def summarize(result: Result, sql: str = "") -> str:
+def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> str:
     rows, shape, names = result.rows, Shape.of(result, sql), list(map(title, result.columns))
     if not rows:
         return "No row matches."
@@ -37,10 +38,19 @@ def summarize(result: Result, sql: str = "") -> str:
     dated = {when: row for row in measured if shape.times and (when := shape.when(row, shape.times[-1]))}
     if len(dated) == len(rows) and not shape.labels and not result.truncated and not shape.is_top_list(rows):
         start, end = (f"{figure(dated[w][at])} in {shape.label_of(dated[w])}" for w in (min(dated), max(dated)))
+        if today and _is_under_way(sorted(dated), today):
+            end += ", which is not over yet"
         return f"It goes from {start} to {end}. The highest {_one(name)} is {figure(high)}, in {highest}."
     top, bottom = ("has" if sum(row[at] == value for row in measured) == 1 else "share" for value in (high, low))
     last = f"{lowest} the lowest" if top == bottom else f"{lowest} {bottom} the lowest"
     return f"{among}, {highest} {top} the highest {name} ({figure(high)}), and {last} ({figure(low)})."
+
+
+def _is_under_way(times: list[dt.datetime], today: dt.date) -> bool:
+    """Whether the last of a series of years or months is the present one."""
+    if any(one.day > 1 for one in times) or times[-1].year != today.year:
+        return False
+    return times[-1].month == today.month or all(one.month == 1 for one in times)
 
 
 def _one(name: str) -> str:

@@ -57,7 +57,7 @@ def learn(
         return
     _show(learnt)
     if is_new:
-        say(f"\nWrote {path}. Edit it, and name it under `notes:` in the namespace.")
+        say(f"\nWrote {path}. It changes nothing yet. Copy from it into your notes, or name it under `notes:`.")
     else:
         say(f"\n{path} was left as it is. For a new draft, delete it or name another file with --out.")
 

@@ -50,7 +50,7 @@ class ServiceSettings(Frozen):
         pattern=r"^https?://[\w.:\[\]-]+(/[\w./~-]*)?$",
         description="Where people reach the server, with any path.",
     )
-    max_upload: int = Field(20 * 2**20, ge=0, description="Bytes of an uploaded file. With 0, there are no uploads.")
+    max_upload: int = Field(20_000_000, ge=0, description="Bytes of an uploaded file. With 0, there are no uploads.")
     smtp: SmtpSettings | None = Field(None, description="The server that mails boards.")
     deliveries: dict[str, Delivery] = Field({}, description="By name, where a board may be sent.")
     users: dict[str, UserSettings] = Field({}, description="By name.")

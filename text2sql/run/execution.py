@@ -59,8 +59,11 @@ def _run(attempt: Attempt, state: State, view: View, budget: Budget, cancelled: 
         attempt = _failed(attempt, error)
     else:
         attempt = attempt.replace(result=result)
-    if mended is None or attempt.refused or (attempt.is_trusted and attempt.result):
+    if mended is None or attempt.refused:
         return attempt
+    if attempt.is_trusted and attempt.result:
+        found = check(mended, None, view.limits.rules.about_the_data(), _asked(state, view))
+        return attempt.replace(findings=found)
     rules = view.limits.rules.without_judgement() if attempt.metrics else view.limits.rules
     rows, asked = attempt.result.rows if attempt.result else None, _asked(state, view) if attempt.origin else None
     findings = check(mended, rows, rules, asked, can_judge=not attempt.takes_guesses)

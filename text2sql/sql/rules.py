@@ -29,7 +29,7 @@ FOR_QUERIES_THAT_RUN = ("value_spelling", "date_part_type")
 """They only make a literal match. What another built-in rule would change in a query that runs is a guess."""
 NEED_JUDGEMENT = """
     empty_result absent_value usual_filter ignored_definition unused_value table_kind lossy_join repeated_count
-    opposite_comparison repeated_rows
+    opposite_comparison other_period other_spellings dropped_nulls repeated_rows
     odd_extreme cut_tie near_twin odd_result idle_filter partial_period
     """.split()
 """Findings that a sound query often draws. They are worth a call only to a model that can dismiss them."""
@@ -55,6 +55,10 @@ class Rules:
         return replace(
             self, findings={name: rule for name, rule in self.findings.items() if name not in NEED_JUDGEMENT}
         )
+
+    def about_the_data(self) -> "Rules":
+        """For a verified or compiled query, which is not in doubt, though the data may lack a part of its period."""
+        return replace(self, findings={"partial_period": self.findings["partial_period"]})
 
 
 @cache

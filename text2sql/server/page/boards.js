@@ -32,6 +32,7 @@ function tileContent(found) {
   const more = [listOf(meaningOf({ ...found, dates: [], assumptions: [] })), el("pre", { tabindex: 0 }, found.sql)];
   return [
     found.warnings.map((text) => notice("warn", "A doubt", el("p", {}, text))),
+    chart.spec && !isFigure && soft(found.summary),
     chartView(found, chart),
     !chart.spec && table,
     [...found.dates.map((range) => `“${range.text}” is ${rangeText(range)}.`), ...found.assumptions].map((text) => soft(text)),

@@ -20,6 +20,18 @@ def day_in(node: exp.Expr) -> dt.date | None:
         return None
 
 
+def modified(moment: str, modifiers: list[str]) -> str:
+    """For SQLite's `date('now', 'start of month', '-1 month')`. It is empty if a modifier has no words."""
+    for one in map(str.lower, modifiers):
+        if shift := re.fullmatch(r"([+-]?)(\d+ (?:minute|hour|day|month|year)s?)", one):
+            moment = f"{shift[2]} {'before' if shift[1] == '-' else 'after'} {moment}"
+        elif start := re.fullmatch("start of (day|month|year)", one):
+            moment = f"the start of the {start[1]} of {moment}"
+        elif one != "localtime":
+            return ""
+    return moment
+
+
 def range_in_words(start: dt.date, end: dt.date) -> str:
     """`end` is the first day after it. Whole months get their names too: "in March 2025 (on or after ...)"."""
     bounds = f"on or after {start} and before {end}"

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from text2sql.language.words import spoken
 from text2sql.sql.clauses import conjuncts, equalities, joins
-from text2sql.sql.explanation.dates import day_in, range_in_words
+from text2sql.sql.explanation.dates import day_in, modified, range_in_words
 from text2sql.sql.explanation.functions import BY_NAME, TEMPLATES, TIME_FORMATS, UNSAID
 from text2sql.sql.explanation.names import Names, listed
 
@@ -247,6 +247,9 @@ class Phrases:
     def _function(self, node: exp.Expr) -> str:
         """Empty unless there are words for the function and for each of its arguments."""
         if isinstance(node, exp.Anonymous):
+            if node.name.lower() in ("date", "datetime") and len(node.expressions) > 1:
+                modifiers = [one.name if one.is_string else "" for one in node.expressions[1:]]
+                return modified(self._moment(node.expressions[0]), modifiers)
             template = BY_NAME.get(node.name.lower())
             return template.format(self._moment(node.expressions[0])) if template and len(node.expressions) == 1 else ""
         if isinstance(node, exp.Nullif) and node.expression.sql() == "0" and isinstance(node.parent, exp.Div):

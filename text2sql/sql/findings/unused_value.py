@@ -22,7 +22,8 @@ from text2sql.sql.query import Finding, Query
 NUMBER = re.compile(r"(?<![\w.-])\d+(?:,\d{3})*(?:\.\d+)?(?![\w-])")
 SCALES = (1, 100, 0.01, 1000, 10**6, 10**9, 60, 3600, 24, 7, 12)
 """Percent, cents, thousands and units of time."""
-READS_THE_CLOCK = re.compile(r"(?i)\b(current_date|current_timestamp|now|today|curdate|getdate|sysdate)\b|\b\d{10,}\b")
+READS_THE_CLOCK = re.compile(r"(?i)\b(current_date|current_timestamp|now|today|curdate|getdate|sysdate)\b")
+EPOCH = re.compile(r"\b\d{10,}\b")
 
 
 def unused_value(query: Query) -> Iterator[Finding]:
@@ -47,7 +48,8 @@ def _uses_period(query: Query, period: NamedPeriod) -> bool:
         is_explained
         or bool(MAY_BE_NO_DAY.fullmatch(period.text))
         or any(mark in query.sql for mark in marks)
-        or bool(READS_THE_CLOCK.search(query.sql))
+        or bool(EPOCH.search(query.sql))
+        or bool(READS_THE_CLOCK.search(query.sql) and not re.search(r"\d{4}", period.text))
     )
 
 
