@@ -15,6 +15,7 @@ from text2sql.cli.terminal import say
 from text2sql.config.file import Config
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.explanation import explain
+from text2sql.sql.explanation.dates import modified
 from text2sql.sql.parse import parse_query
 from text2sql.sql.spelling import squashed
 
@@ -40,6 +41,8 @@ def left_out(sql: str, text: str, dialect: str) -> Iterator[str]:
         if node.is_star or (is_a_key and isinstance(node.parent, exp.EQ) and node.find_ancestor(exp.Join)):
             continue
         is_a_format = node.arg_key == "format" or isinstance(node.parent, exp.DataTypeParam)
+        if isinstance(node.parent, exp.Anonymous) and (words := modified("", [node.name])):
+            is_a_format = words in text
         if not is_a_format and not _is_said(node, text):
             yield node.name
 

@@ -18,11 +18,11 @@ def tab(chromium, url, *others, **options):
     with chromium.new_context(viewport=DESK, locale="en-US", **options) as context:
         page, problems, places = context.new_page(), [], tuple(str(one).partition("#")[0] for one in (url, *others))
         page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("console", lambda said: "Content Security" in said.text and problems.append(said.text))
+        page.on("console", lambda said: "Content Security" in said.text and problems.append((said.text, said.location)))
         page.on("request", lambda one: one.url.removeprefix("blob:").startswith(places) or problems.append(one.url))
         page.goto(str(url))
         yield page
-        assert problems == []
+        assert problems == [], problems
 
 
 def ask(page, question):

@@ -84,7 +84,9 @@ def test_two_different_prompts_that_agree_end_the_ensemble(shop):
 def test_a_further_wave_settles_a_disagreement_and_the_rival_is_shown(shop):
     answer, model = ensemble(shop, "SELECT 7", "SELECT count(*) FROM orders", "SELECT 3", "SELECT 1 + 2")
     assert (answer.rows, answer.usage.calls, answer.confidence) == ([(3,)], 4, "medium")
-    assert answer.to_dict()["rivals"] == [{"sql": "SELECT 7", "votes": 1, "columns": ["7"], "rows": [[7]]}]
+    assert answer.to_dict()["rivals"] == [
+        {"sql": "SELECT 7", "votes": 1, "warnings": [], "columns": ["7"], "rows": [[7]]}
+    ]
     assert "SELECT 7" not in model.prompts[-1]
 
 

@@ -162,7 +162,7 @@ def test_migrations_run_in_order_and_a_later_store_is_left_alone(monkeypatch):
     path = Path("runs.db").resolve()
     RunStore(path).runs.save(saved("a"))
     with monkeypatch.context() as later:
-        later.setattr(migrations, "MIGRATIONS", {1: (), 2: ("CREATE TABLE more (a)",)})
+        later.setitem(migrations.MIGRATIONS, max(migrations.MIGRATIONS) + 1, ("CREATE TABLE more (a)",))
         assert RunStore(path).runs.load("a")
     with closing(sqlite3.connect(path)) as connection:
         assert connection.execute("SELECT count(*) FROM more").fetchone() == (0,)

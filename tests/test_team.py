@@ -253,7 +253,7 @@ def test_no_cell_of_another_user_reaches_any_prompt_reply_error_or_file():
             path.removeprefix("/api/v1/") for path, methods in paths.items() if "get" in methods and "{" not in path
         ]
         replies += [user.get(path) for path in plain] + [user.get("runs", whose=whose) for whose in ("shared", "all")]
-        assert max(reply.status_code for reply in replies) < 500
+        assert [reply.text for reply in replies if reply.status_code >= 500] == []
         return own, "".join(map(text_of, replies))
 
     def text_of(reply):

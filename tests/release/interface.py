@@ -93,8 +93,8 @@ def route_items(openapi):
             for parameter in route.get("parameters", ()):
                 yield f"{name} {parameter['in']} {parameter['name']}"
             for content in route.get("requestBody", {}).get("content", {}).values():
-                body = openapi["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]]
-                for field in body["properties"]:
+                body = openapi["components"]["schemas"].get(content["schema"].get("$ref", "").rpartition("/")[2])
+                for field in body["properties"] if body else ():
                     yield f"{name} body {field}"
 
 

@@ -9,7 +9,7 @@ from text2sql.answer.drawing import KINDS, Choice
 from text2sql.answer.formats import formats_of
 from text2sql.answer.shape import Shape
 from text2sql.db.result import Result
-from text2sql.errors import ModelError
+from text2sql.errors import ConfigError
 from text2sql.language.english import charts as english
 from text2sql.language.english.common import stem
 from text2sql.language.words import terms
@@ -85,12 +85,12 @@ def request_for(wish: str, result: Result, sql: str, current: Choice, shows_name
 
 
 def choice_in(reply: Reply) -> Choice:
-    """Raises ModelError."""
+    """Raises ConfigError."""
     for found in json_objects(without_thoughts(reply.text)):
         try:
             return Choice.model_validate(found)
         except ValidationError:
             continue
-    raise ModelError(
+    raise ConfigError(
         "The model did not understand that wish. Use the controls, or say it as in: bars of sales by city."
     )
