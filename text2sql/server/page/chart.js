@@ -48,7 +48,7 @@ export function drawingView(spec, openRow) {
       if (!node.isConnected) return removeEventListener("themechange", draw);
       try {
         await vega();
-        const tooltip = { disableDefaultStyle: node.getRootNode() === document }; // A host's page has none of our styles.
+        const tooltip = { disableDefaultStyle: !(node.getRootNode() instanceof ShadowRoot) }; // A host's page has none of our styles.
         drawn = await vegaEmbed(canvas, themed(spec, node), { ast: true, actions: false, defaultStyle: false, renderer: "svg", tooltip });
         drawn.view.addEventListener("click", (_, item) => item?.datum?.row !== undefined && openRow?.(item.datum.row));
       } catch (error) {
