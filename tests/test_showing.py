@@ -55,7 +55,7 @@ def test_the_chart_and_the_summary_fit_the_shape(columns, rows, kind, summary):
     ],
 )
 def test_weeks_are_not_drawn_as_months(name, sql, shown):
-    line = Charts(result(f"{name} n", WEEKS), sql).fitting()["line"]
+    line = Charts(result(f"{name} n", WEEKS), sql).fitting["line"]
     assert line["data"]["values"][2]["when"] == shown
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from text2sql.answer.drawing import KINDS, MAX_BARS, MAX_MEASURES, Choice, Spec, Unfit, drawn
 from text2sql.answer.shape import Shape
@@ -16,6 +17,7 @@ class Charts:
     def __init__(self, result: Result, sql: str = "") -> None:
         self._result, self._sql, self._shape = result, sql, Shape.of(result, sql)
 
+    @cached_property
     def fitting(self) -> dict[str, Spec]:
         """By kind, the best first."""
         found: dict[str, Spec] = {}
@@ -26,8 +28,7 @@ class Charts:
 
     def default(self) -> Choice:
         """A plain list of rows gets none."""
-        fitting = self.fitting()
-        best = next((choice for choice in self._suggested() if choice.kind in fitting), NO_CHART)
+        best = next((choice for choice in self._suggested() if choice.kind in self.fitting), NO_CHART)
         is_plain = self._shape.is_plain_list(self._result.rows, self._sql)
         return NO_CHART if is_plain and best.kind in ("bar", "scatter", "pie") else best
 
@@ -72,7 +73,7 @@ class Charts:
 
 
 def chart(result: Result, kind: str | None = None, sql: str = "") -> Spec:
-    fitting = Charts(result, sql).fitting()
+    fitting = Charts(result, sql).fitting
     if not fitting:
         raise ConfigError("No chart fits this result. A chart needs a column of numbers.")
     if kind and kind not in fitting:

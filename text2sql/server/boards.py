@@ -60,7 +60,7 @@ class Boards:
         return sorted(found.values(), key=lambda board: board.updated, reverse=True)
 
     def get(self, id: str) -> Board:
-        found = self._service.team_store.boards.load(id) if id.isascii() and id.isalnum() else None
+        found = self._service.team_store.boards.look_up(id)
         if found is None or not may_open(self._service.member, found.owner, found.shared_with):
             raise UnknownBoard(f"There is no board '{id[:80]}' for you.")
         return found

@@ -156,7 +156,7 @@ class Service:
     def review_of(self, id: str) -> Review:
         if not self.reviewed:
             raise AccessDenied("Only a reviewer can do that.")
-        proposal = self.team_store.proposals.load(id) if id.isascii() and id.isalnum() else None
+        proposal = self.team_store.proposals.look_up(id)
         for db in self.reviewed:
             if proposal and proposal.db == (self._namespaces[db] or self.first.name):
                 return self.review(db)

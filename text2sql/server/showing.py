@@ -17,7 +17,7 @@ def for_readers(answer: Answer, chosen: dict[str, Any] | None) -> dict[str, Any]
     """`chosen` is the user's own chart. If the rows no longer suit it, the default is drawn."""
     result, sql = result_of(answer), answer.sql or ""
     charts = Charts(result, sql)
-    fitting, chart = charts.fitting(), None
+    chart = None
     with suppress(ConfigError, ValidationError):
         chart = chart_of(answer, Choice.model_validate(chosen)) if chosen else None
     sections = [
@@ -27,7 +27,7 @@ def for_readers(answer: Answer, chosen: dict[str, Any] | None) -> dict[str, Any]
     return {
         "summary": answer.summary,
         "formats": formats_of(result, sql),
-        "charts": fitting,
+        "charts": charts.fitting,
         "chart": chart or chart_of(answer, charts.default()),
         "sections": sections,
     }

@@ -63,7 +63,7 @@ class Uploads:
         return self._store().uploads.query(QuerySpec({"owner": owner}, newest_first="created"))
 
     def get(self, id: str, owner: str) -> Upload:
-        found = self._store().uploads.load(id) if id.isascii() and id.isalnum() else None
+        found = self._store().uploads.look_up(id)
         if found is None or found.owner != owner:
             raise UnknownUpload("This needs a file that you have not uploaded, or that has been deleted.")
         return found

@@ -85,5 +85,9 @@ class StorageInterface(ABC, Generic[T]):
     def load(self, identifier: str) -> T | None:
         return next(iter(self.query(QuerySpec({"id": identifier}))), None)
 
+    def look_up(self, identifier: str) -> T | None:
+        """For an id of letters and digits that comes from a request, which may hold what no database takes."""
+        return self.load(identifier) if identifier.isascii() and identifier.isalnum() else None
+
     def delete(self, identifier: str) -> bool:
         return bool(self.delete_all(QuerySpec({"id": identifier})))

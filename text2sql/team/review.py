@@ -130,7 +130,7 @@ class Review:
 
     def _get(self, id: str) -> Proposal:
         self._check_reviewer()
-        found = self.accounting.store.proposals.load(id) if id.isascii() and id.isalnum() else None
+        found = self.accounting.store.proposals.look_up(id)
         if found is None or found.db != self.accounting.db or not self._may_see(found):
             raise UnknownProposal(f"There is no proposal '{id[:80]}' for you.")
         return found

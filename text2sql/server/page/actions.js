@@ -1,7 +1,7 @@
 // What can be done with an answer: judge it, download it, pin it and share it.
 
 import { formDialog } from "./dialog.js";
-import { button, count, el, field, seconds, select } from "./dom.js";
+import { button, count, el, field, saveAs, seconds, select } from "./dom.js";
 import { copyLink, shareDialog } from "./sharing.js";
 
 const FORMULA = /^([\t\r]|\s*[=+\-@])/;
@@ -13,10 +13,7 @@ export function actionsView(api, run, turn, trying) {
   const node = el("div", { class: "actions" });
 
   const download = (format) => async () => {
-    const blob = await (await api.request(`${path}/download?format=${format}&bom=true`)).blob();
-    const link = el("a", { href: URL.createObjectURL(blob), download: `${run.run_id}.${format}` });
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+    await saveAs(`${run.run_id}.${format}`, await api.request(`${path}/download?format=${format}&bom=true`));
     const isMarked = (cell) => typeof cell === "string" && FORMULA.test(cell) && !NUMBER.test(cell);
     return format === "csv" && (run.truncated || [run.columns, ...run.rows].some((row) => row.some(isMarked))) && MARKED;
   };

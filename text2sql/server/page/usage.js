@@ -1,6 +1,6 @@
 // What each user has asked and spent, and the questions that fail most.
 
-import { button, count, el, field, select, show, soft, statusLine } from "./dom.js";
+import { button, count, el, field, saveAs, select, show, soft, statusLine } from "./dom.js";
 import { tableView } from "./table.js";
 
 const COUNTS = { questions: "Questions", failed: "Failed or wrong", queries: "Queries", downloads: "Downloads", refusals: "Refusals", tokens: "Tokens" };
@@ -9,11 +9,7 @@ export function usageScreen(api, place, { signal }) {
   const days = select([[1, "Today"], [7, "7 days"], [30, "30 days"], [365, "A year"]], place.get("days") ?? 30, { onchange: () => (location.hash = `usage&days=${days.value}`) });
   const since = new Date(Date.now() - (days.value - 1) * 86400000).toISOString().slice(0, 10);
   const [report, { node: status, trying }] = [el("div", { class: "result" }), statusLine()];
-
-  async function exportTrail() {
-    const blob = await (await api.request(`audit?format=csv&since=${since}`)).blob();
-    el("a", { href: URL.createObjectURL(blob), download: "audit.csv" }).click();
-  }
+  const exportTrail = async () => saveAs("audit.csv", await api.request(`audit?format=csv&since=${since}`));
 
   show(report, api.patiently(() => api.get("usage", { since }), signal), ({ users, failing, without_price }) => {
     const counts = Object.keys(COUNTS);
