@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import re
@@ -13,6 +14,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import duckdb
+import forking
 import httpx
 import pytest
 import yaml
@@ -30,6 +32,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"  # Read once, when the hub's client is import
 # A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+PYTHONPATH = os.environ.get("PYTHONPATH")
 ROOT = Path(__file__).parent.parent
 SHOP = """
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT);
@@ -41,9 +44,15 @@ INSERT INTO orders VALUES (1, 1, 'Lyon', 10, 'a;b'), (2, 1, 'Lyon', 20, NULL), (
 """
 
 
+def pytest_collection_finish():
+    """The collector need not walk the test modules again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def cases(name):
     """The titled cases of a file in tests/cases, as pytest parameters."""
-    found = yaml.safe_load((ROOT / "tests" / "cases" / f"{name}.yml").read_text(encoding="utf-8"))
+    found = yaml.load((ROOT / "tests" / "cases" / f"{name}.yml").read_bytes(), yaml.CSafeLoader)
     return [pytest.param(case, id=title) for title, case in found.items()]
 
 
@@ -144,8 +153,12 @@ def command(*arguments):
 
 
 def cli(*arguments, **options):
-    """Runs the installed command."""
-    done = subprocess.run(command(*arguments), capture_output=True, text=True, errors="replace", timeout=120, **options)
+    """Runs the installed command. It starts afresh only where the start can matter."""
+    if options.keys() <= {"input"} and os.environ.get("PYTHONPATH") == PYTHONPATH and not forking.is_busy.locked():
+        done = forking.run_forked(command(*arguments), **options)
+    else:
+        options |= {"capture_output": True, "text": True, "errors": "replace", "timeout": forking.SECONDS}
+        done = subprocess.run(command(*arguments), **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 
