@@ -16,7 +16,8 @@ from team import EAST, TOTAL, WEST, served, team_config
 
 from text2sql import Text2SQL
 from text2sql.boards.refreshing import refresh
-from text2sql.store.boards import Tile
+from text2sql.boards.sending import Refreshed, holds
+from text2sql.store.boards import Condition, Tile
 from text2sql.testing import ScriptedModel
 
 DAYS = """CREATE TABLE sales (day DATE, n INTEGER);
@@ -65,6 +66,8 @@ def make_due(home):
         ("Sales last month", f"{SOLD} strftime('%Y-%m', day) = '2025-01'", 4000, ""),
         ("Sales in January 2025", f"{SOLD} day >= '2025-01-01' AND day < '2025-02-01'", 320, ""),
         ("Sales last month", f"{SOLD} julianday(day) BETWEEN 2460676 AND 2460707", 320, "could not be moved"),
+        ("Sales this month", f"{SOLD} day >= '2025-02-01' AND day <= CURRENT_DATE", 4000, "could not be moved"),
+        ("Sales this month", f"{SOLD} day >= date('now', 'start of month')", None, ""),
         ("Sales lately", f"{SOLD} day >= '2025-01-15'", 4300, "fixed dates"),
     ],
 )
@@ -72,8 +75,10 @@ def test_last_month_moves_with_the_calendar_or_the_tile_says_that_it_did_not(que
     agent = Text2SQL(make_db("days.db", DAYS), ScriptedModel())
     tile = Tile(title="Sales", db="days", question=question, sql=sql, pinned_on=dt.date(2025, 2, 10))
     answer = asyncio.run(refresh(tile, agent, True, dt.date(2025, 3, 3)))
-    assert (answer.rows, answer.usage.calls, bool(answer.warnings)) == ([(total,)], 0, bool(warning))
+    assert (answer.rows, answer.usage.calls, "dates" in " ".join(answer.warnings)) == ([(total,)], 0, bool(warning))
     assert warning in " ".join(answer.warnings)
+    always = Condition(tile=tile.id, comparison=">=", value=0)
+    assert holds(always, [Refreshed(tile, answer)]) is (None if warning == "could not be moved" else True)
 
 
 def test_a_board_refreshes_under_the_viewers_rights_and_a_broken_tile_leaves_the_others():
@@ -97,12 +102,29 @@ def test_a_board_refreshes_under_the_viewers_rights_and_a_broken_tile_leaves_the
         assert (seen(client.bo), len(model.prompts)) == (["broken", "broken", [[4301]]], 1)
 
 
+def test_a_name_that_the_model_took_from_the_owners_rows_reaches_no_viewer():
+    team_config()
+    restated = f"What are the orders of Gamma {EAST}?"
+    theirs = f"SELECT o.id FROM orders o JOIN customers c ON c.id = o.customer_id WHERE c.name = 'Gamma {EAST}'"
+    with served(ScriptedModel(fenced("SELECT name FROM customers"), restated, fenced(theirs))) as client:
+        first = client.rae.ask("Who is there?", plan="fixed")["run_id"]
+        second = client.rae.ask("And their orders?", follows=first, plan="fixed")
+        id = client.rae.post("boards", title="Mine").json()["id"]
+        [tile] = client.rae.post(f"boards/{id}/tiles", run_id=second["run_id"]).json()["tiles"]
+        edit(client.rae, id, shared_with=["ana"])
+        seen = client.ana.get(f"boards/{id}").text + client.ana.get(f"boards/{id}/tiles/{tile['id']}").text
+        assert (tile["title"], "And their orders?" in seen, EAST in seen) == (restated, True, False)
+
+
 def test_of_two_servers_one_mails_a_board_that_is_due(home, mail, monkeypatch):
     monkeypatch.setattr("text2sql.server.boards.LOOKS", "* * * * * *")
     team_config(smtp=mail.settings, deliveries={"west": {"mail": ["west@example.com"], "roles": ["sales"]}})
     with served() as client, served():
-        id, _ = board_of(client.ana, TOTAL, NAMES, title="Sales\r\nBcc: other@example.com")
+        id, _ = board_of(client.ana, TOTAL, NAMES, title="Sales\r\nBcc: a@example.com =?utf-8?q?=0D=0ABcc:_b?=")
         assert edit(client.ana, id, schedule={"cron": "0 7 1 1 *", "timezone": "Europe/Oslo", "to": "west"}).is_success
+        assert client.root.post(f"boards/{id}/tiles", run_id=client.root.sql(TOTAL)["run_id"]).status_code == 403
+        assert client.root.post(f"boards/{id}/send").status_code == 403
+        assert edit(client.root, id, schedule={"cron": "0 7 1 1 *", "to": "west"}).status_code == 403
         make_due(home)
         board = until(lambda: (found := client.ana.get(f"boards/{id}").json())["last_delivery"] and found)
         assert ("Sent to west" in board["last_delivery"], board["due"][4:16]) == (True, "-01-01T06:00")
@@ -138,6 +160,7 @@ def test_a_webhook_is_called_only_when_the_condition_holds(home, server, monkeyp
         ):
             assert edit(client.ana, id, schedule=schedule | wrong).status_code == 400
         edit(client.ana, id, schedule=schedule)
+        assert "condition" in edit(client.ana, id, tiles=[]).text
 
         def after_its_time(said):
             make_due(home)

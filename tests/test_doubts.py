@@ -32,6 +32,7 @@ CREATE TABLE riders AS SELECT i AS id, ['staff', 'public'][i % 2 + 1] AS kind FR
 CREATE TABLE stock AS SELECT i % 2 AS item_id, DATE '2024-12-25' + (i // 2)::INT AS day, 5 AS units
   FROM range(12) AS t(i);
 CREATE TABLE tickets AS SELECT i AS id, ['open', 'closed', 'Closed', NULL][i % 4 + 1] AS state FROM range(12) AS t(i);
+CREATE TABLE signups AS SELECT i AS id, DATE '2024-06-25' + (i // 2)::INT AS day FROM range(136) AS t(i);
 CREATE TABLE visits AS SELECT least(i, 17) AS visit_id FROM range(20) AS t(i);
 """
 LOG = ";".join(f"SELECT {item} FROM riders WHERE kind <> 'staff'" for item in ("id", "count(*)", "max(id)"))
@@ -78,6 +79,8 @@ def test_a_doubt_does_what_its_docstring_shows(files, name):
         ("SELECT count(*) FROM riders", "How many?", "reads 6 rows, and 3 of them fail"),
         ("SELECT count(*) FROM riders WHERE kind = 'staff'", "How many ride?", "3 rows, and 3 of them fail"),
         ("SELECT count(*) FROM orders WHERE year(placed_at) = 2024", "In 2024?", "runs from 2024-06-01 to 2024-12-31"),
+        ("SELECT strftime(day, '%Y-%m'), count(*) FROM signups GROUP BY 1", "By month?", "all of 2024-06: day runs"),
+        ("SELECT date_trunc('month', day) m, count(*) FROM signups GROUP BY m", "By month?", "all of 2024-06: day"),
         ("SELECT sum(units) FROM stock", "How much is in stock?", "over every day"),
         ("SELECT count(*) FROM visits", "How many?", "20 rows for 18 values of visit_id"),
         ("SELECT count(*) FROM orders", "How many orders came from Oslo?", "'Oslo', a value of orders."),

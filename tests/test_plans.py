@@ -1,4 +1,3 @@
-import shutil
 import sys
 from pathlib import Path
 
@@ -51,9 +50,6 @@ def test_each_form_of_plan_runs_and_fits_the_json_schema(shop, text):
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_files_are_valid(path):
-    if path.name == "ensemble.yml":  # It has a part that only users' plans use.
-        shutil.copytree(path.parent, "copy")
-        path = write("copy/agent.yml", f"{path.read_text()}\nmine: [schema_linking, sampled]")
     assert check_all(find_config(path))
     jsonschema.validate(yaml.safe_load(path.read_text()), json_schema())
 

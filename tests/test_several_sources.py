@@ -137,7 +137,7 @@ def test_each_source_keeps_what_it_hides(shop):
 def test_a_name_that_two_sources_have_needs_its_schema(shop):
     agent = Text2SQL([shop, write("orders.csv", "id\n1\n")])
     assert agent.sql("SELECT count(*) FROM shop.orders JOIN orders.orders USING (id)").rows == [(1,)]
-    assert agent.sql("SELECT count(*) FROM shop.orders a, orders b").status == "failed"
+    assert "Write orders.orders or shop.orders" in agent.sql("SELECT count(*) FROM shop.orders a, orders b").error
     with pytest.raises(ConfigError, match="Two sources would be called shop"):
         Text2SQL([shop, write("other/shop.csv", "id\n1\n")])
 

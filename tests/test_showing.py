@@ -75,7 +75,7 @@ def test_columns_are_formatted_by_what_their_names_and_values_agree_on():
         (1, 2025, 10.5, 0.25, 25.0, 0.5, "2025-01-01T00:00:00", "2025-01-01", "2025-01-01 08:30:00", "007"),
         (2, 2026, 99.0, 0.75, 75.0, 7.5, "2025-02-01T00:00:00", "2025-01-09", "2025-01-09 00:00:00", "008"),
     ]
-    found = formats_of(result("id year revenue share pct ratio month day at zip", rows))
+    found = formats_of(result("id year revenue share pct ratio month day at zip", rows), "SELECT a / b")
     assert " ".join(found) == "key key money share percent number month date time text"
 
 
@@ -92,8 +92,46 @@ def test_a_workbook_has_real_dates_and_full_values():
 
 def test_a_page_is_sorted_over_the_whole_result(any_shop):
     view, sql = Text2SQL(any_shop).view, "SELECT id, note, id FROM orders ORDER BY total DESC; -- all"
-    page = page_of(sql, view, 1, 2, 1, True, None)
+    page = page_of(sql, view.query(sql, 1), view, slice(1, 3), 1, True, None)
     assert ([row[0] for row in page.rows], page.total) == ([1, 2], 3)
+
+
+@pytest.mark.parametrize(("ending", "sort"), [("", None), ("ORDER BY 2", None), ("", 1)])
+def test_pages_hold_each_row_once_whatever_order_the_engine_gives(ending, sort):
+    view = Text2SQL(make_db("many.duckdb", "CREATE TABLE t AS SELECT i % 6000 AS k FROM range(300000) r(i)")).view
+    sql = f"SELECT k, count(*) FROM t GROUP BY k {ending}"
+    kept = view.query(sql, 1000)
+    pages = [page_of(sql, kept, view, slice(n, n + 750), sort, False, None) for n in range(0, 6000, 750)]
+    assert (sorted(row[0] for page in pages for row in page.rows), pages[-1].total) == (list(range(6000)), 6000)
+
+
+@pytest.mark.parametrize("item", ["to_days(i::INT)", "i::TEXT"])
+def test_durations_and_numbers_in_text_sort_by_their_size(item):
+    view = Text2SQL(make_db("some.duckdb", "CREATE TABLE t AS FROM range(120) r(i)")).view
+    sql = f"SELECT {item}, i FROM t"
+    assert [row[1] for row in page_of(sql, view.query(sql, 1), view, slice(0, 2), 0, True, None).rows] == [119, 118]
+
+
+@pytest.mark.parametrize(
+    ("name", "sql", "format"),
+    [
+        ("refund_rate", "SELECT 1.0 * a / b", "share"),
+        ("refund_rate", "SELECT 100.0 * a / b", "number"),
+        ("refund_rate", "SELECT refund_rate FROM t", "number"),
+        ("earnings_per_share", "SELECT a / b", "number"),
+    ],
+)
+def test_a_fraction_is_a_share_only_as_a_plain_ratio(name, sql, format):
+    assert formats_of(result(name, [(0.8,)]), sql) == [format]
+
+
+def test_the_top_weeks_are_no_trend():
+    assert Charts(result("week n", sorted(WEEKS, key=lambda row: -row[1]))).default().kind == "bar"
+
+
+def test_a_group_that_a_cell_names_only_in_part_has_no_rule_for_its_rows():
+    view = Text2SQL(make_db("s.db", "CREATE TABLE s (city, n); INSERT INTO s VALUES ('Lyon', 1), ('LYON', 70)")).view
+    assert rows_behind("SELECT city, sum(n) FROM s GROUP BY lower(city)", ("Lyon", 71), view) is None
 
 
 @pytest.mark.parametrize(
@@ -110,6 +148,14 @@ def test_the_rows_behind_a_number_are_just_its_own(any_shop, sql, row, ids):
     agent = Text2SQL(any_shop)
     query = rows_behind(sql, row, agent.view)
     assert (query and sorted(one[0] for one in agent.sql(query).rows)) == ids
+
+
+def test_the_rows_behind_a_join_tell_its_columns_apart(any_shop):
+    agent = Text2SQL(any_shop)
+    sql = "SELECT name, sum(total) FROM orders o JOIN customers ON customers.id = o.customer_id GROUP BY name"
+    behind = agent.sql(rows_behind(sql, ("Borealis", 5.5), agent.view))
+    assert behind.columns == ["orders_id", "customer_id", "city", "total", "note", "customers_id", "name"]
+    assert behind.rows == [(3, 2, "Oslo", 5.5, "at :noon", 2, "Borealis")]
 
 
 def test_markup_stays_text_in_a_chart_file_and_a_notebook(shop, server):

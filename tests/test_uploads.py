@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from conftest import fenced
+from conftest import fenced, write
 from team import EAST, As, served, team_config
 
 from text2sql.testing import ScriptedModel
@@ -30,7 +30,8 @@ def test_an_upload_is_its_users_and_is_asked_under_their_rights(home):
                 404
             ] * 2
             assert other.post("ask", question="Any?", uploads=[id]).status_code == 404
-        assert "West" not in client.bo.get(f"runs/{answer['run_id']}").text
+            assert "West" not in other.get(f"runs/{answer['run_id']}").text
+            assert other.get(f"runs/{answer['run_id']}/download").status_code == 404
     shutil.rmtree(home / "cache" / "uploads")
     with served(model) as client:
         assert client.ana.ask("And again?", follows=answer["run_id"], plan="fixed")["rows"] == [["West", 5]]
@@ -38,6 +39,14 @@ def test_an_upload_is_its_users_and_is_asked_under_their_rights(home):
         assert client.ana.get(f"runs/{answer['run_id']}").json()["rows"] == [["West", 5]]
         assert "deleted" in client.ana.post("ask", question="More?", follows=answer["run_id"]).text
     assert list((home / "cache" / "uploads").iterdir()) == []
+
+
+def test_an_answer_says_that_verified_examples_were_not_used():
+    team_config()
+    write("examples.yml", "{question: How far over target, sql: SELECT 1}")
+    with served(ScriptedModel(lambda _: fenced(ACROSS))) as client:
+        id = upload(client.ana, "targets.csv", TARGETS).json()["id"]
+        assert "not used beside an upload" in client.ana.ask("How far over target?", uploads=[id])["warnings"][0]
 
 
 @pytest.mark.parametrize(

@@ -96,7 +96,7 @@ class Session:
     async def first_state(self, warnings: Sequence[str] = ()) -> State:
         request, view = self._request, self._resources.view
         catalog = await in_thread(view.read_catalog, self.run.listener)
-        state = State(task=request.task).with_warning(*warnings, *catalog.warnings)
+        state = State(task=request.task).with_warning(*warnings, *view.warnings_about(request.task.question))
         if request.sql is not None:
             return state.replace(attempts=(Attempt(sql=request.sql, id="given"),))
         return state if len(catalog) else state.failed(f"The database {view.name} has no tables.")

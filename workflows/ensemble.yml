@@ -16,22 +16,22 @@ second_opinion:
     generate_sql: {prompt: second_opinion.j2}
 
 sampled:
-  description: A query drawn at random, for a plan that votes.
+  description: A part of ensemble. A query drawn at random.
   steps: [generate_sql]
   nodes:
     generate_sql: {temperature: 0.8}
 
 sampled_list:
-  description: A part of ensemble. A query drawn at random; a small model gets the schema as a short list instead.
-  steps: [generate_sql]
+  description: A part of ensemble. A small model gets the schema as a short list, in place of sampling.
+  steps: [sampled]
   nodes:
-    generate_sql: {temperature: 0.8, layout: list}
+    generate_sql: {layout: list}
 
 sampled_narrow:
-  description: A part of ensemble. A query drawn at random; a small model is pointed to the likeliest tables instead.
-  steps: [generate_sql]
+  description: A part of ensemble. A small model is pointed to the likeliest tables, in place of sampling.
+  steps: [sampled]
   nodes:
-    generate_sql: {temperature: 0.8, layout: narrow}
+    generate_sql: {layout: narrow}
 
 reflection_nodes:
   more_candidates:

@@ -1,12 +1,11 @@
 """Which chart fits a result."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from text2sql.answer.drawing import KINDS, MAX_BARS, MAX_MEASURES, Choice, Spec, Unfit, drawn
-from text2sql.answer.shape import Shape
+from text2sql.answer.shape import WEEK, Shape
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError, suggest
 
@@ -56,7 +55,7 @@ class Charts:
     def _suggested(self) -> Iterator[Choice]:
         kinds = list(KINDS)
         is_a_course = (self._shape.times or self._weeks() is not None) and len(self._shape.labels) <= 2
-        if not is_a_course or self._shape.is_top_list(self._result.rows):
+        if not is_a_course or self._shape.is_top_list(self._result.rows) or self._are_top_weeks():
             kinds.remove("line")
         if len(self._result.rows) > MAX_BARS:
             kinds.remove("bar")
@@ -65,10 +64,15 @@ class Charts:
             kinds.remove("figure")
         return map(self.of_kind, kinds)
 
+    def _are_top_weeks(self) -> bool:
+        at, rows = self._weeks(), self._result.rows
+        weeks = [] if at is None else [row[at] for row in rows]
+        return self._shape.is_ranking(rows) and weeks not in (sorted(weeks), sorted(weeks, reverse=True))
+
     def _weeks(self) -> int | None:
         """The column of labels such as `2025-03` that are no months."""
         rows = self._result.rows
-        weekly = (at for at in self._shape.labels if all(re.fullmatch(r"\d{4}-W?\d\d", str(row[at])) for row in rows))
+        weekly = (at for at in self._shape.labels if all(WEEK.fullmatch(str(row[at])) for row in rows))
         return next(weekly, None) if rows else None
 
 

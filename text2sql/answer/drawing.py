@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from text2sql.answer.shape import Shape, figure, plotted, title
+from text2sql.answer.shape import WEEK, Shape, figure, plotted, title
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result, Row
 
@@ -158,10 +158,11 @@ def _times(plot: _Plot, x: int, rows: list[tuple[int, Row]]) -> tuple[list[tuple
 
 
 def _steps(plot: _Plot, x: int, rows: list[tuple[int, Row]]) -> tuple[list[tuple[Any, str]], Spec]:
-    """For weeks, numbers and other labels, in the order of the rows."""
+    """Weeks stand in their own order, and numbers and other labels in that of the rows."""
     names = [plot.label(row) for _, row in rows]
     axis = {"labelOverlap": True, "labelAngle": 0, "labelSeparation": 8}
-    return list(zip(names, names, strict=True)), plot.field("x", "ordinal", x) | {"sort": None, "axis": axis}
+    order = "ascending" if all(WEEK.fullmatch(str(row[x])) for _, row in rows) else None
+    return list(zip(names, names, strict=True)), plot.field("x", "ordinal", x) | {"sort": order, "axis": axis}
 
 
 def _bar(plot: _Plot) -> Spec:

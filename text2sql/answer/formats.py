@@ -1,6 +1,7 @@
 """How each column of a result is best shown to a reader. A download has the full values."""
 
 import datetime as dt
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal
@@ -12,12 +13,16 @@ from text2sql.language.words import terms
 
 Format = Literal["text", "key", "number", "money", "share", "percent", "month", "date", "time"]
 """A `key`, such as an id or a year, is a number without grouping. A `share` runs to 1, and a `percent` to 100."""
+HUNDRED = re.compile(r"(?i)\b(100|1e2|0?\.01)\b")
 
 
 def formats_of(result: Result, sql: str = "") -> list[Format]:
     shape = Shape.of(result, sql)
     columns = ([row[at] for row in result.rows if row[at] is not None] for at in range(len(result.columns)))
-    return [_format(terms(result.columns[at]), cells, at in shape.measures) for at, cells in enumerate(columns)]
+    formats = [_format(terms(result.columns[at]), cells, at in shape.measures) for at, cells in enumerate(columns)]
+    # A rate of 0.8 is 80% only if the query worked it out as a plain ratio.
+    has_ratios = "/" in sql and not HUNDRED.search(sql)
+    return ["number" if one == "share" and not has_ratios else one for one in formats]
 
 
 def with_real_dates(batches: Iterable[Iterable[Row]], formats: Sequence[Format]) -> Iterator[Iterator[Row]]:
@@ -57,6 +62,6 @@ def _number_format(words: set[str], cells: list[Any]) -> Format:
     has_fractions = any(size % 1 for size in sizes)
     if words & PERCENTS:
         return "percent" if max(sizes, default=0) > 1 else "number"
-    if words & SHARES or ("rate" in words and words & SHARES_AS_RATES):
+    if "per" not in words and (words & SHARES or ("rate" in words and words & SHARES_AS_RATES)):
         return "share" if has_fractions and max(sizes) <= 1 else "number"
     return "money" if words & MONEY and has_fractions and max(sizes) >= 1 else "number"

@@ -1,6 +1,7 @@
 """From one row of a grouped result to a query for the rows that it adds up."""
 
 import datetime as dt
+from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -10,6 +11,7 @@ from sqlglot import exp
 from text2sql.db.result import Row
 from text2sql.errors import QueryError
 from text2sql.source.view import View
+from text2sql.sql.bind import bind
 from text2sql.sql.clauses import aggregates, filters, groups, set_filters
 from text2sql.sql.parse import parse_query
 from text2sql.sql.patch import patched
@@ -20,7 +22,7 @@ AFTER_GROUPING = ("group", "having", "qualify", "order", "limit", "offset", "dis
 
 
 def rows_behind(sql: str, row: Row, view: View) -> str | None:
-    """None unless the data shows that the query picks out just that one group.
+    """None unless the data shows that the query picks out just that one group, and all of it.
 
     SELECT city, sum(total) FROM orders WHERE paid GROUP BY city        with the row ('Lyon', 30)
     SELECT * FROM orders WHERE paid AND city = 'Lyon'
@@ -37,15 +39,33 @@ def rows_behind(sql: str, row: Row, view: View) -> str | None:
     rows = before.copy()
     for clause in AFTER_GROUPING:
         rows.set(clause, None)
+    # Two customers of one name would both pass the test. Of a group by `lower(city)`, only some rows would.
+    passing = exp.Count(this=exp.case().when(exp.and_(*tests), "1"))
+    its_groups = rows.select(exp.Count(this=exp.Star()) - passing, append=False)
+    its_groups = its_groups.group_by(*(key.copy() for key in keys)).having(passing > 0)
     set_filters(rows, [*filters(rows), *filter(None, tests)])
-    # Two customers of one name would both pass the test.
-    its_groups = rows.copy().select(exp.Count(this=exp.Star()), append=False).group_by(*(key.copy() for key in keys))
-    rows.set("expressions", [exp.Star()])
+    rows.set("expressions", _all_columns(sql, view))
     check, query = (patched(sql, before, after, view.dialect) for after in (its_groups, rows))
     with suppress(QueryError):
-        if check and query and len(view.query_as_asked(check, 2, view.limits.timeout).rows) == 1:
+        if check and query and list(view.query_as_asked(check, 2, view.limits.timeout).rows) == [(0,)]:
             return query
     return None
+
+
+def _all_columns(sql: str, view: View) -> list[exp.Expr]:
+    """`*`, unless two tables share a name. Then those columns are called `orders_id` and `customers_id`."""
+    binding = bind(sql, view.known_catalog)
+    sources = next((own for select, own in binding.selects if select is binding.tree), []) if binding else []
+    columns = [(one, one.table, column.name) for one in sources if one.table for column in one.table.columns]
+    uses = Counter(name.lower() for _, _, name in columns)
+    if not all(one.table for one in sources) or len(uses) == len(columns):
+        return [exp.Star()]
+    items: list[exp.Expr] = []
+    for source, table, name in columns:
+        column = source.column(name)
+        column.this.set("quoted", True)
+        items.append(column.as_(f"{table.short_name}_{name}", quoted=True) if uses[name.lower()] > 1 else column)
+    return items
 
 
 def _test(item: exp.Expr, cell: Any) -> exp.Expr | None:

@@ -14,6 +14,7 @@ from text2sql.language.words import CAMEL, terms
 
 ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T].+)?)?")
 ADDS_UP = re.compile(r"(?i)\bgroup\s+by\b|\b(count|sum|avg|min|max)\s*\(")
+WEEK = re.compile(r"\d{4}-W?\d\d")
 WEEK_NUMBER = re.compile(r"%[UVW]|\bI?YYY[Y]?-[IW]W\b|(?i:\b(week|weekofyear|yearweek)\s*\()")
 MAX_LABEL = 60
 

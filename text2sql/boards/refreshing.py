@@ -15,19 +15,29 @@ from text2sql.run.request import RunRequest, Task
 from text2sql.source.view import View
 from text2sql.store.boards import Tile
 
+NOT_MOVED = "Its dates could not be moved"
+
 
 async def refresh(tile: Tile, agent: Text2SQL, is_own: bool, today: dt.date | None = None) -> Answer:
     """It is put on record, but saved as no run. Raises AccessDenied."""
     view = agent.view
     today = today or view.calendar.today()
-    said = (f"{tile.question} {tile.evidence}" if is_own else tile.title) if tile.question else tile.sql
-    if not (is_own and tile.uploads) and not await in_thread(view.may_show, tile.sql, said):
+    said = (f"{tile.question} {tile.evidence}" if is_own else tile.shared_title) if tile.question else tile.sql
+    if not (is_own and tile.uploads) and not await in_thread(_may_show, view, tile.sql, said):
         raise AccessDenied("This tile reads data that you may not see, or that is no longer there.")
     sql, warning = await in_thread(_query_for, tile, view, today)
     unsaved = Text2SQL.of(replace(agent.resources, saves_runs=False, is_settled=True))
-    answer = await unsaved.arun(RunRequest(task=Task(question=tile.title, today=today), sql=sql, how="rerun"))
+    answer = await unsaved.arun(RunRequest(task=Task(question=tile.shared_title, today=today), sql=sql, how="rerun"))
     dates = [] if warning else view.read_dates(tile.question, today).ranges
     return replace(answer, warnings=[*filter(None, [warning]), *answer.warnings], dates=dates)
+
+
+def has_old_dates(answer: Answer) -> bool:
+    return any(warning.startswith(NOT_MOVED) for warning in answer.warnings)
+
+
+def _may_show(view: View, sql: str, said: str) -> bool:
+    return view.may_show(sql, said) and not view.quotes_others(sql, said)
 
 
 def _query_for(tile: Tile, view: View, today: dt.date) -> tuple[str, str]:
@@ -41,8 +51,10 @@ def _query_for(tile: Tile, view: View, today: dt.date) -> tuple[str, str]:
         return reused.sql, ""
     then, now = (view.read_dates(f"{tile.question} {tile.evidence}", day).ranges for day in (tile.pinned_on, today))
     template = template_of(example, view.catalog, view.calendar, tile.pinned_on)
-    if stale := [one for one in then if one not in now and not (template and template.reads_clock)]:
-        return tile.sql, f'Its dates could not be moved: "{stale[0].text}" is still {stale[0]}. Ask and pin it again.'
+    states_dates = template and (template.is_dated or any(one.period for one in template.parameters))
+    follows_clock = template and template.reads_clock and not states_dates
+    if stale := [one for one in then if one not in now and not follows_clock]:
+        return tile.sql, f'{NOT_MOVED}: "{stale[0].text}" is still {stale[0]}. Ask and pin it again.'
     if template and template.is_dated and not then:
         return tile.sql, f"Its query has fixed dates, which were chosen on {tile.pinned_on}."
     return tile.sql, ""

@@ -14,6 +14,7 @@ import httpx
 from text2sql.answer.answer import Answer, result_of
 from text2sql.answer.formats import formats_of
 from text2sql.answer.shape import figure, plotted
+from text2sql.boards.refreshing import has_old_dates
 from text2sql.config.sections import Delivery, SmtpSettings
 from text2sql.db.result import short_text, to_json
 from text2sql.errors import Text2SQLError
@@ -54,7 +55,11 @@ def holds(condition: Condition, tiles: Sequence[Refreshed]) -> bool | None:
     """None if that cannot be told."""
     found = next((one for one in tiles if one.tile.id == condition.tile), None)
     answer, compare = found.answer if found and not found.error else None, COMPARISONS[condition.comparison]
-    if answer is None or (condition.column is not None and condition.column not in answer.columns):
+    if (
+        answer is None
+        or has_old_dates(answer)
+        or (condition.column is not None and condition.column not in answer.columns)
+    ):
         return None
     if condition.column is None:
         is_settled = not answer.truncated or condition.value < len(answer.rows)
@@ -75,12 +80,17 @@ def send(title: str, notes: Sequence[str], tiles: Sequence[Refreshed], to: Deliv
         _post(to.webhook.get_secret_value(), body | {"tiles": list(map(_as_data, tiles))})
     elif smtp:
         message = EmailMessage()
-        message["Subject"], message["From"], message["To"] = " ".join(title.split()), smtp.sender, ", ".join(to.mail)
+        message["Subject"], message["From"], message["To"] = _subject(title), smtp.sender, ", ".join(to.mail)
         message["Date"], message["Message-ID"] = formatdate(), make_msgid(domain=smtp.host)
         message.set_content(text)
         parts = [f"<h1>{html.escape(title)}</h1>", *map(_paragraph, notes), *map(_as_html, tiles)]
         message.add_alternative("\n".join(parts), subtype="html")
         _mail(message, smtp)
+
+
+def _subject(title: str) -> str:
+    """The mail library decodes `=?utf-8?q?...?=`, which could hold a line break."""
+    return "".join(letter if letter.isprintable() else " " for letter in title).replace("=?", "= ?")
 
 
 def _post(url: str, body: dict[str, Any]) -> None:
@@ -127,7 +137,9 @@ def _as_html(refreshed: Refreshed) -> str:
         refreshed.answer,
     )
     if answer and answer.rows:
-        are_amounts = [one in ("number", "money", "share", "percent") for one in formats_of(result_of(answer))]
+        are_amounts = [
+            one in ("number", "money", "share", "percent") for one in formats_of(result_of(answer), answer.sql or "")
+        ]
         rows = [
             [
                 figure(cell) if is_amount else short_text(cell, 200)

@@ -57,7 +57,11 @@ def check_all(config: Config) -> dict[str, Plan]:
         except ConfigError as error:
             errors[name] = error
     used = {step.name for plan in plans.values() for step in walk(plan)}
-    used |= {name for strategy in config.strategies.values() for name in _names_in(strategy.steps)}
+    spliced = [name for strategy in config.strategies.values() for name in _names_in(strategy.steps)]
+    for name in spliced:
+        if name in config.plans:
+            spliced += [inner for inner in _names_in(config.plans[name].steps) if inner not in spliced]
+    used |= set(spliced)
     # A sub-workflow that lacks its input alone may be fine inside the plan that has the real mistake.
     if wrong := [error for name, error in errors.items() if name not in used]:
         raise min(wrong, key=lambda error: isinstance(error, Incomplete))

@@ -20,7 +20,7 @@ from text2sql.server.runs import Runs
 from text2sql.store.boards import Board, Schedule, Tile
 from text2sql.store.records import as_listed, timestamp
 from text2sql.store.storage import QuerySpec
-from text2sql.team.sharing import may_open, names_of, owns, readers_from
+from text2sql.team.sharing import as_typed, may_open, names_of, owns, readers_from
 
 MOST_TILES = 50
 MOST_TRIES = 5
@@ -70,12 +70,26 @@ class Boards:
             raise AccessDenied("This board was only shared with you.")
         return board
 
+    def made_by_caller(self, id: str) -> Board:
+        """For what decides which rows are sent. An admin's wider rights must not reach another's readers."""
+        if not self._is_maker(board := self.own(id)):
+            raise AccessDenied(f"Only {board.owner} can pin to this board, schedule it or send it.")
+        return board
+
+    def _is_maker(self, board: Board) -> bool:
+        return owns(self._service.member, board.owner) and (
+            self._service.member is None or board.owner in ("", self._service.owner)
+        )
+
     def about(self, board: Board) -> dict[str, Any]:
         """Without the tiles' queries, which a viewer gets only with an answer."""
         is_own = owns(self._service.member, board.owner)
         shown = {"id", "title", "owner", *(("shared_with", "schedule", "due", "last_delivery") if is_own else ())}
-        tiles = [tile.model_dump(include={"id", "title", "db"}) for tile in board.tiles]
-        return board.model_dump(mode="json", include=shown) | {"tiles": tiles, "is_own": is_own}
+        tiles = [
+            {"id": one.id, "title": one.title if is_own else one.shared_title, "db": one.db} for one in board.tiles
+        ]
+        rights = {"is_own": is_own, "may_pin": self._is_maker(board)}
+        return board.model_dump(mode="json", include=shown) | {"tiles": tiles} | rights
 
     def create(self, title: str) -> Board:
         board = Board(owner=self._service.owner, title=_title(title))
@@ -91,9 +105,14 @@ class Boards:
                 board = board.replace(tiles=tuple(known[one] for one in dict.fromkeys(body.tiles) if one in known))
             if body.shared_with is not None:
                 board = board.replace(shared_with=readers_from(body.shared_with, self._service.team))
-            return self._scheduled(board, body.schedule) if "schedule" in body.model_fields_set else board
+            if "schedule" in body.model_fields_set:
+                board = self._scheduled(board, body.schedule)
+            when = board.schedule and board.schedule.when
+            if when and (body.tiles is not None or body.schedule) and when.tile not in (one.id for one in board.tiles):
+                raise ConfigError("The board must hold the tile that its schedule's condition is about.")
+            return board
 
-        board = self._change(lambda: self.own(id), edited)
+        board = self._change(partial(self.made_by_caller if body.schedule else self.own, id), edited)
         if body.shared_with is not None:
             self._service.note("share", detail=f"board {id}: {', '.join(board.shared_with)}")
         return board
@@ -103,8 +122,11 @@ class Boards:
         if answer.status != "answered" or not answer.sql or not answer.is_one_query:
             raise ConfigError("Only an answer that one query gave can be pinned.")
         question = standing_alone(answer.question, answer.restated, answer.history) if answer.question else ""
+        title = _title(title or answer.restated or answer.question or "A query")
+        is_restated = bool(answer.restated) and title == _title(answer.restated)
         tile = Tile(
-            title=_title(title or answer.restated or answer.question or "A query"),
+            title=title,
+            typed_title=_title(as_typed(answer)) if is_restated else "",
             db=self._service.name_of(saved),
             question=question,
             evidence=answer.evidence,
@@ -117,11 +139,9 @@ class Boards:
         def with_tile(board: Board) -> Board:
             if len(board.tiles) >= MOST_TILES:
                 raise ConfigError(f"A board holds {MOST_TILES} tiles. Remove one, or start another board.")
-            if board.schedule:  # It is sent under the rights of whoever last said what it holds.
-                board = self._scheduled(board, board.schedule)
             return board.replace(tiles=(*board.tiles, tile))
 
-        return self._change(lambda: self.own(id), with_tile)
+        return self._change(lambda: self.made_by_caller(id), with_tile)
 
     def delete(self, id: str) -> None:
         self._service.team_store.boards.delete(self.own(id).id)
@@ -183,8 +203,6 @@ class Boards:
         self._delivery(schedule.to)
         if len(schedule.cron.split()) != 5:
             raise ConfigError("A schedule has five fields, as in '0 7 * * 1-5' for seven o'clock on weekdays.")
-        if schedule.when and schedule.when.tile not in (tile.id for tile in board.tiles):
-            raise ConfigError("The condition is about a tile that this board does not have.")
         return board.replace(schedule=schedule, due=_next_time(schedule), sent_as=acting_user.get())
 
     def _delivery(self, name: str) -> Delivery:

@@ -101,7 +101,9 @@ class Runs:
 
     def about(self, saved: SavedRun) -> dict[str, Any]:
         about = saved.to_dict() | {"db": self.service.name_of(saved)}
-        return about if owns(self.service.member, saved.owner) else about | {"feedback": None, "shared_with": []}
+        if owns(self.service.member, saved.owner):
+            return about
+        return about | {"question": saved.task.asked or about["question"], "feedback": None, "shared_with": []}
 
     async def answer(self, agent: Text2SQL, request: RunRequest, listener: Listener = ignore) -> Answer:
         """An answer that was not saved is held for a while, so that follow-ups and downloads still work."""
@@ -122,14 +124,15 @@ class Runs:
         return await self.answer(agent, request.replace(uploads=saved.uploads))
 
     def change(self, saved: SavedRun, **changes: Any) -> SavedRun:
-        """Of a run that has ended, since one under way would write over them."""
-        changed = saved.replace(**changes)
-        if saved.id in self._unsaved:
-            self._unsaved[saved.id] = self._unsaved[saved.id]._replace(saved=changed)
-        elif saved.standing == RUNNING:
+        """Of a run that has ended, since one under way would write over them. Other changes made meanwhile stay."""
+        if held := self._unsaved.get(saved.id):
+            changed = held.saved.replace(**changes)
+            self._unsaved[saved.id] = held._replace(saved=changed)
+            return changed
+        if saved.standing == RUNNING or not self._store:
             raise ConfigError("This run is still under way. Try again once it has ended.")
-        elif self._store:
-            self._store.runs.update(changed)
+        changed = self._store.run(saved.id).replace(**changes)
+        self._store.runs.update(changed)
         return changed
 
     def share(self, id: str, readers: list[str]) -> SavedRun:

@@ -21,7 +21,7 @@ def for_readers(answer: Answer, chosen: dict[str, Any] | None) -> dict[str, Any]
     with suppress(ConfigError, ValidationError):
         chart = chart_of(answer, Choice.model_validate(chosen)) if chosen else None
     sections = [
-        one.to_dict() | {"formats": formats_of(one.result), "chart": contributions(one.result)}
+        one.to_dict() | {"formats": formats_of(one.result, one.sql or ""), "chart": contributions(one.result)}
         for one in answer.sections
     ]
     return {

@@ -24,7 +24,8 @@ from text2sql.store.storage import QuerySpec
 
 MOST_A_USER = 20
 MOST_OPEN = 64
-LONGEST_NAME = 60
+LONGEST_NAME = 48
+"""A letter may take four of the 255 bytes that a file's name has."""
 SETTING = re.compile(r"[.;] (?:(?![.;] ).)*`files: .*")
 """The end of a message, where it names a setting. An upload has none."""
 

@@ -12,6 +12,11 @@ from text2sql.source.source import open_source
 from text2sql.source.view import View
 from text2sql.sql.catalog import Table
 
+WITHOUT_DEFINITIONS = (
+    "The team's metrics and verified examples may bear on this question, and are not used beside an upload. "
+    "Ask without the file to use them."
+)
+
 
 class _Settings(SourceSettings):
     """Examples and metrics are written for the database's own dialect and names, so they do not carry over."""
@@ -50,6 +55,11 @@ class CombinedView(View):
 
     def with_settings(self, settings: SourceSettings) -> Self:
         return super().with_settings(_Settings(settings))
+
+    def warnings_about(self, question: str) -> list[str]:
+        base = self._base
+        has_definitions = base.may_name_a_metric(question) or base.examples().similar(question, base.known_catalog, 1)
+        return [*super().warnings_about(question), *([WITHOUT_DEFINITIONS] if has_definitions else [])]
 
     def is_limited(self, table: Table) -> bool:
         own = self._base.known_catalog.table(table.name.replace("__", ".", 1)) or self._base.known_catalog.table(

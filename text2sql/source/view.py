@@ -339,6 +339,9 @@ class View:
     def has_metrics(self) -> bool:
         return self.source.settings.metrics is not None
 
+    def warnings_about(self, question: str) -> list[str]:
+        return list(self.known_catalog.warnings)
+
     def may_name_a_metric(self, question: str) -> bool:
         path = self.source.settings.metrics
         return path is not None and may_name_a_metric(question, path)

@@ -14,6 +14,8 @@ from text2sql.store.team import new_id
 class Tile(Frozen):
     id: str = Field(default_factory=new_id)
     title: str
+    typed_title: str = ""
+    """The user's own words, where a model worded the title and may have quoted their rows."""
     db: str
     question: str
     """As it stands alone. It is empty for a query of one's own."""
@@ -23,6 +25,10 @@ class Tile(Frozen):
     """The day that was "today" for its question."""
     chart: dict[str, Any] | None = None
     uploads: tuple[str, ...] = ()
+
+    @property
+    def shared_title(self) -> str:
+        return self.typed_title or self.title
 
 
 class Condition(Frozen):

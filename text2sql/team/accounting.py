@@ -85,7 +85,7 @@ class Accounting:
 
     def _record(self, kind: AuditKind, **fields: Any) -> AuditRecord:
         who = {"user": self.member.user.name, "roles": tuple(self.member.roles)} if self.member else {"user": OPERATOR}
-        if fields.get("question", "").startswith(ROWS_BEHIND):
+        if fields.get("question", "").startswith(ROWS_BEHIND):  # It quotes cells, as do its edits and its feedback.
             fields["question"] = f"{ROWS_BEHIND} ?"
         for name in fields.keys() & {"question", "detail"}:  # Half a character would fail every later export.
             fields[name] = fields[name][:LONGEST_TEXT].encode(errors="replace").decode()

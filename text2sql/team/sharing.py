@@ -42,13 +42,20 @@ def may_open(member: Member | None, owner: str, shared_with: Iterable[str]) -> b
 
 
 def may_see_as_saved(member: Member | None, saved: SavedRun, view: View) -> bool:
-    """Its owner may, unless their rights have changed since."""
+    """Its owner may, unless their rights have changed since. An admin may, unless it reads another's upload."""
+    if member and saved.uploads and saved.owner not in ("", member.user.name):
+        return False
     return member is None or member.is_admin or (owns(member, saved.owner) and saved.scope == view.scope)
+
+
+def as_typed(answer: Answer) -> str:
+    """Its question in the user's own words, with those that it follows."""
+    return standing_alone(answer.question, "", [Turn(question=turn.question) for turn in answer.history])
 
 
 def request_again(answer: Answer, view: View) -> RunRequest:
     """Its query, if the reader may be shown that. Otherwise its question. Raises AccessDenied."""
-    typed = standing_alone(answer.question, "", [Turn(question=turn.question) for turn in answer.history])
+    typed = as_typed(answer)
     said = f"{typed} {answer.evidence}" if answer.question else answer.sql or ""
     # A model restates "their orders" with the name that it saw in the owner's rows.
     may_restate = answer.restated and not view.quotes_others(answer.restated, said)

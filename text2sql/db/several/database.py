@@ -132,7 +132,12 @@ class SeveralSources(Database):
 
     def _declare(self, workspace: Workspace, sql: str) -> list[Remote]:
         catalog, tree = self.catalog, outline_query(sql, self.dialect)
-        tables = (catalog.table(node.name, node.db) for node in (tree.find_all(exp.Table) if tree else ()))
+        nodes = list(tree.find_all(exp.Table)) if tree else []
+        own_names = {cte.alias.lower() for cte in tree.find_all(exp.CTE)} if tree else set()
+        for name in {node.name.lower() for node in nodes if not node.db} - own_names:
+            if len(same := sorted(table.full_name for table in catalog if table.name.lower() == name)) > 1:
+                raise QueryError(f"Several sources have a table {name}. Write {' or '.join(same)}.")
+        tables = (catalog.table(node.name, node.db) for node in nodes)
         named = {table.full_name.lower(): table for table in tables if table}
         for table in named.values():
             workspace.declare(table, is_unique=catalog.table(table.name) is table)

@@ -17,6 +17,7 @@ VALUES_SAMPLED = 200
 MOSTLY = 0.5
 SETTINGS = {"number": "decimal", "time": "date_order"}
 TYPED_BY = {"number": "number_columns", "time": "date_columns"}
+UNAMBIGUOUS = {"number": "numbers as in 1234.5", "time": "dates as in 2025-12-31"}
 MEANINGS = {
     ".": "a decimal point",
     ",": "a decimal comma",
@@ -205,8 +206,8 @@ class Typing:
         first, second = (way.setting for way in column.fitting[:2])
         raise ConfigError(
             f"{self._grid.place}:{line}: {text!r} in {column.name} may have {MEANINGS[first]} or {MEANINGS[second]}, "
-            f'and nothing in the file tells which. Set `files: {{{SETTINGS[kind]}: "{first}"}}` or "{second}" '
-            "in a namespace of agent.yml."
+            f'and nothing in the file tells which. Write {UNAMBIGUOUS[kind]}. '
+            f'Or set `files: {{{SETTINGS[kind]}: "{first}"}}` or "{second}" in a namespace of agent.yml.'
         )
 
     def _warn(self, text: str) -> None:

@@ -31,7 +31,9 @@ def sheet_grids(
     try:
         book = CalamineWorkbook.from_path(path)
     except (CalamineError, OSError) as error:
-        raise ConfigError(f"{path} cannot be read as a workbook: {error}.") from None
+        raise ConfigError(
+            f"{path} cannot be read as a workbook. It may be damaged, cut short or locked by a password ({error})."
+        ) from None
     with book:
         for about in book.sheets_metadata:
             place, facts = f"{path}, sheet {about.name}", all_facts.get(about.name) or SheetFacts()

@@ -32,7 +32,7 @@ export function actionsView(api, run, turn, trying) {
   };
 
   async function pin() {
-    const own = (await api.get("boards")).boards.filter((board) => board.is_own);
+    const own = (await api.get("boards")).boards.filter((board) => board.may_pin);
     const name = el("input", { value: "My board", maxlength: 200 });
     const naming = field("The new board's title", name);
     const board = select([...own.map((one) => [one.id, one.title]), ["", "A new board"]], null, { onchange: () => (naming.hidden = board.value !== "") });

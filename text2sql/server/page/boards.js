@@ -49,13 +49,14 @@ export function boardScreen(api, place, { signal }) {
 
   function tileView(board, tile, position) {
     const content = el("div", { class: "result" }, soft("Refreshing…"));
-    const ids = board.tiles.map((one) => one.id);
-    const moved = ids.toSpliced(position, 1).toSpliced(position - 1, 0, tile.id);
+    // The tiles are read again, since another tab may have pinned one.
+    const others = async () => (await api.get(path)).tiles.map((one) => one.id).filter((id) => id !== tile.id);
+    const moved = async () => (await others()).toSpliced(position - 1, 0, tile.id);
     const refreshing = api.get(`${path}/tiles/${tile.id}`).then((found) => (columns.set(tile.id, found.columns ?? []), found));
-    const remove = () => confirmDeletion(node, "Remove this tile?", `“${tile.title}” leaves the board.`, () => edit({ tiles: ids.toSpliced(position, 1) }));
+    const remove = () => confirmDeletion(node, "Remove this tile?", `“${tile.title}” leaves the board.`, async () => edit({ tiles: await others() }));
     show(content, refreshing, tileContent, "This tile is broken");
     const tools = board.is_own && [
-      position > 0 && button("←", trying(() => edit({ tiles: moved })), { class: "quiet", "aria-label": `Move ${tile.title} earlier`, title: "Move earlier" }),
+      position > 0 && button("←", trying(async () => edit({ tiles: await moved() })), { class: "quiet", "aria-label": `Move ${tile.title} earlier`, title: "Move earlier" }),
       button("✕", remove, { class: "quiet", "aria-label": `Remove ${tile.title}`, title: "Remove" }),
     ];
     return el("section", { class: "card tile" }, el("div", { class: "row title" }, el("h3", {}, tile.title), tools), content);
@@ -70,7 +71,7 @@ export function boardScreen(api, place, { signal }) {
       button("Rename", () => askForTitle(node, "Rename the board", board.title, (title) => edit({ title }))),
       api.me.user ? button("Share", () => shareDialog(node, "Share this board", link, board.shared_with, (shared_with) => edit({ shared_with }))) : button("Copy link", trying(() => copyLink(link))),
       button("Schedule", () => scheduleDialog(node, board, columns, (schedule) => edit({ schedule }))),
-      board.schedule && button("Send now", trying(async () => (await api.post(`${path}/send`)).detail)),
+      board.schedule && board.may_pin && button("Send now", trying(async () => (await api.post(`${path}/send`)).detail)),
       button("Delete", remove),
     ];
     document.title = `${board.title} · text2sql`;

@@ -24,7 +24,9 @@ export function scheduleDialog(near, board, columns, save) {
   function update() {
     [timeField.hidden, cronField.hidden, condition.hidden] = [!days.value, Boolean(days.value), !tile.value];
     const option = (name) => el("option", { value: name, selected: name === known.when?.column }, `any ${name}`);
-    fill(column, el("option", { value: "" }, "the number of rows"), (columns.get(tile.value) ?? []).map(option));
+    const saved = tile.value === known.when?.tile && known.when.column ? [known.when.column] : [];
+    const names = new Set([...(columns.get(tile.value) ?? []), ...saved]);
+    fill(column, el("option", { value: "" }, "the number of rows"), [...names].map(option));
   }
   days.onchange = tile.onchange = update;
   update();

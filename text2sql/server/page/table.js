@@ -15,6 +15,12 @@ function compareNumbers(a, b) {
   return (x > y) - (x < y);
 }
 
+// Numbers come before texts, also in a column that has both.
+function compareTexts(a, b) {
+  const [first, second] = [a, b].map((cell) => typeof cell === "number" || NUMBER.test(cell));
+  return first && second ? compareNumbers(a, b) : second - first || collator.compare(fullText(a), fullText(b));
+}
+
 function cellView(cell, format) {
   const [text, full] = [cellText(cell, format), fullText(cell)];
   const kind = [isNumeric(format) && "number", format !== "text" && "unbroken", cell === null && "soft"].filter(Boolean).join(" ");
@@ -34,7 +40,7 @@ export function tableView({ columns, rows, formats = [], truncated }, { fetchPag
   let [offset, sort, descending, total, latest] = [0, null, false, isRemote ? null : rows.length, null];
 
   function sorted() {
-    const compare = isNumeric(formatOf(sort)) ? compareNumbers : (a, b) => collator.compare(fullText(a), fullText(b));
+    const compare = isNumeric(formatOf(sort)) ? compareNumbers : compareTexts;
     const order = ({ [sort]: a }, { [sort]: b }) => (a === null || b === null ? (a === null) - (b === null) : (descending ? -1 : 1) * compare(a, b));
     return sort === null ? rows : rows.toSorted(order);
   }

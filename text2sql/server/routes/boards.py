@@ -55,6 +55,6 @@ def board_routes(boards: Boards) -> APIRouter:
     @router.post("/{id}/send")
     async def send_now(id: str) -> Response:
         """Sends it where its schedule says, now and whatever its condition."""
-        return Json({"detail": await boards.deliver(await in_thread(boards.own, id), is_forced=True)})
+        return Json({"detail": await boards.deliver(await in_thread(boards.made_by_caller, id), is_forced=True)})
 
     return router

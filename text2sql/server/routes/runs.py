@@ -115,7 +115,9 @@ def run_routes(runs: Runs, jobs: Jobs) -> APIRouter:
         agent, sql = await in_thread(service.agent_of, saved), answer.sql
 
         def read(cancelled: threading.Event) -> Page:
-            page = page_of(sql, agent.view, offset, limit, sort, descending, cancelled)
+            page = page_of(
+                sql, result_of(answer), agent.view, slice(offset, offset + limit), sort, descending, cancelled
+            )
             if accounting := agent.resources.accounting:
                 shown = Attempt(sql=sql, result=result_of(answer).replace(rows=tuple(page.rows)))
                 accounting.note_queries("query", [shown], agent.view.catalog, run_id=saved.id, rows=len(page.rows))

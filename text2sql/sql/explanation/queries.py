@@ -181,7 +181,10 @@ class _Explainer:
         return ", ".join([*by, f"where {listed(others)}"] if others else by)
 
     def _key_in(self, test: exp.Expr) -> exp.Expr | None:
-        """Of `order.customer_id = customer.id`, the first column, if it is declared to refer to the second."""
+        """Of `order.customer_id = customer.id`, the first column, if it is declared to refer to the second.
+
+        Or if the two are called the same, as these are: "customer id".
+        """
         sides = [self._names.reference(side) for side in test.iter_expressions()] if isinstance(test, exp.EQ) else []
         for child, parent in (sides, sides[::-1]) if sides else ():
             if child and parent and child.table and parent.table and child.column and parent.column:
@@ -189,7 +192,8 @@ class _Explainer:
                 is_declared = any(
                     (key.columns, key.table, key.references) == wanted for key in child.table.foreign_keys
                 )
-                if is_declared and child.table is not parent.table:
+                is_its_name = spoken(child.column.name) == self._names.column(parent.node)
+                if (is_declared or is_its_name) and child.table is not parent.table:
                     return child.node
         return None
 
