@@ -9,6 +9,19 @@ from playwright.sync_api import expect
 
 DESK, PHONE = {"width": 1280, "height": 860}, {"width": 360, "height": 720}
 
+CONTROLS = ":is(a[href], button, input, select, textarea, summary):visible:not(:disabled, [aria-selected=false])"
+WATCH_FOCUS = """controls => {
+  const missed = new Set(controls), active = document.activeElement;
+  const before = active.shadowRoot?.activeElement ?? active;
+  const shows = element => getComputedStyle(element).outlineStyle !== "none";
+  for (const one of controls) one.addEventListener("keyup", () => shows(one) && missed.delete(one));
+  window.stopWatching = () => {
+    before.focus();
+    return [...missed].filter(one => one.isConnected).map(one => one.outerHTML.slice(0, 200));
+  };
+  return controls.length;
+}"""
+
 expect.set_options(timeout=int(os.environ.get("PATIENCE", 30_000)))
 
 
@@ -33,19 +46,31 @@ def ask(page, question):
 
 
 def press(where, name):
-    where.get_by_role("button", name=name, exact=True).click()
+    button = where.get_by_role("button", name=name, exact=True)
+    expect(button).to_be_enabled()
+    button.press("Enter")
 
 
 def go(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
+    page.get_by_role("link", name=name, exact=True).first.press("Enter")
 
 
 def cells(where):
     return where.locator(".table td:not(:has(button))")
 
 
+def missed_by_tab(page):
+    """The controls that the Tab key does not reach, or that do not show their focus. The focus is then put back."""
+    modal = page.locator("dialog:modal")
+    controls = (modal if modal.count() else page).locator(CONTROLS)
+    for _ in range(controls.evaluate_all(WATCH_FOCUS) + 20):  # Regions that scroll take the focus too.
+        page.keyboard.press("Tab")
+    return page.evaluate("window.stopWatching()")
+
+
 def look(page, name):
     """At a desk in the light, and on a phone in the dark: nothing overflows, and axe-core finds nothing serious.
+    At the desk, the keyboard reaches every control.
 
     With SCREENSHOTS set to a folder, all four pictures are kept there.
     """
@@ -66,3 +91,4 @@ def look(page, name):
                 (one["id"], one["nodes"][0]["html"]) for one in found if one["impact"] in ("serious", "critical")
             ]
             assert serious == [], name
+    assert missed_by_tab(page) == [], name
