@@ -16,6 +16,7 @@ from text2sql.node import (
     absent_names,
     asks_why,
     in_thread,
+    is_disproved,
 )
 
 AGAIN = "That reply held no query. Do not answer from memory: reply with one SELECT statement in an sql fence."
@@ -61,7 +62,8 @@ class GenerateSql(Node):
             if (terms := ParsedReply(reply).terms_to_look_up()) and not context.attempt_from(reply):
                 return await _look_up(state, context, terms)
             after = context.apply_reply(state, reply)
-            if after and after.failure and not history and self.settings.retries and _is_unsure(reply, context):
+            declined = after.failure.message if after and after.failure else ""
+            if declined and not history and self.settings.retries and _may_be_mistaken(declined, reply, context):
                 history += [Message(role="assistant", content=reply.text), Message(role="user", content=TRY)]
                 continue
             if after and not _repeats_last_turn(after, context):
@@ -84,9 +86,12 @@ class GenerateSql(Node):
         }
 
 
-def _is_unsure(reply: Reply, context: RunContext) -> bool:
-    """Of declining, which a small model does with its first token."""
-    return not context.profile.declines and bool(reply.tokens) and math.exp(reply.tokens[0][1]) < SURE_TO_DECLINE
+def _may_be_mistaken(reason: str, reply: Reply, context: RunContext) -> bool:
+    """In declining, which a small model does with its first token."""
+    if context.profile.declines:
+        return False
+    is_unsure = bool(reply.tokens) and math.exp(reply.tokens[0][1]) < SURE_TO_DECLINE
+    return is_unsure or is_disproved(reason, context.view.known_catalog)
 
 
 async def _look_up(state: State, context: RunContext, terms: list[str]) -> State:

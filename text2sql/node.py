@@ -6,7 +6,7 @@ from text2sql.answer.files import write_files
 from text2sql.awel.threads import in_thread
 from text2sql.dates.calendar import Calendar, DateRange
 from text2sql.errors import ConfigError, ModelError, QueryError, ReplyCutOff
-from text2sql.knowledge.absent_names import absent_names
+from text2sql.knowledge.absent_names import absent_names, is_disproved
 from text2sql.llm.model import Message, Reply
 from text2sql.metrics.metrics import Metrics
 from text2sql.metrics.terms import Compiled, Match, MetricError
@@ -67,6 +67,7 @@ __all__ = [
     "contrast",
     "drop_extra_columns",
     "in_thread",
+    "is_disproved",
     "tally",
     "terms_asked_about",
     "with_readings_run",

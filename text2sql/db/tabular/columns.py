@@ -206,7 +206,7 @@ class Typing:
         first, second = (way.setting for way in column.fitting[:2])
         raise ConfigError(
             f"{self._grid.place}:{line}: {text!r} in {column.name} may have {MEANINGS[first]} or {MEANINGS[second]}, "
-            f'and nothing in the file tells which. Write {UNAMBIGUOUS[kind]}. '
+            f"and nothing in the file tells which. Write {UNAMBIGUOUS[kind]}. "
             f'Or set `files: {{{SETTINGS[kind]}: "{first}"}}` or "{second}" in a namespace of agent.yml.'
         )
 
