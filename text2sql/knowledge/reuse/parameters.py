@@ -201,8 +201,8 @@ def _numbers(template: Template) -> Iterator[Parameter]:
 
 
 def _places(pattern: str, text: str) -> list[tuple[int, int]]:
-    whole = rf"(?:(?<!{LETTER})|(?!{LETTER}))(?:{pattern})(?:(?!{LETTER})|(?<!{LETTER}))"
-    return [found.span() for found in re.finditer(whole, text, re.IGNORECASE)]
+    whole = rf"(?:(?<!{LETTER})|(?!{LETTER}))(?i:{pattern})(?:(?!{LETTER})|(?<!{LETTER}))"
+    return [found.span() for found in re.finditer(whole, text)]
 
 
 def _blanked(text: str, parameters: list[Parameter]) -> str:
