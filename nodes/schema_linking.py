@@ -74,6 +74,8 @@ class SchemaLinking(Node):
         # Each time that `reflect` asks for more, the schema grows by half of its first size.
         wider = 1 + state.strategies.count("schema_linking")
         tables = TABLES[settings.matching_rate]
+        # A small model reads a whole schema once, and a part of it again for each question.
+        may_stretch = not (settings.max_tokens or context.wants_profile)
         linked = view.link_schema(
             text,
             max_tokens=(settings.max_tokens or context.schema_tokens) * (wider + 1) // 2,
@@ -82,6 +84,7 @@ class SchemaLinking(Node):
             samples=settings.samples,
             raw=settings.raw,
             profiled=context.wants_profile,
+            spare_tokens=context.schema_tokens // 3 if may_stretch else 0,
             listener=context.listener,
         )
         if context.wants_examples and not settings.raw:

@@ -4,9 +4,10 @@ import math
 import re
 
 import pytest
-from conftest import cli_json, fenced, namespace, on_server, write
+from conftest import cli_json, fenced, make_db, namespace, on_server, write
 
 from text2sql import Text2SQL
+from text2sql.base.tokens import estimate_tokens
 from text2sql.testing import Reply, ScriptedModel
 
 TOP = "SELECT city, sum(total) FROM orders GROUP BY city ORDER BY sum(total) DESC LIMIT 1"
@@ -73,6 +74,16 @@ def test_an_unsure_query_that_finds_nothing_gets_a_second_candidate(shop, chance
     if calls == 2:
         assert (answer.confidence, answer.rivals[0].sql) == ("low", first)
         assert "The likeliest tables" in model.prompts[1]
+
+
+def test_a_schema_that_almost_fits_is_shown_whole_so_that_it_is_read_once():
+    columns = ", ".join(f"measure_{number}_of_the_day INTEGER" for number in range(350))
+    model = ScriptedModel("SELECT 1", "SELECT 1", profile="small")
+    agent = Text2SQL(make_db("wide.db", f"CREATE TABLE days ({columns})"), model, plan="fixed")
+    for number in (3, 340):
+        agent.ask(f"What is measure {number}?")
+    first, second = (request.messages[0].content for request in model.requests)
+    assert (first == second, first.count("_of_the_day"), estimate_tokens(first) > 3072) == (True, 350, True)
 
 
 def test_worked_examples_keep_to_the_callers_view(shop):

@@ -35,13 +35,15 @@ class Wishes:
     samples: bool
     raw: bool
     profiled: bool
+    spare_tokens: int
+    """A schema may take so many more, if it then fits whole."""
 
 
 def link_schema(db: DataReader, log: QueryLog | None, text: str, wishes: Wishes, listener: Listener) -> LinkedSchema:
     """A schema that fits the budget is kept whole."""
     catalog = db.catalog
     is_whole = wishes in db.cached_until_data_changes(catalog, _whole_schemas) or _fits(
-        catalog, catalog, wishes.raw, wishes.max_tokens
+        catalog, catalog, wishes.raw, wishes.max_tokens + wishes.spare_tokens
     )
     linked = (_link_whole if is_whole else _link_part)(db, log, text, wishes, listener)
     if not (log and wishes.profiled):
@@ -80,7 +82,7 @@ def _whole(db: DataReader, index: ValueIndex | None, wishes: Wishes) -> LinkedSc
         tables = with_inferred_keys(tables, db)
     if index and wishes.samples:
         with_examples = [_with_examples(table, index) for table in tables]
-        if _fits(with_examples, catalog, wishes.raw, wishes.max_tokens):
+        if _fits(with_examples, catalog, wishes.raw, wishes.max_tokens + wishes.spare_tokens):
             tables = with_examples
     if wishes.profiled and _fits(
         profiled := with_facts(db, tables, SECONDS_A_QUERY), catalog, False, wishes.max_tokens

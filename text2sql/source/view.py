@@ -248,10 +248,13 @@ class View:
         samples: bool = True,
         raw: bool = False,
         profiled: bool = False,
+        spare_tokens: int = 0,
         listener: Listener = ignore,
     ) -> LinkedSchema:
-        """The tables and stored values that a text needs. A schema that fits `max_tokens` is kept whole."""
-        wishes = Wishes(max_tokens, max_tables, max_values, samples, raw, profiled and samples and not raw)
+        """The tables and stored values that a text needs. A schema that fits, with the spare, is kept whole."""
+        wishes = Wishes(
+            max_tokens, max_tables, max_values, samples, raw, profiled and samples and not raw, spare_tokens
+        )
         return link_schema(self, self.query_log, text, wishes, listener)
 
     def likeliest_tables(self, text: str, count: int) -> list[str]:
