@@ -14,10 +14,10 @@ from pathlib import Path
 from textwrap import dedent
 
 import duckdb
-import forking
 import httpx
 import pytest
 import yaml
+from forking import Forked
 from hypothesis import settings
 from servers import MariaDB, Postgres, program, running
 
@@ -154,10 +154,12 @@ def command(*arguments):
 
 def cli(*arguments, **options):
     """Runs the installed command. It starts afresh only where the start can matter."""
-    if options.keys() <= {"input"} and os.environ.get("PYTHONPATH") == PYTHONPATH and not forking.is_busy.locked():
-        done = forking.run_forked(command(*arguments), **options)
+    if options.keys() <= {"input"} and os.environ.get("PYTHONPATH") == PYTHONPATH:
+        fork = Forked(command(*arguments), **options)
+        code, streams = fork.wait(), (one.read_text(errors="replace") for one in (fork.stdout, fork.stderr))
+        done = subprocess.CompletedProcess(arguments, code, *streams)
     else:
-        options |= {"capture_output": True, "text": True, "errors": "replace", "timeout": forking.SECONDS}
+        options |= {"capture_output": True, "text": True, "errors": "replace", "timeout": 120}
         done = subprocess.run(command(*arguments), **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
@@ -237,7 +239,12 @@ def serving(*arguments, **options):
     """`text2sql serve` on a free port. Yields a client, which has the `process`."""
     flags = () if "--port" in arguments else ("--port", 0)
     with Path("serve.log").open("w+", encoding="utf-8") as log:
-        process = subprocess.Popen(command("serve", *flags, *arguments), stderr=log, **options)
+        line = command("serve", *flags, *arguments)
+        process = (
+            subprocess.Popen(line, stderr=log, **options)
+            if options
+            else Forked(line, stderr=Path("serve.log").resolve())
+        )
         try:
             said = Path("serve.log").read_text
             until(lambda: "http://" in said() or process.poll() is not None)

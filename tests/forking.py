@@ -1,6 +1,6 @@
 """Runs the command in a fork of a process that has done its imports, which take most of a short command's time.
 
-As a script, this is that process. It reads a command from a line of its input, and prints the exit code.
+As a script, this is that process. It reads a command from each line of its input, and prints the fork's id.
 """
 
 import gc
@@ -11,37 +11,66 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
 
-# Others, such as duckdb, start threads, which a fork would lose.
+# None of these may start a thread, which a fork would lose.
 IMPORTS = """
     text2sql.cli.main text2sql.api text2sql.cli.answers text2sql.llm.openai_compatible text2sql.benchmarks.runner
-    openai.resources.chat httpcore2 sqlalchemy.dialects.sqlite
+    text2sql.metrics.layer text2sql.server.app openai.resources.chat httpcore2 sqlalchemy.dialects.sqlite uvicorn
     """.split()
 PACKAGES = ("text2sql.agents", "text2sql.nodes", "text2sql.sql", "text2sql.store")
-SECONDS = 120
-is_busy = threading.Lock()
+_asking = threading.Lock()
 
 
 @cache
-def parent():
+def _parent():
     return subprocess.Popen([sys.executable, "-P", __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
-def run_forked(command, input=""):
-    with is_busy, tempfile.TemporaryDirectory() as folder:
-        streams = [Path(folder, name) for name in ("stdin", "stdout", "stderr")]
-        streams[0].write_text(input)
-        request = [command, str(Path.cwd()), dict(os.environ), list(map(str, streams))]
-        print(json.dumps(request), file=parent().stdin, flush=True)
-        code = int(parent().stdout.readline())
-        return subprocess.CompletedProcess(command, code, *(one.read_text(errors="replace") for one in streams[1:]))
+class Forked:
+    """Like a `Popen`, in the present folder and environment. Its streams are files."""
+
+    def __init__(self, command, input="", stderr=None):
+        self._folder = tempfile.TemporaryDirectory()
+        names = ("stdin", "stdout", "stderr", "code")
+        self.stdin, self.stdout, self.stderr, self._code = (Path(self._folder.name, name) for name in names)
+        self.stdin.write_text(input)
+        self._code.touch()
+        streams = [str(one) for one in (self.stdin, self.stdout, stderr or self.stderr)]
+        with _asking:
+            request = [command, str(Path.cwd()), dict(os.environ), streams, str(self._code)]
+            print(json.dumps(request), file=_parent().stdin, flush=True)
+            self.pid = int(_parent().stdout.readline())
+
+    def poll(self):
+        return int(code) if (code := self._code.read_text()) else None
+
+    def wait(self, timeout=120):
+        deadline = time.monotonic() + timeout
+        while self.poll() is None:
+            if time.monotonic() > deadline:
+                self.kill()
+                raise TimeoutError(f"The command did not end in {timeout} s.")
+            time.sleep(0.005)
+        return self.poll()
+
+    def send_signal(self, number):
+        if self.poll() is None:
+            os.kill(self.pid, number)
+
+    def kill(self):
+        self.send_signal(signal.SIGKILL)
 
 
-def become(command, folder, environment, streams):
+def _run_and_watch(command, folder, environment, streams, code):
+    if child := os.fork():
+        print(child, flush=True)
+        Path(code).write_text(str(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])))
+        os._exit(0)
     for number, (path, mode) in enumerate(zip(streams, ("rb", "wb", "wb"), strict=True)):
         with Path(path).open(mode) as file:
             os.dup2(file.fileno(), number)
@@ -49,18 +78,20 @@ def become(command, folder, environment, streams):
     os.environ.clear()
     os.environ.update(environment)
     sys.argv = command
-    signal.alarm(SECONDS)
+    sys.exit(import_module("text2sql.cli.main").main())
 
 
 if __name__ == "__main__":
+    gc.disable()
     for name in IMPORTS:
         import_module(name)
     for name in PACKAGES:
         for module in walk_packages(import_module(name).__path__, f"{name}."):
             import_module(module.name)
     gc.freeze()
+    gc.enable()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So that no watcher stays as a zombie.
     for line in sys.stdin:
-        if not (child := os.fork()):
-            become(*json.loads(line))
-            sys.exit(import_module("text2sql.cli.main").main())
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+        if not os.fork():
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            _run_and_watch(*json.loads(line))

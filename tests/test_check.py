@@ -23,7 +23,9 @@ RULES = load_rules()
 @pytest.fixture(scope="module")
 def stores(tmp_path_factory):
     folder = tmp_path_factory.mktemp("store")
-    return {name: Text2SQL(make_db(folder / f"store.{name}", STORE), ScriptedModel()) for name in ENGINES}
+    agents = {name: Text2SQL(make_db(folder / f"store.{name}", STORE), ScriptedModel()) for name in ENGINES}
+    with agents["duckdb"].view.kept_open():
+        yield agents
 
 
 def with_guesses(agent, sql):

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import pytest
 import yaml
-from conftest import ROOT, make_db
+from conftest import ROOT, make_db, write
 
 from text2sql import Text2SQL
 
@@ -20,12 +20,16 @@ LEAST_REPAIRED = {"postgres": 140, "mariadb": 120, "sqlite": 85, "duckdb": 58}
 @pytest.fixture(scope="module")
 def engines(tmp_path_factory, postgres, mariadb):
     folder = tmp_path_factory.mktemp("dialects")
-    return {
-        "postgres": Text2SQL(postgres.database(DATA)),
-        "mariadb": Text2SQL(mariadb.database(DATA.replace("TIMESTAMP", "DATETIME"))),
-        "sqlite": Text2SQL(make_db(folder / "data.sqlite", DATA)),
-        "duckdb": Text2SQL(make_db(folder / "data.duckdb", DATA)),
+    places = {
+        "postgres": postgres.database(DATA),
+        "mariadb": mariadb.database(DATA.replace("TIMESTAMP", "DATETIME")),
+        "sqlite": make_db(folder / "data.sqlite", DATA),
+        "duckdb": make_db(folder / "data.duckdb", DATA),
     }
+    config = write(folder / "agent.yml", "runs: {save: false}")
+    agents = {name: Text2SQL(place, config=config) for name, place in places.items()}
+    with agents["duckdb"].view.kept_open():
+        yield agents
 
 
 def plain(cell):
@@ -47,9 +51,8 @@ def rows_of(agent, sql):
 
 def repairs_on(agent, queries):
     """For each query that is repaired: the repaired query, and its rows."""
-    with agent.view.kept_open():
-        checks = {sql: agent.check(sql) for sql in queries}
-        return {sql: (one.sql, rows_of(agent, one.sql)) for sql, one in checks.items() if one.repairs}
+    checks = {sql: agent.check(sql) for sql in queries}
+    return {sql: (one.sql, rows_of(agent, one.sql)) for sql, one in checks.items() if one.repairs}
 
 
 @pytest.mark.parametrize("origin", QUERIES)

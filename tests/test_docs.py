@@ -44,7 +44,7 @@ def test_yaml_snippets_are_valid(text, monkeypatch):
             del sys.modules[named[1]]
     write("shop.j2", blocks("jinja")[0].values[0])
     assert check_all(find_config(write("agent.yml", text)))
-    jsonschema.validate(yaml.safe_load(text), json_schema())
+    jsonschema.Draft202012Validator(json_schema()).validate(yaml.safe_load(text))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -10,6 +10,7 @@ import pytest
 from conftest import cli, fenced, make_db, namespace, nodes_of, on_server, until, write
 
 from text2sql import Text2SQL
+from text2sql.db.connect import open_database
 from text2sql.db.database import Database
 from text2sql.errors import QueryTimeout
 from text2sql.sql.rules import NEED_JUDGEMENT, load_rules
@@ -44,7 +45,8 @@ CURRENT_MEMBERS = "SELECT count(*) FROM members WHERE deleted_at IS NULL"
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("doubts")
-    return {"db": make_db(folder / "data.duckdb", DATA), "query_log": write(folder / "log.sql", LOG)}
+    with open_database(path := make_db(folder / "data.duckdb", DATA)).kept_open():  # Opening it takes a while.
+        yield {"db": path, "query_log": write(folder / "log.sql", LOG)}
 
 
 def ask(files, *replies, question="How many?", evidence="", plan="reflection", profile=None):

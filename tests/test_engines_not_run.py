@@ -54,15 +54,17 @@ class Played:
 
 @pytest.mark.parametrize(
     ("url", "before"),
-    zip(
-        DRIVERS,
-        [
-            ["SET LOCK_TIMEOUT 7100", "SET ROWCOUNT 11"],
-            ["NLS_DATE_FORMAT", "SET TRANSACTION READ ONLY"],
-            ["SET query_timeout = 8"],
-            ["SET STATEMENT_TIMEOUT = 8", f"DESCRIBE QUERY {SQL}", f"EXPLAIN COST {SQL}"],
-        ],
-        strict=True,
+    list(
+        zip(
+            DRIVERS,
+            [
+                ["SET LOCK_TIMEOUT 7100", "SET ROWCOUNT 11"],
+                ["NLS_DATE_FORMAT", "SET TRANSACTION READ ONLY"],
+                ["SET query_timeout = 8"],
+                ["SET STATEMENT_TIMEOUT = 8", f"DESCRIBE QUERY {SQL}", f"EXPLAIN COST {SQL}"],
+            ],
+            strict=True,
+        )
     ),
 )
 def test_a_query_is_sent_after_its_limits(url, before, monkeypatch):

@@ -51,7 +51,7 @@ def test_each_form_of_plan_runs_and_fits_the_json_schema(shop, text):
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: path.name)
 def test_shipped_files_are_valid(path):
     assert check_all(find_config(path))
-    jsonschema.validate(yaml.safe_load(path.read_text()), json_schema())
+    jsonschema.Draft202012Validator(json_schema()).validate(yaml.safe_load(path.read_text()))
 
 
 def test_the_json_schema_rejects_an_unknown_setting():

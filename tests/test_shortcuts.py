@@ -32,6 +32,7 @@ def by_month(answer):
 
 def test_no_answer_without_a_model_call_is_wrong():
     write_shop(Path("shop.db"), dt.date(2026, 12, 26))
+    write("agent.yml", "runs: {save: false}")
     model = ScriptedModel(lambda _: ModelError("No model."))
     agent = Text2SQL("shop.db", model, plan="metric_to_sql", metrics=KNOWLEDGE["metrics"], examples="kept.yml")
     for example in SHORTCUTS["examples"]:

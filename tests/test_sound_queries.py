@@ -13,7 +13,7 @@ from functools import partial
 import duckdb
 import psycopg
 import pytest
-from conftest import ROOT, fenced, make_db, on_server
+from conftest import ROOT, fenced, make_db, on_server, write
 
 from text2sql import Text2SQL
 from text2sql.testing import ScriptedModel
@@ -81,7 +81,10 @@ def engine(request, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:  # This fixture is made before the `home` of any test.
         patch.chdir(folder)
         patch.setenv("TEXT2SQL_HOME", str(folder / "home"))
-        return Engine(request.param, database, connect)
+        write("agent.yml", "runs: {save: false}")
+        made = Engine(request.param, database, connect)
+    with made.agent.view.kept_open():
+        yield made
 
 
 def test_there_are_at_least_500_different_queries():

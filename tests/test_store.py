@@ -2,7 +2,6 @@ import datetime as dt
 import json
 import signal
 import sqlite3
-import subprocess
 import threading
 from contextlib import closing
 from decimal import Decimal
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import cli, cli_json, command, make_db, nodes_of, on_server, until, write
+from forking import Forked
 from servers import PASSWORD
 
 from text2sql import ConfigError, Text2SQL
@@ -87,7 +87,7 @@ def test_resuming_repeats_no_finished_call(shop, server, finished, ending):
     script = ["Sorry", "SELECT weight FROM orders", "SELECT height FROM orders", COUNT]
     hold = threading.Event()
     server.replies = [*script[:finished], lambda _: hold.wait(60) and None, *script[finished:]]
-    process = subprocess.Popen(command("ask", "How many?", "--db", shop, *server.flags))
+    process = Forked(command("ask", "How many?", "--db", shop, *server.flags))
     until(lambda: len(server.requests) > finished)
     process.send_signal(ending)
     process.wait(30)

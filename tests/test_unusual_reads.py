@@ -38,7 +38,12 @@ def location_of(case, request):
 @pytest.mark.parametrize("case", cases("reads"))
 def test_a_valid_query_runs(case, request):
     location, sql, rows = location_of(case, request), case["sql"], [tuple(row) for row in case["rows"]]
-    open_database(location).prepare(sql)
+    with (database := open_database(location)).kept_open():
+        database.prepare(sql)
+        check_every_route(location, sql, rows, case)
+
+
+def check_every_route(location, sql, rows, case):
     assert Text2SQL(location).sql(sql).rows == rows
     for reply in (fenced(sql), f"Here it is:\n\n{sql}\n\nThat should do."):
         answer = Text2SQL(location, ScriptedModel(reply)).ask("Which?")

@@ -6,7 +6,6 @@ import gc
 import logging
 import os
 import sys
-import warnings
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -73,8 +72,6 @@ def serve(
     from text2sql.workers.choice import choose_runner
 
     _limit_heaps()
-    # FastAPI hides this one itself, but by a filter that another thread can take away.
-    warnings.filterwarnings("ignore", "The 'alias' attribute with value 'body'")
     file = find_config(config)
     settings = _settings(file, token=token, flows=flows)
     if not is_loopback(host) and not (settings.token or file.has_accounts):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import warnings
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -72,6 +73,8 @@ def create_app(
     service: Service, settings: ServiceSettings, flows: Sequence[DAG] = (), is_exposed: bool = False
 ) -> FastAPI:
     """An exposed server has a token or accounts, and answers under any host name unless the settings list some."""
+    # FastAPI hides this one itself, but by a filter that another thread can take away.
+    warnings.filterwarnings("ignore", "The 'alias' attribute with value 'body'")
     service.is_gated = True
     runs, jobs = Runs(service), Jobs(service.store, settings.max_concurrent)
     boards, tools = Boards(runs, settings), over_http(runs, settings.max_body)
