@@ -13,7 +13,7 @@ from text2sql.language.words import spoken
 from text2sql.sql.bind import Binding, Source, bind
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.clauses import aggregates, conjuncts, equalities, filters, groups, joins
-from text2sql.sql.explanation.names import Names, listed
+from text2sql.sql.explanation.names import Names, listed, thing
 from text2sql.sql.explanation.phrases import Phrases
 from text2sql.sql.keys import is_unique
 
@@ -192,7 +192,7 @@ class _Explainer:
                 is_declared = any(
                     (key.columns, key.table, key.references) == wanted for key in child.table.foreign_keys
                 )
-                is_its_name = spoken(child.column.name) == self._names.column(parent.node)
+                is_its_name = spoken(child.column.name) == f"{thing(parent.table)} {spoken(parent.column.name)}"
                 if (is_declared or is_its_name) and child.table is not parent.table:
                     return child.node
         return None
