@@ -14,10 +14,11 @@ from text2sql.node import (
 
 PROBING = "probing"
 BUILT_IN = ("simple_regenerate", "schema_linking", "doc_search", "reasoning", PROBING)
-SECTIONS, WHY = "sections", "why"
+SECTIONS, WHY, SECOND = "sections", "why", "second_candidate"
 PART = "part#"
 """In the name of a branch that answers one part."""
 SUCCESS = "success"
+LIKELY_SLIPS = ("empty_result", "unused_join")
 UNKNOWN_NAMES = ("unknown_table", "unknown_column")
 
 
@@ -32,7 +33,7 @@ class Reflect(Node):
     provides = ("schema",)
     template = "reflect.j2"
     template_variables = ("is_clean", "strategies", "doubts", "may_probe")
-    splices = (*BUILT_IN, SECTIONS, WHY)
+    splices = (*BUILT_IN, SECTIONS, WHY, SECOND)
     offers_strategies = True
 
     async def run(self, state: State, context: RunContext) -> State:
@@ -42,6 +43,9 @@ class Reflect(Node):
             return _stop(state, context, "the query was refused")
         if self.settings.max_rounds and not state.strategies and (further := _beyond_one_table(state, context, last)):
             return further
+        if self.settings.max_rounds and _needs_second_candidate(state, context, last):
+            state = state.replace(attempts=state.attempts[:-1], votes=((last,),))
+            return _follow(state, context, SECOND, "the query finds nothing, or has a needless join")
         if last.is_clean and not self.settings.review:
             return _stop(state, context, "success")
         if last.metrics and last.result and not context.profile.reads_long_queries:
@@ -74,6 +78,13 @@ def _beyond_one_table(state: State, context: RunContext, last: Attempt) -> State
     if is_why and WHY in context.strategies and not last.example and PART not in state.branch:
         return _follow(state, context, WHY, "the question asks why a number changed")
     return None
+
+
+def _needs_second_candidate(state: State, context: RunContext, last: Attempt) -> bool:
+    """A small model rarely corrects its own query, but another view of the schema may lead it to a better one."""
+    if not last.is_unsure or state.votes or state.strategies or SECOND not in context.strategies:
+        return False
+    return last.is_clean and any(finding.rule in LIKELY_SLIPS for finding in last.findings)
 
 
 async def _weigh_doubts(state: State, context: RunContext, last: Attempt) -> State:

@@ -57,6 +57,25 @@ def test_it_is_asked_again_if_what_it_misses_is_a_column(shop, subject, calls):
     assert Text2SQL(shop, model, plan="fixed").ask("Which is the largest?").usage.calls == calls
 
 
+@pytest.mark.parametrize(
+    ("chance", "first", "calls"),
+    [
+        (0.1, "SELECT id FROM orders WHERE total > 99", 2),
+        (0.1, "SELECT id FROM orders WHERE total > 15", 1),
+        (0.9, "SELECT id FROM orders WHERE total > 99", 1),
+    ],
+)
+def test_an_unsure_query_that_finds_nothing_gets_a_second_candidate(shop, chance, first, calls):
+    queries = (first, "SELECT id FROM orders WHERE total > 15")
+    replies = [Reply(text=fenced(sql), tokens=[(sql, math.log(chance))]) for sql in queries]
+    model = ScriptedModel(*replies, profile="small")
+    answer = Text2SQL(shop, model).ask("Which orders are large?")
+    assert (answer.usage.calls, answer.sql) == (calls, queries[calls - 1])
+    if calls == 2:
+        assert (answer.confidence, answer.rivals[0].sql) == ("low", first)
+        assert "The likeliest tables" in model.prompts[1]
+
+
 def test_a_schema_that_almost_fits_is_shown_whole_so_that_it_is_read_once():
     columns = ", ".join(f"measure_{number}_of_the_day INTEGER" for number in range(350))
     model = ScriptedModel("SELECT 1", "SELECT 1", profile="small")

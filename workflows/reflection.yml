@@ -18,6 +18,7 @@ reflection_nodes:
   probing:
     description: look at the data with a few small queries first
     steps: [probe_data, reflect]
+  second_candidate: [sampled_narrow, selection, reflect]
   simple_regenerate: [execute_sql, reflect]
   part: [schema_linking, generate_sql, execute_sql, reflect]
   sections: [answer_sections]

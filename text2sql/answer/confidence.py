@@ -7,14 +7,13 @@ from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result, to_json
 from text2sql.run.attempt import Attempt
 from text2sql.run.state import State
+from text2sql.run.sureness import SURE
 from text2sql.sql.catalog import Catalog
 
 Confidence = Literal["high", "medium", "low"]
 
 LEVELS = ("low", "medium", "high")
 RIVAL_ROWS = 5
-UNSURE, SURE = 0.15, 0.5
-"""Of a small model's chance of writing its query. They were chosen on Spider's training questions."""
 
 
 class Rival(Frozen):
@@ -41,7 +40,7 @@ def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> 
     is_spotless = best.is_checked and all(finding.dismissal for finding in best.findings)
     if best.sureness is not None and not state.votes:
         was_mended = any(repair.rule != "unasked_column" for repair in best.repairs)
-        if best.sureness < UNSURE:
+        if best.is_unsure:
             return "low"
         return "high" if best.sureness >= SURE and is_spotless and not was_mended else "medium"
     if not state.votes:
@@ -51,6 +50,8 @@ def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> 
     total = sum(map(len, state.votes))
     # A model that needed mending on every try was unsure of the schema. Dropping an extra column is no such mending.
     is_sound = is_spotless and any(set(rules) <= {"unasked_column"} for rules in _repairs(state))
+    if "second_candidate" in state.strategies:  # Its two prompts are so alike that agreeing tells little.
+        return "low"
     if agreeing == total and total > 1 and is_sound:
         return "high"
     return "medium" if 2 * agreeing > total else "low"

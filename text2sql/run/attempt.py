@@ -7,6 +7,7 @@ from typing import Any, Self
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result
 from text2sql.run.remarks import Remarks
+from text2sql.run.sureness import UNSURE
 from text2sql.sql.access.access import ECHOED_QUERY
 from text2sql.sql.mend import Repair
 from text2sql.sql.parse import fingerprint
@@ -74,6 +75,10 @@ class Attempt(Frozen):
     @property
     def is_clean(self) -> bool:
         return self.result is not None and not self.doubts
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.sureness is not None and self.sureness < UNSURE
 
     @property
     def doubts(self) -> list[Finding]:

@@ -7,6 +7,9 @@ from itertools import pairwise
 
 Tokens = Sequence[tuple[str, float]]
 
+UNSURE, SURE = 0.15, 0.5
+"""Of a small model's chance of writing its query. They were chosen on Spider's training questions."""
+
 ALIAS = re.compile(r"(?i)\s+AS\s+(?:\w+|\"[^\"]*\")(?!\s*\()")
 PLAIN_COLUMN = re.compile(r"(?i)(?:\s*SELECT|,)\s*(?:\w+\.)?(?P<name>\w+)\s*")
 PIECE = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|[(),]|(?i:\bFROM\b)""")
