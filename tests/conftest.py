@@ -33,6 +33,10 @@ os.environ["HF_HUB_OFFLINE"] = "1"  # Read once, when the hub's client is import
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 PYTHONPATH = os.environ.get("PYTHONPATH")
+SLOW_FILES = """
+    audit bench data_files dialect_repairs engine_contract faults page prompts serve several_sources shortcuts team
+    team_page workers
+    """.split()
 ROOT = Path(__file__).parent.parent
 SHOP = """
 CREATE TABLE customers (id INTEGER PRIMARY KEY, name TEXT);
@@ -42,6 +46,11 @@ CREATE TABLE orders (
 INSERT INTO customers VALUES (1, 'Acme Trading Ltd'), (2, 'Borealis'), (3, 'Crème Co');
 INSERT INTO orders VALUES (1, 1, 'Lyon', 10, 'a;b'), (2, 1, 'Lyon', 20, NULL), (3, 2, 'Oslo', 5.5, 'at :noon');
 """
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files come first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in SLOW_FILES)
 
 
 def pytest_collection_finish():
