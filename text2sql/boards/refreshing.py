@@ -23,7 +23,7 @@ async def refresh(tile: Tile, agent: Text2SQL, is_own: bool, today: dt.date | No
     view = agent.view
     today = today or view.calendar.today()
     said = (f"{tile.question} {tile.evidence}" if is_own else tile.shared_title) if tile.question else tile.sql
-    if not (is_own and tile.uploads) and not await in_thread(_may_show, view, tile.sql, said):
+    if not (is_own and tile.uploads) and not await in_thread(view.may_share, tile.sql, said):
         raise AccessDenied("This tile reads data that you may not see, or that is no longer there.")
     sql, warning = await in_thread(_query_for, tile, view, today)
     unsaved = Text2SQL.of(replace(agent.resources, saves_runs=False, is_settled=True))
@@ -34,10 +34,6 @@ async def refresh(tile: Tile, agent: Text2SQL, is_own: bool, today: dt.date | No
 
 def has_old_dates(answer: Answer) -> bool:
     return any(warning.startswith(NOT_MOVED) for warning in answer.warnings)
-
-
-def _may_show(view: View, sql: str, said: str) -> bool:
-    return view.may_show(sql, said) and not view.quotes_others(sql, said)
 
 
 def _query_for(tile: Tile, view: View, today: dt.date) -> tuple[str, str]:

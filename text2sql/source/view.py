@@ -155,6 +155,10 @@ class View:
         quoting = self._visible.current().quoting
         return quoting is None or quoting.may_show(sql, said)
 
+    def may_share(self, sql: str, said: str) -> bool:
+        """Whether the caller may be given someone else's query to run."""
+        return self.may_show(sql, said) and not self.quotes_others(sql, said)
+
     def for_prompt(self, item: T) -> T:
         """The one filter before any prompt: `item` without cell values, if those are kept from models."""
         return item if self.shares_values else cast(T, without_values(item))

@@ -66,7 +66,7 @@ def request_again(answer: Answer, view: View) -> RunRequest:
         today=answer.today or view.calendar.today(),
     )
     sql = answer.sql if answer.status == "answered" and answer.is_one_query else None
-    if sql and view.may_show(sql, said) and not view.quotes_others(sql, said):
+    if sql and view.may_share(sql, said):
         return RunRequest(task=task, sql=sql)
     if not task.question:
         raise AccessDenied("This query reads data that you may not see.")
