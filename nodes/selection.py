@@ -17,7 +17,7 @@ from text2sql.node import (
     tally,
 )
 
-MORE, SECOND = "more_candidates", "second_candidate"
+MORE = "more_candidates"
 MOST_JUDGED = 4
 
 
@@ -44,8 +44,7 @@ class Selection(Node):
         return (MORE,) if settings.waves else ()
 
     async def run(self, state: State, context: RunContext) -> State:
-        is_later_wave = state.strategies[-1:] in ((MORE,), (SECOND,))
-        earlier = [one for group in state.votes for one in group] if is_later_wave else []
+        earlier = state.earlier_voters
         # A wave without `parallel` leaves one new attempt, and no candidates.
         if earlier and not state.candidates and state.attempts and not state.attempts[-1].has_run:
             state = state.replace(attempts=state.attempts[:-1], candidates=state.attempts[-1:])

@@ -6,7 +6,7 @@ from text2sql.answer.signals import HIGH, chance_of_right
 from text2sql.base.frozen import Frozen
 from text2sql.db.result import Result, to_json
 from text2sql.run.attempt import Attempt
-from text2sql.run.state import State
+from text2sql.run.state import SECOND_CANDIDATE, State
 from text2sql.run.sureness import SURE
 from text2sql.sql.catalog import Catalog
 
@@ -50,7 +50,7 @@ def confidence_in(best: Attempt, state: State, calls: int, catalog: Catalog) -> 
     total = sum(map(len, state.votes))
     # A model that needed mending on every try was unsure of the schema. Dropping an extra column is no such mending.
     is_sound = is_spotless and any(set(rules) <= {"unasked_column"} for rules in _repairs(state))
-    if "second_candidate" in state.strategies:  # Its two prompts are so alike that agreeing tells little.
+    if SECOND_CANDIDATE in state.strategies:  # Its two prompts are so alike that agreeing tells little.
         return "low"
     if agreeing == total and total > 1 and is_sound:
         return "high"

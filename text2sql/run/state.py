@@ -17,6 +17,9 @@ from text2sql.run.remarks import Clarify
 from text2sql.run.request import Task
 from text2sql.run.sections import Section
 
+MORE_CANDIDATES, SECOND_CANDIDATE = "more_candidates", "second_candidate"
+"""The strategies that add to a vote which has begun."""
+
 
 class Failure(Frozen):
     """Why a line of work ended early. The nodes after it are skipped."""
@@ -87,6 +90,13 @@ class State(Frozen):
             return self.attempts[-1]
         leading = self.votes[0][0] if self.votes else None
         return max(reversed(self.attempts), key=lambda one: (one.has_run, one.standing), default=leading)
+
+    @property
+    def earlier_voters(self) -> list[Attempt]:
+        """The candidates of a vote that the latest strategy goes on with."""
+        if self.strategies[-1:] not in ((MORE_CANDIDATES,), (SECOND_CANDIDATE,)):
+            return []
+        return [one for group in self.votes for one in group]
 
     @property
     def all_attempts(self) -> list[Attempt | None]:
