@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from text2sql.answer.drawing import KINDS, MAX_BARS, MAX_MEASURES, Choice, Spec, Unfit, drawn
-from text2sql.answer.shape import WEEK, Shape
+from text2sql.answer.shape import Shape
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError, suggest
 
@@ -15,6 +15,7 @@ NO_CHART = Choice(kind="none")
 class Charts:
     def __init__(self, result: Result, sql: str = "") -> None:
         self._result, self._sql, self._shape = result, sql, Shape.of(result, sql)
+        self._weeks = self._shape.weeks(result.rows)
 
     @cached_property
     def fitting(self) -> dict[str, Spec]:
@@ -42,7 +43,7 @@ class Charts:
         """With the columns that suit it best, even if it does not fit."""
         shape = self._shape
         measures = tuple(shape.measures[:MAX_MEASURES])
-        along = next((at for at in [*shape.times[-1:], self._weeks(), *shape.labels] if at is not None), None)
+        along = next((at for at in [*shape.times[-1:], self._weeks, *shape.labels] if at is not None), None)
         others = [at for at in shape.labels if at != along]
         parts: dict[str, dict[str, object]] = {
             "line": {"x": along, "y": measures, "series": others[0] if len(others) == 1 else None},
@@ -54,8 +55,8 @@ class Charts:
 
     def _suggested(self) -> Iterator[Choice]:
         kinds = list(KINDS)
-        is_a_course = (self._shape.times or self._weeks() is not None) and len(self._shape.labels) <= 2
-        if not is_a_course or self._shape.is_top_list(self._result.rows) or self._are_top_weeks():
+        is_a_course = (self._shape.times or self._weeks is not None) and len(self._shape.labels) <= 2
+        if not is_a_course or self._shape.is_top_list(self._result.rows):
             kinds.remove("line")
         if len(self._result.rows) > MAX_BARS:
             kinds.remove("bar")
@@ -63,17 +64,6 @@ class Charts:
         if len(self._shape.measures) > MAX_MEASURES:
             kinds.remove("figure")
         return map(self.of_kind, kinds)
-
-    def _are_top_weeks(self) -> bool:
-        at, rows = self._weeks(), self._result.rows
-        weeks = [] if at is None else [row[at] for row in rows]
-        return self._shape.is_ranking(rows) and weeks not in (sorted(weeks), sorted(weeks, reverse=True))
-
-    def _weeks(self) -> int | None:
-        """The column of labels such as `2025-03` that are no months."""
-        rows = self._result.rows
-        weekly = (at for at in self._shape.labels if all(WEEK.fullmatch(str(row[at])) for row in rows))
-        return next(weekly, None) if rows else None
 
 
 def chart(result: Result, kind: str | None = None, sql: str = "") -> Spec:

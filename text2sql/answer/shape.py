@@ -67,6 +67,11 @@ class Shape:
             return found.replace(month=month) if month else None
         return found
 
+    def weeks(self, rows: Sequence[Row]) -> int | None:
+        """The column of labels such as `2025-03` that are no months."""
+        weekly = (at for at in self.labels if all(WEEK.fullmatch(str(row[at])) for row in rows))
+        return next(weekly, None) if rows else None
+
     def is_ranking(self, rows: Sequence[Row]) -> bool:
         for at in self.measures:
             values = [value for row in rows if (value := plotted(row[at])) is not None]
@@ -80,7 +85,11 @@ class Shape:
 
     def is_top_list(self, rows: Sequence[Row]) -> bool:
         """The ten largest orders have dates, but are no trend."""
-        times = [when for row in rows if self.times and (when := self.when(row, self.times[-1]))]
+        times: list[Any] = []
+        if self.times:
+            times = [when for row in rows if (when := self.when(row, self.times[-1]))]
+        elif (weeks := self.weeks(rows)) is not None:
+            times = [row[weeks] for row in rows]
         return self.is_ranking(rows) and times not in (sorted(times), sorted(times, reverse=True))
 
     def text_of(self, row: Row, at: int) -> str:
