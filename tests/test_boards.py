@@ -16,7 +16,7 @@ from team import EAST, TOTAL, WEST, served, team_config
 
 from text2sql import Text2SQL
 from text2sql.boards.refreshing import refresh
-from text2sql.boards.sending import Refreshed, holds
+from text2sql.boards.sending import holds
 from text2sql.store.boards import Condition, Tile
 from text2sql.testing import ScriptedModel
 
@@ -74,11 +74,12 @@ def make_due(home):
 def test_last_month_moves_with_the_calendar_or_the_tile_says_that_it_did_not(question, sql, total, warning):
     agent = Text2SQL(make_db("days.db", DAYS), ScriptedModel())
     tile = Tile(title="Sales", db="days", question=question, sql=sql, pinned_on=dt.date(2025, 2, 10))
-    answer = asyncio.run(refresh(tile, agent, True, dt.date(2025, 3, 3)))
+    refreshed = asyncio.run(refresh(tile, agent, True, dt.date(2025, 3, 3)))
+    answer = refreshed.answer
     assert (answer.rows, answer.usage.calls, "dates" in " ".join(answer.warnings)) == ([(total,)], 0, bool(warning))
     assert warning in " ".join(answer.warnings)
     always = Condition(tile=tile.id, comparison=">=", value=0)
-    assert holds(always, [Refreshed(tile, answer)]) is (None if warning == "could not be moved" else True)
+    assert holds(always, [refreshed]) is (None if warning == "could not be moved" else True)
 
 
 def test_a_board_refreshes_under_the_viewers_rights_and_a_broken_tile_leaves_the_others():

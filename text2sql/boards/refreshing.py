@@ -2,6 +2,7 @@
 
 import datetime as dt
 from dataclasses import replace
+from typing import NamedTuple
 
 from text2sql.answer.answer import Answer
 from text2sql.api import Text2SQL
@@ -15,45 +16,62 @@ from text2sql.run.request import RunRequest, Task
 from text2sql.source.view import View
 from text2sql.store.boards import Tile
 
-NOT_MOVED = "Its dates could not be moved"
+
+class Refreshed(NamedTuple):
+    tile: Tile
+    answer: Answer | None
+    error: str = ""
+    has_old_dates: bool = False
+    """Its question names a period that has moved on, and its query has not."""
+
+    @property
+    def lines(self) -> list[str]:
+        if self.answer is None or self.error:
+            return [f"This tile is broken: {self.error}"]
+        dates = (f'"{one.text}" is {one}.' for one in self.answer.dates)
+        return [self.answer.summary, *dates, *self.answer.assumptions, *self.answer.warnings]
 
 
-async def refresh(tile: Tile, agent: Text2SQL, is_own: bool, today: dt.date | None = None) -> Answer:
+class _Query(NamedTuple):
+    sql: str
+    warning: str = ""
+    has_old_dates: bool = False
+
+
+async def refresh(tile: Tile, agent: Text2SQL, is_own: bool, today: dt.date | None = None) -> Refreshed:
     """It is put on record, but saved as no run. Raises AccessDenied."""
     view = agent.view
     today = today or view.calendar.today()
     said = (f"{tile.question} {tile.evidence}" if is_own else tile.shared_title) if tile.question else tile.sql
     if not (is_own and tile.uploads) and not await in_thread(view.may_share, tile.sql, said):
         raise AccessDenied("This tile reads data that you may not see, or that is no longer there.")
-    sql, warning = await in_thread(_query_for, tile, view, today)
+    sql, warning, has_old_dates = await in_thread(_query_for, tile, view, today)
     unsaved = Text2SQL.of(replace(agent.resources, saves_runs=False, is_settled=True))
     answer = await unsaved.arun(RunRequest(task=Task(question=tile.shared_title, today=today), sql=sql, how="rerun"))
     dates = [] if warning else view.read_dates(tile.question, today).ranges
-    return replace(answer, warnings=[*filter(None, [warning]), *answer.warnings], dates=dates)
+    answer = replace(answer, warnings=[*filter(None, [warning]), *answer.warnings], dates=dates)
+    return Refreshed(tile, answer, answer.error or "", has_old_dates)
 
 
-def has_old_dates(answer: Answer) -> bool:
-    return any(warning.startswith(NOT_MOVED) for warning in answer.warnings)
-
-
-def _query_for(tile: Tile, view: View, today: dt.date) -> tuple[str, str]:
+def _query_for(tile: Tile, view: View, today: dt.date) -> _Query:
     """With a warning, if its dates ought to have moved and no rule can prove how."""
     if today == tile.pinned_on or not tile.question:
-        return tile.sql, ""
+        return _Query(tile.sql)
     example = Example(question=tile.question, sql=tile.sql, evidence=tile.evidence, verified_on=tile.pinned_on)
     if compiled := _compiled_again(tile, view, today):
-        return compiled, ""
+        return _Query(compiled)
     if reused := Reuser(view, view.calendar, today).answer(tile.question, tile.evidence, Examples([example])):
-        return reused.sql, ""
+        return _Query(reused.sql)
     then, now = (view.read_dates(f"{tile.question} {tile.evidence}", day).ranges for day in (tile.pinned_on, today))
     template = template_of(example, view.catalog, view.calendar, tile.pinned_on)
     states_dates = template and (template.is_dated or any(one.period for one in template.parameters))
     follows_clock = template and template.reads_clock and not states_dates
     if stale := [one for one in then if one not in now and not follows_clock]:
-        return tile.sql, f'{NOT_MOVED}: "{stale[0].text}" is still {stale[0]}. Ask and pin it again.'
+        warning = f'Its dates could not be moved: "{stale[0].text}" is still {stale[0]}. Ask and pin it again.'
+        return _Query(tile.sql, warning, has_old_dates=True)
     if template and template.is_dated and not then:
-        return tile.sql, f"Its query has fixed dates, which were chosen on {tile.pinned_on}."
-    return tile.sql, ""
+        return _Query(tile.sql, f"Its query has fixed dates, which were chosen on {tile.pinned_on}.")
+    return _Query(tile.sql)
 
 
 def _compiled_again(tile: Tile, view: View, today: dt.date) -> str | None:

@@ -7,18 +7,18 @@ import ssl
 from collections.abc import Sequence
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
-from typing import Any, NamedTuple
+from typing import Any
 
 import httpx
 
-from text2sql.answer.answer import Answer, result_of
+from text2sql.answer.answer import result_of
 from text2sql.answer.formats import formats_of
 from text2sql.answer.shape import figure, plotted
-from text2sql.boards.refreshing import has_old_dates
+from text2sql.boards.refreshing import Refreshed
 from text2sql.config.sections import Delivery, SmtpSettings
 from text2sql.db.result import short_text, to_json
 from text2sql.errors import Text2SQLError
-from text2sql.store.boards import Condition, Tile
+from text2sql.store.boards import Condition
 
 FORMAT_VERSION = 1
 ROWS_SENT = 20
@@ -38,28 +38,13 @@ class NotDelivered(Text2SQLError):
     """The mail server or the webhook did not take it."""
 
 
-class Refreshed(NamedTuple):
-    tile: Tile
-    answer: Answer | None
-    error: str = ""
-
-    @property
-    def lines(self) -> list[str]:
-        if self.answer is None or self.error:
-            return [f"This tile is broken: {self.error}"]
-        dates = (f'"{one.text}" is {one}.' for one in self.answer.dates)
-        return [self.answer.summary, *dates, *self.answer.assumptions, *self.answer.warnings]
-
-
 def holds(condition: Condition, tiles: Sequence[Refreshed]) -> bool | None:
     """None if that cannot be told."""
     found = next((one for one in tiles if one.tile.id == condition.tile), None)
-    answer, compare = found.answer if found and not found.error else None, COMPARISONS[condition.comparison]
-    if (
-        answer is None
-        or has_old_dates(answer)
-        or (condition.column is not None and condition.column not in answer.columns)
-    ):
+    if found is None or found.answer is None or found.error or found.has_old_dates:
+        return None
+    answer, compare = found.answer, COMPARISONS[condition.comparison]
+    if condition.column is not None and condition.column not in answer.columns:
         return None
     if condition.column is None:
         is_settled = not answer.truncated or condition.value < len(answer.rows)
@@ -119,11 +104,11 @@ def _mail(message: EmailMessage, smtp: SmtpSettings) -> None:
 
 
 def _as_data(refreshed: Refreshed) -> dict[str, Any]:
-    tile, answer, error = refreshed
+    answer = refreshed.answer
     rows = answer.rows if answer else []
     return {
-        "title": tile.title,
-        "error": error or None,
+        "title": refreshed.tile.title,
+        "error": refreshed.error or None,
         "lines": refreshed.lines,
         "columns": answer.columns if answer else [],
         "rows": [list(map(to_json, row)) for row in rows[:ROWS_SENT]],
@@ -132,10 +117,8 @@ def _as_data(refreshed: Refreshed) -> dict[str, Any]:
 
 
 def _as_html(refreshed: Refreshed) -> str:
-    parts, answer = (
-        [f"<h2>{html.escape(refreshed.tile.title)}</h2>", *map(_paragraph, refreshed.lines)],
-        refreshed.answer,
-    )
+    parts = [f"<h2>{html.escape(refreshed.tile.title)}</h2>", *map(_paragraph, refreshed.lines)]
+    answer = refreshed.answer
     if answer and answer.rows:
         are_amounts = [
             one in ("number", "money", "share", "percent") for one in formats_of(result_of(answer), answer.sql or "")

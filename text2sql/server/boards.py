@@ -10,8 +10,8 @@ from typing import Any
 from text2sql.awel import DAG, DAGError, MapOperator, ScheduleTrigger
 from text2sql.awel.threads import in_thread
 from text2sql.base.identity import acting_as, acting_user
-from text2sql.boards.refreshing import refresh
-from text2sql.boards.sending import Refreshed, holds, send
+from text2sql.boards.refreshing import Refreshed, refresh
+from text2sql.boards.sending import holds, send
 from text2sql.config.sections import Delivery, ServiceSettings
 from text2sql.errors import AccessDenied, ConfigError, Text2SQLError, suggest
 from text2sql.run.conversation import standing_alone
@@ -150,10 +150,9 @@ class Boards:
         """A tile that is broken has its error, and costs no other."""
         try:
             agent = await in_thread(self._service.agent_with, tile.db, None, tile.uploads)
-            answer = await refresh(tile, agent, board.owner == self._service.owner)
+            return await refresh(tile, agent, board.owner == self._service.owner)
         except Text2SQLError as error:
             return Refreshed(tile, None, str(error))
-        return Refreshed(tile, answer, answer.error or "")
 
     async def deliver(self, board: Board, is_forced: bool = False) -> str:
         """Under the caller's rights. Says what became of it, or raises."""

@@ -45,9 +45,9 @@ def board_routes(boards: Boards) -> APIRouter:
         tile = next((one for one in board.tiles if one.id == tile_id), None)
         if tile is None:
             raise UnknownBoard("This board has no such tile.")
-        _, answer, error = await until_client_leaves(request, boards.refreshed(board, tile))
-        if answer is None or error:
-            return Json({"error": error})
+        refreshed = await until_client_leaves(request, boards.refreshed(board, tile))
+        if (answer := refreshed.answer) is None or refreshed.error:
+            return Json({"error": refreshed.error})
         fields = answer.to_dict()
         shown = await in_thread(for_readers, answer, tile.chart)
         return Json({"error": None, **{name: fields[name] for name in OF_AN_ANSWER}, **shown})
