@@ -11,7 +11,7 @@ from text2sql.dates.english import english, is_a_count, named_day, unit_of
 from text2sql.dates.grammar import Context, a_period_earlier, the_period_before
 from text2sql.dates.numbers import number
 from text2sql.language import chinese as zh
-from text2sql.language.detection import has_rules
+from text2sql.language.detection import HAN, has_rules
 from text2sql.language.english import dates as en
 
 START = re.compile(r"(?<![A-Za-z\d])(?<!\d[-/.:])[A-Za-z\d']|[\u3007\u4e00-\u9fff]")
@@ -107,7 +107,8 @@ def _phrases(text: str, context: Context) -> Iterator[tuple[int, _Found]]:
 
 
 def _single(text: str, position: int, context: Context) -> _Found | None:
-    for grammar in (chinese, english):
+    # A grammar is compiled on first use, which is slow.
+    for grammar in (chinese, english) if HAN.search(text, position) else (english,):
         for match, action in grammar.matches(text, position):
             try:
                 if span := action(match, context):
