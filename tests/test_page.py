@@ -51,6 +51,9 @@ def test_a_conversation_survives_reload_and_back_and_any_answer_can_be_followed(
         look(page, "answer")
         expect(cells(ask(page, "Only the top one"))).to_have_text(["Lyon", "30"])
 
+        edit(first, "SELECT column1 AS size FROM (VALUES ('XL'), (10), (NULL), (-2), ('L'), (9.5))")
+        press(first, "size")
+        expect(cells(first)).to_contain_text(["-2", "9.5", "10", "L", "XL", ""])
         edit(first, "DELETE FROM orders")
         expect(first.locator(".answer > .said")).to_contain_text("Refused")
         edit(first, "SELECT 9007199254740993 AS big")

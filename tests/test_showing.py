@@ -6,7 +6,7 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-from conftest import cli, cli_json, make_db, write
+from conftest import cli, cli_json, make_db, serving, write
 
 from text2sql import Text2SQL
 from text2sql.answer.charts import Charts
@@ -173,3 +173,19 @@ def test_a_picture_says_when_no_font_has_its_letters(shop, server, monkeypatch):
     server.replies = ["SELECT '市' || city, sum(total) FROM orders GROUP BY 1"]
     done = cli("ask", "Totals", "--db", shop, "--chart", "c.png", *server.flags)
     assert "No font here has 市" in done.stdout + done.stderr
+
+
+def test_a_change_of_chart_keeps_a_title_that_was_given_meanwhile(shop, server):
+    def rename_and_choose(_):
+        client.patch(f"/api/v1/conversations/{id}", json={"title": "Renamed"})
+        return '{"kind": "pie", "y": [1]}'
+
+    server.replies = [rename_and_choose]
+    with serving("--db", shop, *server.flags) as client:
+        totals = "SELECT city, sum(total) AS total FROM orders GROUP BY 1"
+        id = client.post("/api/v1/sql", json={"sql": totals}).json()["run_id"]
+        chart = client.post(f"/api/v1/runs/{id}/chart", json={"words": "only the people"}).json()
+        assert (chart["choice"]["kind"], client.get(f"/api/v1/conversations/{id}").json()["title"]) == (
+            "pie",
+            "Renamed",
+        )

@@ -9,7 +9,7 @@ from browser import ask, cells, go, look, press, tab
 from conftest import serving
 from playwright.sync_api import expect
 from servers import free_port
-from team import TOTAL, team_config
+from team import TOTAL, As, team_config
 
 BY_STATUS = "SELECT substr(status, 1, 4) AS state, sum(total) AS total FROM orders GROUP BY 1"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -80,6 +80,15 @@ def test_sharing_boards_review_and_usage(chromium, server):
         press(dialog, "Save")
         expect(page.locator(".tile .canvas .mark-rect path")).to_have_count(2)
         look(page, "board")
+
+        ana = As(client, "anaana")  # As from another tab.
+        pins = f"boards/{ana.get('boards').json()['boards'][0]['id']}/tiles"
+        ana.post(pins, run_id=ana.sql(TOTAL)["run_id"], title="Second")
+        page.reload()
+        expect(page.locator(".tile")).to_have_count(2)
+        ana.post(pins, run_id=ana.sql(TOTAL)["run_id"], title="Third")
+        press(page, "Move Second earlier")
+        expect(page.locator(".tile")).to_contain_text(["Second", "Total by state", "Third"])
 
         change_to(page, "bo")
         go(page, "Shared")
