@@ -150,13 +150,20 @@ class Profile:
         self.progress += 1
 
     def _effort(self, seconds: float) -> Effort:
-        columns = sum(len(table.columns) for table in self._catalog)
-        texts = 0
+        rows = min(max(CELLS_SAMPLED // max(self._column_count, 1), SAMPLE_ROWS.start), SAMPLE_ROWS.stop)
+        return Effort(rows, seconds, reads_all_texts=self._text_cell_count <= TEXTS_SCANNED)
+
+    @cached_property
+    def _column_count(self) -> int:
+        return sum(len(table.columns) for table in self._catalog)
+
+    @cached_property
+    def _text_cell_count(self) -> int:
+        count = 0
         for table in self._catalog:
             if stats := self._stats.get(table.full_name):
-                texts += (stats.rows or 0) * sum(one.is_text for one in table.columns)
-        rows = min(max(CELLS_SAMPLED // max(columns, 1), SAMPLE_ROWS.start), SAMPLE_ROWS.stop)
-        return Effort(rows, seconds, reads_all_texts=texts <= TEXTS_SCANNED)
+                count += (stats.rows or 0) * sum(one.is_text for one in table.columns)
+        return count
 
     def _item(self, key: str, version: str, kind: type[RootModel[T]]) -> T | None:
         if self._stored.get(key) != version or self._store is None:
