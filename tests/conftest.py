@@ -34,8 +34,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 PYTHONPATH = os.environ.get("PYTHONPATH")
 SLOW_FILES = """
-    audit bench data_files dialect_repairs engine_contract faults page prompts serve several_sources shortcuts team
-    team_page workers
+    audit bench data_files dialect_repairs doubts engine_contract faults metrics metrics_questions model_servers page
+    prompts row_rules several_sources shortcuts sound_queries team team_page unusual_reads workers
     """.split()
 ROOT = Path(__file__).parent.parent
 SHOP = """
@@ -93,18 +93,19 @@ def write(path, text):
 
 
 @pytest.fixture(scope="session")
-def shared_cache(tmp_path_factory):
-    return tmp_path_factory.mktemp("demo")
+def shared_caches(tmp_path_factory):
+    return {name: tmp_path_factory.mktemp(name) for name in ("demo", "page")}
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch, shared_cache):
-    """Each test has its own folder and home. Only the demo shop is shared."""
+def home(tmp_path, monkeypatch, shared_caches):
+    """Each test has its own folder and home. Only the demo shop and the bundled chart library are shared."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TEXT2SQL_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("OLLAMA_API_BASE", "none://")  # So `init` looks for no server but a test's own.
     (tmp_path / "home" / "cache").mkdir(parents=True)
-    (tmp_path / "home" / "cache" / "demo").symlink_to(shared_cache)
+    for name, folder in shared_caches.items():
+        (tmp_path / "home" / "cache" / name).symlink_to(folder)
     return tmp_path / "home"
 
 

@@ -21,6 +21,7 @@ from pkgutil import walk_packages
 IMPORTS = """
     text2sql.cli.main text2sql.api text2sql.cli.answers text2sql.llm.openai_compatible text2sql.benchmarks.runner
     text2sql.metrics.layer text2sql.server.app openai.resources.chat httpcore2 sqlalchemy.dialects.sqlite uvicorn
+    lance_namespace
     """.split()
 PACKAGES = ("text2sql.agents", "text2sql.nodes", "text2sql.sql", "text2sql.store")
 _asking = threading.Lock()
@@ -88,6 +89,7 @@ if __name__ == "__main__":
     for name in PACKAGES:
         for module in walk_packages(import_module(name).__path__, f"{name}."):
             import_module(module.name)
+    import_module("text2sql.dates.english").english.matches("", 0)  # It compiles its patterns.
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So that no watcher stays as a zombie.

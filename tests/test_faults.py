@@ -159,8 +159,9 @@ def damage(folder, how):
 
 
 @pytest.mark.parametrize("how", ["emptied", "halved", "scrambled"])
-def test_every_cache_is_corrupt(home, server, how):
-    (home / "cache" / "demo").unlink()
+def test_every_cache_is_corrupt(home, server, how, shared_caches):
+    for name in shared_caches:
+        (home / "cache" / name).unlink()
     server.replies = ["SELECT count(*) FROM tab"]
     make_db(
         "large.db",
