@@ -1,7 +1,7 @@
 """Sets our scorers against the official verdicts on published predictions.
 
 NAME is spider or bird. DATA/predictions has a file for each system, and verdicts.json with the official verdicts by
-system: a string with a 0 or 1 for each question, or an object by question id.
+system: a string with a 0 or 1 for each question, or an object by question id, which may leave some out.
 """
 
 import time
@@ -27,7 +27,7 @@ def main(name: str, data: Path) -> None:
         )
         started = time.monotonic()
         predictions = read_predictions(first_file(data / "predictions", [f"{system}.*"]), questions, questions)
-        scored = [outcome for outcome in score_predictions(benchmark, predictions) if outcome.is_scored]
+        scored = [one for one in score_predictions(benchmark, predictions) if one.is_scored and one.id in official]
         others = [outcome for outcome in scored if outcome.is_right != bool(int(official[outcome.id]))]
         print(f"{system}: {len(scored) - len(others)} of {len(scored)} agree, {time.monotonic() - started:.1f} s")
         for outcome in others:

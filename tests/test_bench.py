@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import cli, cli_json, command, fenced, write
+from conftest import SHOP, cli, cli_json, command, fenced, make_db, write
 
 FLAGS = ("--data", "q.jsonl", "--db", "shop.db")
 
@@ -154,6 +154,16 @@ def test_a_script_names_a_missing_folder_or_argument(script):
         line = [sys.executable, "-m", f"text2sql.benchmarks.{module}", *arguments, *more]
         done = subprocess.run(line, capture_output=True, text=True)
         assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr
+
+
+def test_agreement_leaves_out_questions_that_have_no_official_verdict():
+    make_db("data/dev_databases/shop/shop.sqlite", SHOP)
+    items = [{"question_id": id, "db_id": "shop", "question": "?", "SQL": "SELECT 1"} for id in (7, 8)]
+    write("data/dev.json", json.dumps(items))
+    write("data/predictions/one.json", json.dumps({"8": "SELECT 1\t----- bird -----\tshop"}))
+    write("data/predictions/verdicts.json", json.dumps({"one": {"8": 1}}))
+    line = [sys.executable, "-m", "text2sql.benchmarks.agreement", "bird", "data"]
+    assert subprocess.run(line, capture_output=True, text=True, check=True).stdout.startswith("one: 1 of 1 agree")
 
 
 def test_the_engine_benchmark_says_what_its_peer_lacks():
