@@ -2,8 +2,9 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import nlargest
 from itertools import islice
 
@@ -19,11 +20,13 @@ from text2sql.knowledge.values import MAX_LENGTH, value_index
 from text2sql.language.english.common import STOPWORDS
 from text2sql.language.english.dates import BEFORE_A_PHRASE
 from text2sql.language.words import words
+from text2sql.sql.catalog import Catalog
 from text2sql.sql.describe import exact, literal, standard
 from text2sql.sql.parse import fingerprint, one_line
 from text2sql.sql.patch import patched
 
 EXAMPLES_TRIED = 20
+TEMPLATES_KEPT = 256
 MAX_SPLITS = 50
 SECONDS_A_VALUE = 5.0
 INSIDE_A_WORD = re.compile(f"(?<={LETTER})(?={LETTER})")
@@ -38,6 +41,14 @@ class Reused:
     dates: tuple[DateRange, ...]
     has_other_values: bool
     """The query may hold a filter that suits only the example's own, so its result needs a look."""
+
+
+def _templates(catalog: Catalog) -> Callable[[Example, Calendar, dt.date], Template | None]:
+    @lru_cache(TEMPLATES_KEPT)
+    def template(example: Example, calendar: Calendar, today: dt.date) -> Template | None:
+        return template_of(example, catalog, calendar, today)
+
+    return template
 
 
 class Reuser:
@@ -61,7 +72,8 @@ class Reuser:
         return bool(template and not template.is_dated and not template.lacks_period)
 
     def _template(self, example: Example) -> Template | None:
-        return template_of(example, self._db.catalog, self._calendar, self._today)
+        """Questions share it, so it must not be changed."""
+        return self._db.cached(self._db.catalog, _templates)(example, self._calendar, self._today)
 
     def _fitted(self, example: Example, text: str) -> Iterator[Reused]:
         template = self._template(example)
@@ -76,7 +88,7 @@ class Reuser:
             # Filling changes the tree, so each split gets its own.
             if (
                 arguments is not None
-                and (fresh := self._template(example))
+                and (fresh := template_of(example, self._db.catalog, self._calendar, self._today))
                 and (reused := _filled(fresh, pieces, arguments))
             ):
                 yield reused
