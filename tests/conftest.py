@@ -165,12 +165,17 @@ def command(*arguments):
 def cli(*arguments, **options):
     """Runs the installed command. It starts afresh only where the start can matter."""
     if options.keys() <= {"input"} and os.environ.get("PYTHONPATH") == PYTHONPATH:
-        fork = Forked(command(*arguments), **options)
-        code, streams = fork.wait(), (one.read_text(errors="replace") for one in (fork.stdout, fork.stderr))
-        done = subprocess.CompletedProcess(arguments, code, *streams)
+        done = Forked(command(*arguments), **options).completed()
     else:
         options |= {"capture_output": True, "text": True, "errors": "replace", "timeout": 120}
         done = subprocess.run(command(*arguments), **options)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def benchmark_script(module, *arguments):
+    """Runs a module of the benchmarks, as `python -m` does."""
+    done = Forked([sys.executable, "-m", f"text2sql.benchmarks.{module}", *map(str, arguments)]).completed()
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -6,6 +6,7 @@ As a script, this is that process. It reads a command from each line of its inpu
 import gc
 import json
 import os
+import runpy
 import signal
 import subprocess
 import sys
@@ -59,6 +60,10 @@ class Forked:
             time.sleep(0.005)
         return self.poll()
 
+    def completed(self):
+        code, streams = self.wait(), (one.read_text(errors="replace") for one in (self.stdout, self.stderr))
+        return subprocess.CompletedProcess(self.pid, code, *streams)
+
     def send_signal(self, number):
         if self.poll() is None:
             os.kill(self.pid, number)
@@ -78,18 +83,33 @@ def _run_and_watch(command, folder, environment, streams, code):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
+    if command[1:2] == ["-m"]:
+        sys.argv = command[2:]
+        runpy.run_module(command[2], run_name="__main__", alter_sys=True)
+        sys.exit()
     sys.argv = command
     sys.exit(import_module("text2sql.cli.main").main())
 
 
-if __name__ == "__main__":
-    gc.disable()
+def _warm_up():
+    """Also does what the product leaves until its first use."""
     for name in IMPORTS:
         import_module(name)
     for name in PACKAGES:
         for module in walk_packages(import_module(name).__path__, f"{name}."):
             import_module(module.name)
-    import_module("text2sql.dates.english").english.matches("", 0)  # It compiles its patterns.
+    import_module("text2sql.dates.english").english.matches("", 0)
+    for template in Path(import_module("text2sql.nodes").__file__).parent.glob("*.j2"):
+        import_module("text2sql.run.prompt")._names_in(template.read_text(encoding="utf-8"))
+    models = [import_module("text2sql.base.frozen").Frozen]
+    for model in models:
+        model.model_rebuild(raise_errors=False)
+        models += model.__subclasses__()
+
+
+if __name__ == "__main__":
+    gc.disable()
+    _warm_up()
     gc.freeze()
     gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So that no watcher stays as a zombie.

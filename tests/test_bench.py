@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import SHOP, cli, cli_json, command, fenced, make_db, write
+from conftest import SHOP, benchmark_script, cli, cli_json, command, fenced, make_db, write
 
 FLAGS = ("--data", "q.jsonl", "--db", "shop.db")
 
@@ -149,11 +149,9 @@ def test_score_with_repair_counts_what_is_fixed_and_broken():
 
 @pytest.mark.parametrize("script", ["agreement spider", "date_cases", "metric_engines", "linking bird"])
 def test_a_script_names_a_missing_folder_or_argument(script):
-    module, *arguments = script.split()
     for more, said in (([], "Missing argument"), (["nowhere"], "nowhere")):
-        line = [sys.executable, "-m", f"text2sql.benchmarks.{module}", *arguments, *more]
-        done = subprocess.run(line, capture_output=True, text=True)
-        assert (done.returncode, said in done.stderr, "Traceback" in done.stderr) == (2, True, False), done.stderr
+        done = benchmark_script(*script.split(), *more)
+        assert (done.returncode, said in done.stderr) == (2, True), done.stderr
 
 
 def test_agreement_leaves_out_questions_that_have_no_official_verdict():
@@ -162,17 +160,14 @@ def test_agreement_leaves_out_questions_that_have_no_official_verdict():
     write("data/dev.json", json.dumps(items))
     write("data/predictions/one.json", json.dumps({"8": "SELECT 1\t----- bird -----\tshop"}))
     write("data/predictions/verdicts.json", json.dumps({"one": {"8": 1}}))
-    line = [sys.executable, "-m", "text2sql.benchmarks.agreement", "bird", "data"]
-    assert subprocess.run(line, capture_output=True, text=True, check=True).stdout.startswith("one: 1 of 1 agree")
+    assert benchmark_script("agreement", "bird", "data").stdout.startswith("one: 1 of 1 agree")
 
 
 def test_the_engine_benchmark_says_what_its_peer_lacks():
-    line = [sys.executable, "-m", "text2sql.benchmarks.speed", "engine", "--peer", sys.executable]
-    done = subprocess.run(line, capture_output=True, text=True)
-    assert (done.returncode, "No module named 'dbgpt'" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+    done = benchmark_script("speed", "engine", "--peer", sys.executable)
+    assert (done.returncode, "No module named 'dbgpt'" in done.stderr) == (2, True)
 
 
 def test_the_workers_benchmark_says_what_is_wrong_with_its_broker():
-    line = [sys.executable, "-m", "text2sql.benchmarks.speed", "workers", "nonsense", "--questions", "2"]
-    done = subprocess.run(line, capture_output=True, text=True)
-    assert (done.returncode, "redis://" in done.stderr, "Traceback" in done.stderr) == (1, True, False), done.stderr
+    done = benchmark_script("speed", "workers", "nonsense", "--questions", "2")
+    assert (done.returncode, "redis://" in done.stderr) == (1, True), done.stderr

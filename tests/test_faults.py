@@ -16,6 +16,7 @@ from pathlib import Path
 
 import pytest
 from conftest import cli, cli_json, command, make_db, on_server, until, write
+from forking import Forked
 
 from text2sql import Text2SQL
 from text2sql.config.file import find_config
@@ -158,8 +159,7 @@ def damage(folder, how):
         )
 
 
-@pytest.mark.parametrize("how", ["emptied", "halved", "scrambled"])
-def test_every_cache_is_corrupt(home, server, how, shared_caches):
+def test_every_cache_is_corrupt(home, server, shared_caches):
     for name in shared_caches:
         (home / "cache" / name).unlink()
     server.replies = ["SELECT count(*) FROM tab"]
@@ -172,8 +172,8 @@ def test_every_cache_is_corrupt(home, server, how, shared_caches):
     write("questions.jsonl", json.dumps({"question": "How many?", "gold_sql": "SELECT 0"}))
     write("agent.yml", "reading: [doc_search, fixed]")
 
-    def use(number):
-        bench = ("bench", "run", "--data", "questions.jsonl", "--db", "large.db", "--out", f"run{number}")
+    def use(name):
+        bench = ("bench", "run", "--data", "questions.jsonl", "--db", "large.db", "--out", name)
         assert cli_json(*bench, *server.flags)["correct"] == 1
         assert cli_json("ask", "A VIP?", "--db", "large.db", "--docs", "terms.md", "--plan", "reading", *server.flags)[
             "citations"
@@ -182,10 +182,11 @@ def test_every_cache_is_corrupt(home, server, how, shared_caches):
         assert Text2SQL("rows.csv").sql("SELECT a FROM rows").rows == [(1,)]
         assert Text2SQL("demo").sql("SELECT count(*) FROM refunds WHERE id = 9").rows == [(1,)]
 
-    use(1)
+    use("sound")
     assert {"replies", "schemas", "documents", "tables", "demo"} <= {path.name for path in (home / "cache").iterdir()}
-    damage(home / "cache", how)
-    use(2)
+    for how in ("halved", "scrambled", "emptied"):
+        damage(home / "cache", how)
+        use(how)
 
 
 def test_the_store_is_corrupt(home, shop):
@@ -222,15 +223,18 @@ STAGES = ["schema_linking", "generate_sql", "execute_sql", "reflect"]
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "kill -9"])
 @pytest.mark.parametrize("stage", range(len(STAGES) + 1))
-def test_a_signal_at_each_stage(shop, server, stage, ending):
+def test_a_signal_at_each_stage(shop, server, stage, ending, monkeypatch):
     write("stalling.py", STALLING)
     write("agent.yml", json.dumps({"own": [*STAGES[:stage], "stalling.Stall", *STAGES[stage:]]}))
     server.replies = ["SELECT weight FROM orders", COUNT]
     asking = command("ask", "How many?", "--db", shop, "--plan", "own", "--out", "out", *server.flags)
-    process = subprocess.Popen(asking, env=os.environ | {"STALL": "1"}, stderr=subprocess.PIPE, text=True)
+    with monkeypatch.context() as patch:
+        patch.setenv("STALL", "1")
+        process = Forked(asking)
     until(Path("stalled").exists)
     process.send_signal(ending)
-    assert process.communicate(timeout=10)[1] == "Interrupted.\n" * (ending == signal.SIGINT)
+    process.wait(10)
+    assert process.stderr.read_text() == "Interrupted.\n" * (ending == signal.SIGINT)
     (run,), _ = open_store(find_config()).latest(1)
     answer = cli_json("runs", "resume", run.id)
     assert (answer["rows"], len(server.requests), len(list(Path("out").iterdir()))) == ([[3]], 2, 3)
