@@ -128,6 +128,7 @@ def test_two_servers_share_one_limit_and_their_runs(postgres, server):
         assert [ana.get("runs").json()["total"] for ana in anas] == [7, 7]
 
 
+@pytest.mark.slow
 def test_every_delivered_answer_has_its_record_after_a_kill(tmp_path):
     found = killed(1, tmp_path)
     assert (found["answers delivered"] >= 60, found["without a record"]) == (True, 0)

@@ -21,6 +21,7 @@ def column_sums(tables, label=None):
 
 
 @pytest.mark.parametrize("title", CASES)
+@pytest.mark.slow
 def test_the_sums_are_right(title):
     case = CASES[title]
     case.write(Path(case.file))

@@ -56,6 +56,7 @@ def repairs_on(agent, queries):
 
 
 @pytest.mark.parametrize("origin", QUERIES)
+@pytest.mark.slow
 def test_a_repair_keeps_the_rows_of_the_home_engine(engines, origin):
     queries = QUERIES[origin]
     with ThreadPoolExecutor() as pool:

@@ -151,6 +151,7 @@ def test_a_huge_result_is_capped_and_stopped(engine, db):
     until(lambda: not engine.is_busy(), 10)
 
 
+@pytest.mark.slow
 def test_a_huge_result_is_streamed_in_constant_memory(engine, db):
     needs(engine, "export")
     with db.stream(engine.case["many"], 120) as (_, fetch):

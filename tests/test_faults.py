@@ -133,6 +133,7 @@ def test_the_database_file_goes_mid_run(any_shop):
 
 
 @pytest.mark.parametrize("room", [0, 20_000])
+@pytest.mark.slow
 def test_the_disk_is_full(shop, server, room, monkeypatch):
     """A limit on the size of files makes each write fail as a full disk would."""
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a .pyc that the limit cut short.
@@ -159,6 +160,7 @@ def damage(folder, how):
         )
 
 
+@pytest.mark.slow
 def test_every_cache_is_corrupt(home, server, shared_caches):
     for name in shared_caches:
         (home / "cache" / name).unlink()

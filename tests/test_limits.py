@@ -37,6 +37,7 @@ def refused(*arguments, **options):
     ],
     ids=range(6),
 )
+@pytest.mark.slow
 def test_a_query_that_builds_something_huge(db, sql, message, monkeypatch):
     make_db(db, SHOP)
     monkeypatch.setenv("TEXT2SQL_QUERY_MEMORY", "256")

@@ -22,6 +22,7 @@ def under(grants, uri=None, **attributes):
 
 
 @pytest.mark.parametrize("engine", ENGINES[:3])
+@pytest.mark.slow
 def test_generated_queries_give_the_rows_of_a_copy_that_has_no_others(engine, request, tmp_path):
     if engine == "postgres":
         places = [request.getfixturevalue(engine).database(script(only)) for only in (False, True)]

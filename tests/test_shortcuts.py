@@ -30,6 +30,7 @@ def by_month(answer):
     return [tuple(f"{c}-01" if re.fullmatch(r"\d{4}-\d\d", str(c)) else c for c in row) for row in answer.rows]
 
 
+@pytest.mark.slow
 def test_no_answer_without_a_model_call_is_wrong():
     write_shop(Path("shop.db"), dt.date(2026, 12, 26))
     write("agent.yml", "runs: {save: false}")

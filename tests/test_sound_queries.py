@@ -93,6 +93,7 @@ def test_there_are_at_least_500_different_queries():
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_a_sound_query_gives_the_rows_of_its_engine(engine, kind):
     asked = [sql for position, (sql, engines) in enumerate(queries(kind)) if is_asked(engine.name, position, engines)]
     offenders = [offence for sql in asked if (offence := engine.offence(sql))]

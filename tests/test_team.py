@@ -201,6 +201,7 @@ async def test_mcp_over_http_runs_each_call_for_its_sender(server):
         assert "4300" in client.post("/mcp", json=hello, headers=older | {"MCP-Protocol-Version": "2025-06-18"}).text
 
 
+@pytest.mark.slow
 def test_no_cell_of_another_user_reaches_any_prompt_reply_error_or_file():
     quoting = f"SELECT sum(total) FROM orders WHERE status = 'held {EAST}'"
     write("log.sql", "".join(f"{quoting} AND id > {n} AND total {'<>' if n % 2 else '>'} 0;\n" for n in range(6)))

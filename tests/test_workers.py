@@ -148,6 +148,7 @@ def test_a_flow_gets_the_same_types_on_a_worker(shop, broker, worker):
     assert morning.run_sync(morning.trigger_nodes[0].next_time()).output == "07 Europe/Paris"
 
 
+@pytest.mark.slow
 async def test_a_stream_repeats_nothing_after_its_worker_died(broker, worker):
     doomed = worker("--flows", write("counting.py", TYPED))
     dag = next(dag for dag in load_flows(Path("counting.py")) if dag.dag_id == "count")
@@ -187,6 +188,7 @@ def test_a_malformed_broker_is_refused_and_not_repeated(rest):
     assert "hunter" not in str(caught.value)
 
 
+@pytest.mark.slow
 def test_a_benchmark_survives_a_killed_worker(shop, server, worker):
     questions = [{"question": str(n), "gold_sql": f"SELECT {n}"} for n in range(60)]
     write("questions.jsonl", "\n".join(map(json.dumps, questions)))
