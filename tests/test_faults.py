@@ -160,8 +160,9 @@ def damage(folder, how):
         )
 
 
+@pytest.mark.parametrize("how", ["emptied", "halved", "scrambled"])
 @pytest.mark.slow
-def test_every_cache_is_corrupt(home, server, shared_caches):
+def test_every_cache_is_corrupt(home, server, how, shared_caches):
     for name in shared_caches:
         (home / "cache" / name).unlink()
     server.replies = ["SELECT count(*) FROM tab"]
@@ -186,9 +187,8 @@ def test_every_cache_is_corrupt(home, server, shared_caches):
 
     use("sound")
     assert {"replies", "schemas", "documents", "tables", "demo"} <= {path.name for path in (home / "cache").iterdir()}
-    for how in ("halved", "scrambled", "emptied"):
-        damage(home / "cache", how)
-        use(how)
+    damage(home / "cache", how)
+    use(how)
 
 
 def test_the_store_is_corrupt(home, shop):
