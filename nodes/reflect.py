@@ -2,6 +2,7 @@ from pydantic import Field
 
 from text2sql.node import (
     REVIEW_SCHEMA,
+    SECOND_CANDIDATE,
     Attempt,
     ModelError,
     Node,
@@ -14,7 +15,7 @@ from text2sql.node import (
 
 PROBING = "probing"
 BUILT_IN = ("simple_regenerate", "schema_linking", "doc_search", "reasoning", PROBING)
-SECTIONS, WHY, SECOND = "sections", "why", "second_candidate"
+SECTIONS, WHY = "sections", "why"
 PART = "part#"
 """In the name of a branch that answers one part."""
 SUCCESS = "success"
@@ -33,7 +34,7 @@ class Reflect(Node):
     provides = ("schema",)
     template = "reflect.j2"
     template_variables = ("is_clean", "strategies", "doubts", "may_probe")
-    splices = (*BUILT_IN, SECTIONS, WHY, SECOND)
+    splices = (*BUILT_IN, SECTIONS, WHY, SECOND_CANDIDATE)
     offers_strategies = True
 
     async def run(self, state: State, context: RunContext) -> State:
@@ -45,7 +46,7 @@ class Reflect(Node):
             return further
         if self.settings.max_rounds and _needs_second_candidate(state, context, last):
             state = state.replace(attempts=state.attempts[:-1], votes=((last,),))
-            return _follow(state, context, SECOND, "the query finds nothing, or has a needless join")
+            return _follow(state, context, SECOND_CANDIDATE, "the query finds nothing, or has a needless join")
         if last.is_clean and not self.settings.review:
             return _stop(state, context, "success")
         if last.metrics and last.result and not context.profile.reads_long_queries:
@@ -82,7 +83,7 @@ def _beyond_one_table(state: State, context: RunContext, last: Attempt) -> State
 
 def _needs_second_candidate(state: State, context: RunContext, last: Attempt) -> bool:
     """A small model rarely corrects its own query, but another view of the schema may lead it to a better one."""
-    if not last.is_unsure or state.votes or state.strategies or SECOND not in context.strategies:
+    if not last.is_unsure or state.votes or state.strategies or SECOND_CANDIDATE not in context.strategies:
         return False
     return last.is_clean and any(finding.rule in LIKELY_SLIPS for finding in last.findings)
 

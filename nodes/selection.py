@@ -4,6 +4,7 @@ from pydantic import Field
 
 from text2sql.node import (
     CHOICE_SCHEMA,
+    MORE_CANDIDATES,
     Attempt,
     Group,
     ModelError,
@@ -17,7 +18,6 @@ from text2sql.node import (
     tally,
 )
 
-MORE = "more_candidates"
 MOST_JUDGED = 4
 
 
@@ -41,7 +41,7 @@ class Selection(Node):
 
     @classmethod
     def splices_with(cls, settings: Settings) -> tuple[str, ...]:
-        return (MORE,) if settings.waves else ()
+        return (MORE_CANDIDATES,) if settings.waves else ()
 
     async def run(self, state: State, context: RunContext) -> State:
         earlier = state.earlier_voters
@@ -61,9 +61,9 @@ class Selection(Node):
         most_votes = len(groups[0].members) if groups else 0
         has_majority = most_votes >= 2 and 2 * most_votes > len(candidates)
         is_refused = all(one.refused for one in candidates)
-        if not has_majority and not is_refused and state.strategies.count(MORE) < self.settings.waves:
-            context.report(f"{MORE}: no result has a majority among {len(candidates)}")
-            return context.follow(await context.with_schema(state), MORE)
+        if not has_majority and not is_refused and state.strategies.count(MORE_CANDIDATES) < self.settings.waves:
+            context.report(f"{MORE_CANDIDATES}: no result has a majority among {len(candidates)}")
+            return context.follow(await context.with_schema(state), MORE_CANDIDATES)
         return await _choose(state, context, candidates, groups, self.settings.judge_below)
 
     async def _execute_candidate(self, candidate: Attempt, state: State, context: RunContext) -> Attempt:

@@ -18,7 +18,7 @@ from text2sql.run.data import StateData
 from text2sql.run.node import Node, NodeSettings
 from text2sql.run.replies import CHOICE_SCHEMA, PROBES_SCHEMA, REVIEW_SCHEMA, ParsedReply
 from text2sql.run.sections import Section
-from text2sql.run.state import Part, State
+from text2sql.run.state import MORE_CANDIDATES, SECOND_CANDIDATE, Part, State
 from text2sql.run.voting import Group, tally
 from text2sql.source.lookup import terms_asked_about
 from text2sql.source.settings import DocumentSettings, ExampleSettings, MetricSettings, QuerySettings
@@ -29,8 +29,10 @@ from text2sql.sql.extra_columns import drop_extra_columns
 __all__ = [
     "CHOICE_SCHEMA",
     "EXAMPLE",
+    "MORE_CANDIDATES",
     "PROBES_SCHEMA",
     "REVIEW_SCHEMA",
+    "SECOND_CANDIDATE",
     "Analysis",
     "Attempt",
     "Calendar",
