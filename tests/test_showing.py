@@ -75,7 +75,8 @@ def test_columns_are_formatted_by_what_their_names_and_values_agree_on():
         (1, 2025, 10.5, 0.25, 25.0, 0.5, "2025-01-01T00:00:00", "2025-01-01", "2025-01-01 08:30:00", "007"),
         (2, 2026, 99.0, 0.75, 75.0, 7.5, "2025-02-01T00:00:00", "2025-01-09", "2025-01-09 00:00:00", "008"),
     ]
-    found = formats_of(result("id year revenue share pct ratio month day at zip", rows), "SELECT a / b")
+    sql = "SELECT a / b AS share, 100 * a / b AS pct, a / b AS ratio"
+    found = formats_of(result("id year revenue share pct ratio month day at zip", rows), sql)
     assert " ".join(found) == "key key money share percent number month date time text"
 
 
@@ -113,16 +114,30 @@ def test_durations_and_numbers_in_text_sort_by_their_size(item):
 
 
 @pytest.mark.parametrize(
-    ("name", "sql", "format"),
+    ("name", "cell", "sql", "format"),
     [
-        ("refund_rate", "SELECT 1.0 * a / b", "share"),
-        ("refund_rate", "SELECT 100.0 * a / b", "number"),
-        ("refund_rate", "SELECT refund_rate FROM t", "number"),
-        ("earnings_per_share", "SELECT a / b", "number"),
+        ("refund_rate", 0.8, "SELECT 1.0 * a / b AS refund_rate FROM t LIMIT 100", "share"),
+        ("refund_rate", 0.8, "SELECT round(100.0 * a / nullif(b, 0), 1) AS refund_rate", "percent"),
+        ("refund_rate", 0.8, "SELECT 1000.0 * a / b AS refund_rate", "number"),
+        ("refund_rate", 0.8, "SELECT refund_rate, a / b FROM t", "number"),
+        ("refund_rate", 0.8, "SELECT avg(CASE WHEN a THEN 1.0 ELSE 0 END) AS refund_rate FROM t", "share"),
+        ("refund_rate", 0.8, "SELECT avg(CASE WHEN a THEN 100.0 ELSE 0 END) AS refund_rate FROM t", "percent"),
+        ("refund_rate", 0.8, "SELECT sum(refund_pct) / count(*) AS refund_rate FROM t", "number"),
+        ("refund_rate", 0.8, "SELECT avg(rate) AS refund_rate FROM t", "number"),
+        ("share", 0.8, "SELECT sum(a) / (SELECT sum(a) FROM t) AS share FROM t", "share"),
+        ("share", 0.8, "SELECT sum(a) / (SELECT sum(a) / 100 FROM t) AS share FROM t", "percent"),
+        ("share", 0.8, "SELECT sum(cents) / 100.0 AS share FROM t", "number"),
+        ("share", 0.8, "SELECT a / b AS share FROM t UNION ALL SELECT 100 * a / b FROM t", "number"),
+        ("share", 0.8, "WITH s AS (SELECT 100 * a AS a, b FROM t) SELECT a / b AS share FROM s", "percent"),
+        ("share", 0.8, "WITH s AS (SELECT `a` / sum(a) OVER () AS share FROM t) SELECT * FROM s", "share"),
+        ("pct_change", 1.5, "SELECT (a - lag(a) OVER ()) / lag(a) OVER () AS pct_change FROM t", "number"),
+        ("pct_change", 1.5, "SELECT (a::numeric / b - 1) * 100 AS pct_change FROM t", "percent"),
+        ("growth_pct", 1.5, "SELECT growth_pct FROM t", "number"),
+        ("earnings_per_share", 0.8, "SELECT a / b AS earnings_per_share", "number"),
     ],
 )
-def test_a_fraction_is_a_share_only_as_a_plain_ratio(name, sql, format):
-    assert formats_of(result(name, [(0.8,)]), sql) == [format]
+def test_a_per_cent_sign_needs_a_query_that_shows_the_scale(name, cell, sql, format):
+    assert formats_of(result(name, [(cell,)]), sql) == [format]
 
 
 def test_the_top_weeks_are_no_trend():

@@ -1,11 +1,11 @@
 """How each column of a result is best shown to a reader. A download has the full values."""
 
 import datetime as dt
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
+from text2sql.answer.ratios import scale_of
 from text2sql.answer.shape import ISO, Shape, is_number, moment, plotted
 from text2sql.db.result import Result, Row
 from text2sql.language.english.names import MONEY, PERCENTS, SHARES, SHARES_AS_RATES
@@ -13,16 +13,12 @@ from text2sql.language.words import terms
 
 Format = Literal["text", "key", "number", "money", "share", "percent", "month", "date", "time"]
 """A `key`, such as an id or a year, is a number without grouping. A `share` runs to 1, and a `percent` to 100."""
-HUNDRED = re.compile(r"(?i)\b(100|1e2|0?\.01)\b")
 
 
 def formats_of(result: Result, sql: str = "") -> list[Format]:
     shape = Shape.of(result, sql)
     columns = ([row[at] for row in result.rows if row[at] is not None] for at in range(len(result.columns)))
-    formats = [_format(terms(result.columns[at]), cells, at in shape.measures) for at, cells in enumerate(columns)]
-    # A rate of 0.8 is 80% only if the query worked it out as a plain ratio.
-    has_ratios = "/" in sql and not HUNDRED.search(sql)
-    return ["number" if one == "share" and not has_ratios else one for one in formats]
+    return [_format(result.columns[at], cells, at in shape.measures, sql) for at, cells in enumerate(columns)]
 
 
 def with_real_dates(batches: Iterable[Iterable[Row]], formats: Sequence[Format]) -> Iterator[Iterator[Row]]:
@@ -40,15 +36,15 @@ def with_real_dates(batches: Iterable[Iterable[Row]], formats: Sequence[Format])
         yield (tuple(converted(at, cell) for at, cell in enumerate(row)) if dated else row for row in rows)
 
 
-def _format(words: list[str], cells: list[Any], is_a_measure: bool) -> Format:
+def _format(name: str, cells: list[Any], is_a_measure: bool, sql: str) -> Format:
     if cells and all(map(is_number, cells)):
-        return _number_format(set(words), cells) if is_a_measure else "key"
+        return _number_format(name, cells, sql) if is_a_measure else "key"
     days = [moment(cell) for cell in cells if len(str(cell)) >= len("2025-01-31")]
     if not cells or len(days) < len(cells) or not all(days):
         return "text"
     if any(day and day.time() != dt.time() for day in days) or any(_has_offset(cell) for cell in cells):
         return "time"
-    is_monthly = "month" in words and all(day and day.day == 1 for day in days)
+    is_monthly = "month" in terms(name) and all(day and day.day == 1 for day in days)
     return "month" if is_monthly else "date"
 
 
@@ -56,12 +52,15 @@ def _has_offset(cell: Any) -> bool:
     return bool(len(str(cell)) > len("2025-01-31") and dt.datetime.fromisoformat(str(cell)).utcoffset())
 
 
-def _number_format(words: set[str], cells: list[Any]) -> Format:
-    """A per cent sign is added only where the name and the values agree on the scale."""
+def _number_format(name: str, cells: list[Any], sql: str) -> Format:
+    """A per cent sign is added only where the name calls for one, and the query shows the scale."""
+    words = set(terms(name))
     sizes = [abs(size) for size in map(plotted, cells) if size is not None]
     has_fractions = any(size % 1 for size in sizes)
-    if words & PERCENTS:
-        return "percent" if max(sizes, default=0) > 1 else "number"
-    if "per" not in words and (words & SHARES or ("rate" in words and words & SHARES_AS_RATES)):
-        return "share" if has_fractions and max(sizes) <= 1 else "number"
+    is_share = "per" not in words and bool(words & SHARES or ("rate" in words and words & SHARES_AS_RATES))
+    if is_share or words & PERCENTS:
+        scale = scale_of(name, sql)
+        if scale == 100:
+            return "percent"
+        return "share" if scale == 1 and not words & PERCENTS and has_fractions and max(sizes) <= 1 else "number"
     return "money" if words & MONEY and has_fractions and max(sizes) >= 1 else "number"

@@ -1,0 +1,109 @@
+"""The scale on which a query works out a ratio. The values cannot tell: 1.5 may be 1.5% or 150%."""
+
+from typing import NamedTuple
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.scope import Scope, build_scope
+
+from text2sql.language.english.names import PERCENTS
+from text2sql.language.words import terms
+from text2sql.sql.parse import parse_query
+
+KEEP_SCALE = (
+    *(exp.Alias, exp.Paren, exp.Cast, exp.Round, exp.Nullif, exp.Abs, exp.Neg),
+    *(exp.Window, exp.Filter, exp.Min, exp.Max, exp.Lag, exp.Lead, exp.FirstValue),
+)
+
+
+class _Term(NamedTuple):
+    """`100.0 * paid / total` has the factor 100, reads data, and divides by data."""
+
+    factor: float = 1
+    reads: bool = True
+    divides: bool = False
+
+
+def scale_of(column: str, sql: str) -> float | None:
+    """1 for `paid / total`, and 100 for `100.0 * paid / total`. None for any other column, such as a stored one."""
+    tree = parse_query(sql, "sqlite")  # An answer has no dialect, and this one takes every style of quotes.
+    try:
+        scope = tree and build_scope(tree)
+        term = _output(column, scope) if scope else None
+    except (SqlglotError, RecursionError, ValueError):
+        return None
+    return round(term.factor, 9) if term and term.divides else None
+
+
+def _output(name: str, scope: Scope) -> _Term | None:
+    if not isinstance(scope.expression, exp.Select) or scope.outer_columns:
+        return None
+    items = [one for one in scope.expression.selects if one.output_name.lower() == name.lower()]
+    if not items and scope.expression.is_star:
+        return _column(name, "", scope)
+    return _term(items[0], scope) if len(items) == 1 else None
+
+
+def _column(name: str, table: str, scope: Scope) -> _Term | None:
+    sources = [one for alias, (_, one) in scope.selected_sources.items() if table.lower() in ("", alias.lower())]
+    for source in sources:
+        if isinstance(source, Scope) and isinstance(query := source.expression, exp.Query):
+            names = source.outer_columns or query.named_selects
+            if name.lower() in map(str.lower, names) or (query.is_star and len(sources) == 1):
+                return _output(name, source)
+    return None if PERCENTS.intersection(terms(name)) else _Term()  # A stored per cent has its own factor.
+
+
+def _term(node: exp.Expr, scope: Scope) -> _Term | None:
+    if isinstance(node, KEEP_SCALE):
+        return _term(node.this, scope)
+    if isinstance(node, exp.Literal):
+        return _Term(float(node.this), reads=False) if node.is_number else None
+    if isinstance(node, exp.Column):
+        return _column(node.name, node.table, scope)
+    if isinstance(node, exp.Count | exp.CountIf):
+        return _Term()
+    if isinstance(node, exp.Subquery):
+        inner_scope = next((one for one in scope.subquery_scopes if one.expression is node.unnest()), None)
+        return _term(node.selects[0], inner_scope) if inner_scope and isinstance(node.this, exp.Select) else None
+    if isinstance(node, exp.Predicate):
+        return _Term(reads=False)
+    if isinstance(node, exp.Sum | exp.Avg):
+        inner = _term(node.this, scope)
+        # The average of ones and zeros is the share of the ones.
+        return inner and _Term(inner.factor, divides=inner.divides or (isinstance(node, exp.Avg) and not inner.reads))
+    if isinstance(node, exp.Mul | exp.Div | exp.SafeDivide):
+        return _product(node, scope)
+    return _common(_alternatives(node), scope)
+
+
+def _product(node: exp.Expr, scope: Scope) -> _Term | None:
+    left, right = _term(node.this, scope), _term(node.expression, scope)
+    if not left or not right or not right.factor:
+        return None
+    reads, divides = left.reads or right.reads, left.divides or right.divides
+    if isinstance(node, exp.Mul):
+        return _Term(left.factor * right.factor, reads, divides)
+    return _Term(left.factor / right.factor, reads, divides or right.reads)
+
+
+def _alternatives(node: exp.Expr) -> list[exp.Expr]:
+    """The parts that must be on one scale for the whole to have it."""
+    if isinstance(node, exp.Add | exp.Sub):
+        return [node.this, node.expression]
+    if isinstance(node, exp.Coalesce):
+        return [node.this, *node.expressions]
+    if isinstance(node, exp.Case):
+        return [*(one.args["true"] for one in node.args["ifs"]), node.args.get("default") or exp.null()]
+    if isinstance(node, exp.If):
+        return [node.args["true"], node.args.get("false") or exp.null()]
+    return []
+
+
+def _common(parts: list[exp.Expr], scope: Scope) -> _Term | None:
+    """NULL and 0 are on every scale."""
+    found = [_term(one, scope) for one in parts if not isinstance(one, exp.Null)]
+    known = [one for one in found if one and one.factor]
+    if None in found or len({one.factor for one in known}) != 1:
+        return None
+    return _Term(known[0].factor, any(one.reads for one in known), any(one.divides for one in known))
