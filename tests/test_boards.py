@@ -4,19 +4,21 @@ import asyncio
 import datetime as dt
 import email
 import email.policy
+import random
 import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
 from aiosmtpd.controller import Controller
-from conftest import fenced, make_db, until
+from conftest import cases, fenced, make_db, until
 from servers import free_port
 from team import EAST, TOTAL, WEST, served, team_config
 
 from text2sql import Text2SQL
-from text2sql.boards.refreshing import refresh
+from text2sql.boards.refreshing import _query_for, refresh
 from text2sql.boards.sending import holds
+from text2sql.dates.calendar import DAY, shift
 from text2sql.store.boards import Condition, Tile
 from text2sql.testing import ScriptedModel
 
@@ -66,7 +68,6 @@ def make_due(home):
         ("Sales last month", f"{SOLD} strftime('%Y-%m', day) = '2025-01'", 4000, ""),
         ("Sales in January 2025", f"{SOLD} day >= '2025-01-01' AND day < '2025-02-01'", 320, ""),
         ("Sales last month", f"{SOLD} julianday(day) BETWEEN 2460676 AND 2460707", 320, "could not be moved"),
-        ("Sales this month", f"{SOLD} day >= '2025-02-01' AND day <= CURRENT_DATE", 4000, "could not be moved"),
         ("Sales this month", f"{SOLD} day >= date('now', 'start of month')", None, ""),
         ("Sales lately", f"{SOLD} day >= '2025-01-15'", 4300, "fixed dates"),
     ],
@@ -80,6 +81,64 @@ def test_last_month_moves_with_the_calendar_or_the_tile_says_that_it_did_not(que
     assert warning in " ".join(answer.warnings)
     always = Condition(tile=tile.id, comparison=">=", value=0)
     assert holds(always, [refreshed]) is (None if warning == "could not be moved" else True)
+
+
+@pytest.fixture(scope="module")
+def orders(tmp_path_factory):
+    table = "CREATE TABLE orders AS SELECT DATE '2026-02-03' AS d, 20260203 AS date_key, 2026 AS year, 5 AS total"
+    return make_db(tmp_path_factory.mktemp("tiles") / "orders.duckdb", table)
+
+
+@pytest.mark.parametrize("case", cases("tiles"))
+def test_a_tile_moves_just_what_follows_from_the_day(orders, case):
+    where = case.get("where", "d >= '2026-02-01' AND d < '2026-03-01'")
+    sql = expected = f"SELECT {case.get('select', 'count(*)')} FROM orders WHERE {where}"
+    for old, new in case.get("becomes", {}).items():
+        expected = expected.replace(str(old), str(new))
+    pinned, opened = case.get("pinned", dt.date(2026, 3, 15)), case.get("opened", dt.date(2027, 1, 10))
+    tile = Tile(title="Orders", db="orders", question=case["question"], sql=sql, pinned_on=pinned)
+    answer = asyncio.run(refresh(tile, Text2SQL(orders, ScriptedModel()), True, opened)).answer
+    warns = any(warning.startswith("Its ") for warning in answer.warnings)
+    assert (answer.sql, warns) == (expected, "becomes" not in case)
+
+
+def queries_on(day):
+    """What a model may write on that day."""
+    this, year = day.replace(day=1), day.replace(day=1, month=1)
+    last, before = shift(this, "month", -1), shift(this, "month", -2)
+    count = "SELECT count(*) FROM orders WHERE"
+    return [
+        (
+            "Orders last month",
+            f"SELECT count(*) AS n_{last:%b_%Y}".lower() + f" FROM orders WHERE d >= '{last}' AND d < '{this}'",
+        ),
+        ("Orders last month", f"{count} year(d) = {last.year} AND month(d) = {last.month}"),
+        ("Orders last month", f"{count} date_trunc('month', d) = date_trunc('month', DATE '{day}') - INTERVAL 1 MONTH"),
+        ("Orders this month", f"{count} date_trunc('month', d) = '{this}'"),
+        ("Orders this month", f"{count} d BETWEEN '{this}' AND '{day}' OR d IS NULL"),
+        ("Orders this year", f"{count} date_key >= {year:%Y%m%d}"),
+        ("Orders yesterday", f"{count} d = DATE '{day}' - 1"),
+        ("Orders in the last 7 days", f"{count} d >= '{day - 6 * DAY}' AND d <= '{day}'"),
+        ("Growth of orders last month", f"{count} d >= '{before}' AND d < '{this}' GROUP BY month(d)"),
+        (
+            "Orders a day last month",
+            f"SELECT count(*) / {(this - last).days} FROM orders WHERE strftime(d, '%Y-%m') = '{last:%Y-%m}'",
+        ),
+    ]
+
+
+def test_a_tile_has_the_query_of_the_day_or_a_warning(orders):
+    dice, view, moved = random.Random(0), Text2SQL(orders).view, 0
+    for _ in range(30):
+        then = dt.date(2026, dice.randint(1, 12), dice.choice([1, 1, 2, 15, 27]))
+        today = then + DAY * dice.choice([1, 4, 31, 200, 400])
+        for (question, sql), (_, expected) in zip(queries_on(then), queries_on(today), strict=True):
+            query = _query_for(
+                Tile(title="Orders", db="orders", question=question, sql=sql, pinned_on=then), view, today
+            )
+            assert query.sql == (sql if query.warning else expected), (then, today)
+            moved += query.sql != sql
+    assert moved > 120
 
 
 def test_a_board_refreshes_under_the_viewers_rights_and_a_broken_tile_leaves_the_others():

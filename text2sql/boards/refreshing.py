@@ -8,8 +8,8 @@ from text2sql.answer.answer import Answer
 from text2sql.api import Text2SQL
 from text2sql.awel.threads import in_thread
 from text2sql.errors import AccessDenied
-from text2sql.knowledge.examples import Example, Examples
-from text2sql.knowledge.reuse.filling import Reuser
+from text2sql.knowledge.examples import Example
+from text2sql.knowledge.reuse.moving import Mover
 from text2sql.knowledge.reuse.parameters import template_of
 from text2sql.metrics.terms import MetricError
 from text2sql.run.request import RunRequest, Task
@@ -60,17 +60,15 @@ def _query_for(tile: Tile, view: View, today: dt.date) -> _Query:
     example = Example(question=tile.question, sql=tile.sql, evidence=tile.evidence, verified_on=tile.pinned_on)
     if compiled := _compiled_again(tile, view, today):
         return _Query(compiled)
-    if reused := Reuser(view, view.calendar, today).answer(tile.question, tile.evidence, Examples([example])):
-        return _Query(reused.sql)
-    then, now = (view.read_dates(f"{tile.question} {tile.evidence}", day).ranges for day in (tile.pinned_on, today))
     template = template_of(example, view.catalog, view.calendar, tile.pinned_on)
-    states_dates = template and (template.is_dated or any(one.period for one in template.parameters))
-    follows_clock = template and template.reads_clock and not states_dates
-    if stale := [one for one in then if one not in now and not follows_clock]:
+    if template and (sql := Mover(template, view.calendar, tile.pinned_on, today).moved()):
+        return _Query(sql)
+    then, now = (view.read_dates(f"{tile.question} {tile.evidence}", day).ranges for day in (tile.pinned_on, today))
+    if stale := [one for one in then if one not in now]:
         warning = f'Its dates could not be moved: "{stale[0].text}" is still {stale[0]}. Ask and pin it again.'
         return _Query(tile.sql, warning, has_old_dates=True)
-    if template and template.is_dated and not then:
-        return _Query(tile.sql, f"Its query has fixed dates, which were chosen on {tile.pinned_on}.")
+    if template:
+        return _Query(tile.sql, f"Its query has fixed dates or numbers of days, which were chosen on {tile.pinned_on}.")
     return _Query(tile.sql)
 
 

@@ -13,17 +13,16 @@ from text2sql.dates.reader import read_dates
 from text2sql.db.reader import DataReader
 from text2sql.errors import QueryError
 from text2sql.knowledge.examples import Example, Examples, question_key
+from text2sql.knowledge.reuse.bounds import can_move
 from text2sql.knowledge.reuse.labels import relabel
 from text2sql.knowledge.reuse.parameters import LETTER, Parameter, Template, template_of, wording
-from text2sql.knowledge.reuse.periods import can_move
 from text2sql.knowledge.values import MAX_LENGTH, value_index
 from text2sql.language.english.common import STOPWORDS
 from text2sql.language.english.dates import BEFORE_A_PHRASE
 from text2sql.language.words import words
 from text2sql.sql.catalog import Catalog
 from text2sql.sql.describe import exact, literal, standard
-from text2sql.sql.parse import fingerprint, one_line
-from text2sql.sql.patch import patched
+from text2sql.sql.parse import fingerprint
 
 EXAMPLES_TRIED = 20
 TEMPLATES_KEPT = 256
@@ -195,8 +194,5 @@ def _filled(template: Template, pieces: Sequence[str], arguments: Sequence[Argum
         return Reused(example, example.sql, dates, False)
     if may_depend or (has_moved and (template.is_dated or template.reads_clock)):
         return None
-    has_comments = any(node.comments for node in before.walk())  # They may name what was replaced.
-    sql = patched(
-        one_line(example.sql) if has_comments else example.sql, before, tree, template.binding.catalog.dialect
-    )
+    sql = template.written(before)
     return Reused(example, sql, dates, has_other_values) if sql else None

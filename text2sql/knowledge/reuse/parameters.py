@@ -15,13 +15,16 @@ from sqlglot import exp
 from text2sql.dates.calendar import Calendar, DateRange
 from text2sql.dates.reader import read_dates
 from text2sql.knowledge.examples import Example, columns_digest
-from text2sql.knowledge.reuse.periods import CLOCK, YEAR, Bound, bounds_of, may_be_a_time, spellings
+from text2sql.knowledge.reuse.bounds import Bound, bounds_of
+from text2sql.knowledge.reuse.periods import CLOCK, YEAR, may_be_a_time, spellings
 from text2sql.language.english.dates import BEFORE_A_PHRASE
 from text2sql.language.english.numbers import CARDINALS
 from text2sql.language.words import UNSPACED, terms, words
 from text2sql.sql.bind import Binding, bind
 from text2sql.sql.catalog import Catalog, Column, Table
 from text2sql.sql.clauses import COMPARISONS, other_side
+from text2sql.sql.parse import one_line
+from text2sql.sql.patch import patched
 
 LETTER = rf"[^\W{UNSPACED}]"
 NUMBER = re.compile(rf"(?<!{LETTER})(?<![.,/:-])\d+(?![.,/:-]\d)(?!{LETTER})")
@@ -66,6 +69,12 @@ class Template:
         taken = {id(literal) for parameter in self.parameters for literal in parameter.literals}
         return (literal for literal in self.binding.tree.find_all(exp.Literal) if id(literal) not in taken)
 
+    def written(self, before: exp.Expr) -> str | None:
+        """The example's query, with the changes made to the tree since it was `before`."""
+        has_comments = any(node.comments for node in before.walk())  # They may name what was replaced.
+        sql = one_line(self.example.sql) if has_comments else self.example.sql
+        return patched(sql, before, self.binding.tree, self.binding.catalog.dialect)
+
     def has_unexplained_number(self) -> bool:
         """Such as the 30 of `sum(total) / 30`, which may follow from a parameter."""
         said = {float(one) for one in NUMBER.findall(self.fixed_text)}
@@ -107,11 +116,11 @@ def template_of(example: Example, catalog: Catalog, calendar: Calendar, today: d
         one not in second and one.text not in stated for one in first
     )
     explained = {text for one in first if one in second and one.text not in stated for text in spellings(one)}
-    template.is_dated = _holds_a_time(template, explained)
+    template.is_dated = holds_a_time(template, explained)
     return template
 
 
-def _holds_a_time(template: Template, explained: set[str]) -> bool:
+def holds_a_time(template: Template, explained: set[str]) -> bool:
     said = f" {' '.join(words(f'{template.fixed_text} {template.example.evidence}'))} "
     for literal in template.other_literals():
         is_said = f" {' '.join(words(literal.name))} " in said or literal.name[:10].rstrip("-%") in explained

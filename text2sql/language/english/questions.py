@@ -33,6 +33,9 @@ ROSE = (
     r"|spiked?|up|higher|(?:so )?high"
 )
 CHANGED = r"chang(?:e[sd]?|ing)"
+ABOUT_A_CHANGE = re.compile(
+    rf"(?i)\b(?:{FELL}|{ROSE}|{CHANGED}|growth|before|previous|prior|earlier|yoy|mom|(?:year|month)[ -](?:on|over))\b"
+)
 COMPARED = r"compared (?:to|with)|versus|vs\.?|against|than|relative to"
 AROUND_A_SUBJECT = re.compile(
     r"(?i)\A\s*(?:did|has|have|is|are|was|were|does|do)\b|(?:\s+(?:in|during|for|so much))*[\s?.!]*\Z"

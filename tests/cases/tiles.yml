@@ -1,0 +1,92 @@
+# A tile is pinned on 2026-03-15, and opened on 2027-01-10 unless a case has `opened`.
+# `where` and `select` fill in its query. `becomes` lists all that changes; without it, the tile warns.
+
+a start and one month:
+  question: Orders last month
+  where: d >= DATE '2026-02-01' AND d < DATE '2026-02-01' + INTERVAL 1 MONTH
+  becomes: {2026-02-01: 2026-12-01}
+date keys:
+  question: Orders last month
+  where: date_key BETWEEN 20260201 AND 20260228
+  becomes: {20260201: 20261201, 20260228: 20261231}
+a year and a month's number:
+  question: Orders last month
+  where: year(d) = 2026 AND extract(month FROM d) = 2 AND total = 5
+  opened: 2028-04-10
+  becomes: {2026: 2028, = 2 AND: = 3 AND}
+a year and a quarter:
+  question: Orders last quarter
+  where: year = 2025 AND quarter(d) = 4
+  opened: 2026-07-01
+  becomes: {2025: 2026, = 4: = 2}
+a month's number without its year:
+  question: Orders last month
+  where: month(d) = 2 AND year(d) = year(current_date)
+worked out from the day:
+  question: Orders in the last 30 days
+  where: d > DATE '2026-03-15' - 30
+  becomes: {2026-03-15: 2027-01-10}
+a day that may be the month's start:
+  question: Orders in the last 30 days
+  where: d > DATE '2026-03-01' - 30
+  pinned: 2026-03-01
+a period under way, by its start:
+  question: Orders this year
+  where: d >= '2026-01-01'
+  becomes: {2026: 2027}
+a period that is over, by its start:
+  question: Orders last year
+  where: d >= '2025-01-01'
+so far, later in the same month:
+  question: Orders this month
+  where: d >= '2026-03-01' AND d < '2026-03-16'
+  opened: 2026-03-20
+  becomes: {03-16: 03-21}
+up to the clock:
+  question: Orders this month
+  where: d >= '2026-03-01' AND d <= current_date
+  becomes: {2026-03: 2027-01}
+labels:
+  question: Orders last month
+  select: "'February 2026' AS month, count(*) AS orders_feb_2026"
+  becomes: {February: December, feb: dec, 2026-02-01: 2026-12-01, 2026-03-01: 2027-01-01}
+a label that cannot follow:
+  question: Orders last month
+  select: count(*) AS feb26
+two years read as one range:
+  question: Orders this year against last year
+  where: d >= '2025-01-01' AND d < '2027-01-01'
+  becomes: {2027: 2028, 2025: 2026}
+the month before, in a question about a change:
+  question: Growth of orders last month
+  select: count(*) FILTER (d >= '2026-02-01' AND d < '2026-03-01') - count(*) FILTER (d < '2026-02-01')
+  where: d >= '2026-01-01' AND d < '2026-03-01'
+  becomes: {2026-01-01: 2026-11-01, 2026-02-01: 2026-12-01, 2026-03-01: 2027-01-01}
+the month before, or the year so far:
+  question: Growth of orders last month
+  select: count(*) FILTER (d >= '2026-02-01' AND d < '2026-03-01') / count(*)
+  where: d >= '2026-01-01' AND d < '2026-03-01'
+numbers that count no days:
+  question: The best days last month
+  select: d, sum(total) * 1.19
+  where: d >= '2026-02-01' AND d < '2026-03-01' GROUP BY d HAVING count(*) > 3 ORDER BY 2 DESC LIMIT 10
+  becomes: {2026-02-01: 2026-12-01, 2026-03-01: 2027-01-01}
+the days of February:
+  question: Orders a day last month
+  select: count(*) / 28.0
+the days so far, later in the same month:
+  question: Orders a day this month
+  select: count(*) / 15
+  where: d >= '2026-03-01'
+  opened: 2026-03-20
+a number of days that stays:
+  question: Orders a day in the last 30 days
+  select: count(*) / 30
+  where: d >= '2026-02-14' AND d < '2026-03-16'
+  becomes: {2026-02-14: 2026-12-12, 2026-03-16: 2027-01-11}
+a date that the question does not explain:
+  question: Orders last month
+  where: d >= '2026-02-01' AND d < '2026-03-01' AND date_key > 20251117
+a fixed period:
+  question: Orders in February 2026
+  becomes: {}

@@ -1,0 +1,161 @@
+"""The literals by which a query states a range of days, and what they become for another range."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from text2sql.dates.calendar import DAY, DateRange, shift
+from text2sql.language.words import terms
+from text2sql.sql.clauses import conjuncts
+
+AFTER_A_DAY = re.compile(r"(?:[ T](?:00:00(?::00)?|23:59:59[.\d]*))?")
+DAY_FORMATS = ("%Y-%m-%d", "%Y%m%d")
+MONTH_FORMATS = ("%Y-%m", "%Y%m")
+WHOLE_FORMATS = {
+    "year": ("%Y-%m-%d", "%Y"),
+    "quarter": ("%Y-%m-%d",),
+    "month": ("%Y-%m-%d", *MONTH_FORMATS),
+    "day": DAY_FORMATS,
+}
+PARTS = {"year": (exp.Year, "%Y"), "quarter": (exp.Quarter, "%q"), "month": (exp.Month, "%m")}
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A literal that follows from a range."""
+
+    literal: exp.Literal
+    side: str
+    """`start` or `end`; or `whole`, as in `strftime('%Y-%m', day) = '2025-03'`."""
+    offset: int = 0
+    """In days. It is -1 for the last day of the range."""
+    format: str = "%Y-%m-%d"
+    suffix: str = ""
+    adds_unit: bool = False
+    """The end is written as the start and one unit more, as in `DATE '2025-03-01' + INTERVAL '1 month'`."""
+
+    def text_for(self, period: DateRange) -> str:
+        day = period.end if self.side == "end" and not self.adds_unit else period.start
+        assert day
+        text = written(day + self.offset * DAY, self.format) + self.suffix
+        return text.lstrip("0") if self.literal.is_number else text
+
+
+def written(day: dt.date, format: str) -> str:
+    """`%q` is the quarter."""
+    return day.strftime(format.replace("%q", str((day.month + 2) // 3)))
+
+
+def bounds_of(period: DateRange, tree: exp.Expr) -> list[Bound]:
+    """Empty unless the query states each side that the range has."""
+    found = [bound for literal in tree.find_all(exp.Literal) if (bound := _bound(literal, period))]
+    found += _parts(period, tree)
+    sides = {bound.side for bound in found}
+    wanted = {side for side, day in (("start", period.start), ("end", period.end)) if day}
+    return found if sides - {"whole"} == wanted or sides == {"whole"} else []
+
+
+def can_state(bounds: Sequence[Bound], old: DateRange, new: DateRange) -> bool:
+    """`= '2025-03'` can only become another month, and `>= 202503` only a range of whole months."""
+    if (old.start is None, old.end is None) != (new.start is None, new.end is None):
+        return False
+    if any(bound.side == "whole" or bound.adds_unit for bound in bounds):
+        return unit_of(old) == unit_of(new)
+    return _is_whole_months(new) or not any(bound.format in MONTH_FORMATS for bound in bounds)
+
+
+def can_move(bounds: Sequence[Bound], old: DateRange, new: DateRange) -> bool:
+    """To a period of any other length. A year that is split by the month's number can only become another year."""
+    is_like = (old.start, old.end) == (new.start, new.end) or (bool(unit_of(old)) and unit_of(old) == unit_of(new))
+    return can_state(bounds, old, new) and (is_like or not _reads_part_of_year(bounds[0].literal.root()))
+
+
+def unit_of(period: DateRange) -> str:
+    """If it is one whole day, month, quarter or calendar year."""
+    start = period.start
+    if start is None:
+        return ""
+    begins = {"day": True, "month": start.day == 1, "quarter": start.day == start.month % 3 == 1}
+    begins["year"] = start.day == start.month == 1
+    return next((unit for unit, fits in begins.items() if fits and shift(start, unit, 1) == period.end), "")
+
+
+def _is_whole_months(period: DateRange) -> bool:
+    return all(day.day == 1 for day in (period.start, period.end) if day)
+
+
+def _reads_part_of_year(tree: exp.Expr) -> bool:
+    """A month's or a week's number comes round again in a longer period."""
+    formats = (node.text("format") for node in tree.find_all(exp.TimeToStr, exp.ToChar))
+    parts = tree.find(exp.Extract, exp.Month, exp.Quarter, exp.Week, exp.Day, exp.Substring, exp.Anonymous)
+    return parts is not None or any("y" not in text.lower() for text in formats)
+
+
+def _bound(literal: exp.Literal, period: DateRange) -> Bound | None:
+    place = _unwrapped(literal)
+    test, is_on_the_right = type(place.parent), place.arg_key == "expression"
+    suffix = literal.name[10:]
+    formats = (*DAY_FORMATS, *MONTH_FORMATS) if _is_whole_months(period) else DAY_FORMATS
+    if test in (exp.EQ, exp.Like, exp.In) and place.arg_key != "this":
+        ending = literal.name[len(literal.name.rstrip("-%")) :] if test is exp.Like else ""
+        options = [Bound(literal, "whole", 0, form, ending) for form in WHOLE_FORMATS.get(unit_of(period), ())]
+    elif not AFTER_A_DAY.fullmatch(suffix):
+        return None
+    elif place.arg_key == "low" or (test is exp.GTE and is_on_the_right):
+        options = [Bound(literal, "start", 0, form, suffix) for form in formats if period.start]
+    elif place.arg_key == "high" or (test in (exp.LT, exp.LTE) and is_on_the_right):
+        offset = 0 if test is exp.LT else -1
+        options = [Bound(literal, "end", offset, form, suffix) for form in formats if period.end]
+    elif _ends_one_unit_later(place, unit_of(period)):
+        options = [Bound(literal, "end", suffix=suffix, adds_unit=True)]
+    else:
+        return None
+    return next((bound for bound in options if bound.text_for(period) == literal.name), None)
+
+
+def _ends_one_unit_later(start: exp.Expr, unit: str) -> bool:
+    end = start.parent
+    if not isinstance(end, exp.Add | exp.DateAdd) or not isinstance(end.parent, exp.LT) or end.arg_key == "this":
+        return False
+    step = end.expression if isinstance(end, exp.Add) else end
+    return bool(unit) and (end.expression.name, step.text("unit").lower()) == ("1", unit)
+
+
+def _parts(period: DateRange, tree: exp.Expr) -> Iterator[Bound]:
+    """Of a month or a quarter, as in `year(day) = 2025 AND month(day) = 3`."""
+    unit = unit_of(period)
+    if unit not in ("month", "quarter"):
+        return
+    for condition in tree.find_all(exp.And):
+        if not isinstance(condition.parent, exp.And):
+            tests = conjuncts(condition)
+            years, others = ([one for test in tests if (one := _part(test, part, period))] for part in ("year", unit))
+            if len(years) == len(others) == 1:
+                yield from (*years, *others)
+
+
+def _part(test: exp.Expr, part: str, period: DateRange) -> Bound | None:
+    if not isinstance(test, exp.EQ) or not isinstance(literal := test.expression, exp.Literal):
+        return None
+    function, format = PARTS[part]
+    left = test.this.this if isinstance(test.this, exp.Cast) else test.this
+    if isinstance(left, exp.TimeToStr):
+        is_that_part = left.text("format") == format
+    elif literal.is_string:
+        return None  # '11' does not tell whether March is '3' or '03'.
+    elif isinstance(left, exp.Column | exp.Extract):
+        is_that_part = terms(left.name) in ([part], [part, "number"])
+    else:
+        is_that_part = isinstance(left, function)
+    bound = Bound(literal, "whole", format=format)
+    return bound if is_that_part and bound.text_for(period) == literal.name else None
+
+
+def _unwrapped(literal: exp.Literal) -> exp.Expr:
+    """With the cast around it, as in `DATE '2025-03-01'`."""
+    parent = literal.parent
+    is_plain_date = isinstance(parent, exp.Date) and len(list(parent.iter_expressions())) == 1
+    return parent if parent and (isinstance(parent, exp.Cast) or is_plain_date) else literal

@@ -1,0 +1,160 @@
+"""The query of a question that is asked again on a later day.
+
+Question: Sales last month
+In March: SELECT sum(total) AS sales_feb FROM orders WHERE day >= '2025-02-01' AND day < '2025-03-01'
+In June:  SELECT sum(total) AS sales_may FROM orders WHERE day >= '2025-05-01' AND day < '2025-06-01'
+"""
+
+import datetime as dt
+from collections.abc import Iterator
+from itertools import permutations
+from typing import NamedTuple
+
+from sqlglot import exp
+
+from text2sql.dates.calendar import DAY, Calendar, DateRange, shift
+from text2sql.dates.reader import read_dates
+from text2sql.knowledge.reuse.bounds import Bound, bounds_of, can_state, unit_of
+from text2sql.knowledge.reuse.labels import redate
+from text2sql.knowledge.reuse.parameters import FAR_DAYS, HARMLESS_NUMBERS, NUMBER, Parameter, Template, holds_a_time
+from text2sql.knowledge.reuse.periods import spellings
+from text2sql.language.english.questions import ABOUT_A_CHANGE
+
+SECONDS_IN_UNITS = (60, 3600, 86400)
+
+
+class _Move(NamedTuple):
+    old: DateRange
+    new: DateRange
+    bounds: list[Bound]
+    """Empty if the query does not state the old period."""
+
+
+class Mover:
+    """It uses up the template, whose query was written on the day `then`."""
+
+    def __init__(self, template: Template, calendar: Calendar, then: dt.date, today: dt.date) -> None:
+        self._template, self._calendar, self._then, self._today = template, calendar, then, today
+        self._tree = template.binding.tree
+        template.parameters = [one for one in template.parameters if one.column]
+        self._question = f"{template.fixed_text} {template.example.evidence}"
+
+    def moved(self) -> str | None:
+        """None unless each time in the query follows from the question, or from the day."""
+        template, before = self._template, self._tree.copy()
+        old, new, far = (
+            read_dates(self._question, day, self._calendar).ranges for day in (self._then, self._today, FAR_DAYS[0])
+        )
+        if old and old == far:
+            return template.example.sql
+        if [one.text for one in old] != [one.text for one in new]:
+            return None
+        named = [self._move(*pair) for pair in zip(old, new, strict=True)]
+        moves = [*named, *(move for move in self._implied(named) if move.bounds)]
+        texts = _new_texts(moves)
+        if texts is None:
+            return None
+        todays = dict.fromkeys(self._todays() - texts.keys(), str(self._today)) if old else {}
+        is_stated = all(any(_covers(other, move) for other in moves) for move in named if move.old != move.new)
+        if not (is_stated or todays or template.reads_clock):
+            return None
+
+        texts |= todays
+        dates = [literal for literal in self._tree.find_all(exp.Literal) if id(literal) in texts]
+        for literal in dates:
+            literal.set("this", texts[id(literal)])
+        template.parameters.append(Parameter(0, 0, tuple(dates)))
+        labels = redate(template, [(move.old, move.new) for move in moves]) if old else []
+        if labels is None:
+            return None
+        template.parameters.append(Parameter(0, 0, tuple(labels)))
+        fixed = {text for period in old if period in far for text in spellings(period)}
+        if holds_a_time(template, fixed) or (dates and any(map(self._may_count_days, named))):
+            return None
+        return template.example.sql if before == self._tree else template.written(before)
+
+    def _move(self, old: DateRange, new: DateRange) -> _Move:
+        """A period that is under way, such as "this year", may be stated by its start alone."""
+        bounds = bounds_of(old, self._tree)
+        if not bounds and _holds(old, self._then) and _holds(new, self._today):
+            bounds = bounds_of(old.replace(end=None), self._tree)
+        return _Move(old, new, bounds)
+
+    def _implied(self, named: list[_Move]) -> Iterator[_Move]:
+        """This month so far; two periods in a row, read as one; and the earlier month of "growth last month"."""
+        for old, new, _ in named:
+            if _holds(old, self._then) and _holds(new, self._today) and not bounds_of(old, self._tree):
+                yield self._move(old.replace(end=self._then + DAY), new.replace(end=self._today + DAY))
+        for first, second in permutations(named, 2):
+            if first.old.end and (first.old.end, first.new.end) == (second.old.start, second.new.start):
+                yield self._move(first.old.replace(end=second.old.end), first.new.replace(end=second.new.end))
+        if len(named) != 1 or not ABOUT_A_CHANGE.search(self._question):
+            return
+        old, new, _ = named[0]
+        for unit in {unit_of(old) or "year", "year"}:
+            earlier = _earlier(old, unit), _earlier(new, unit)
+            yield _Move(*earlier, bounds_of(earlier[0], self._tree))
+            # January and February together may as well be the year so far.
+            if unit == unit_of(old) and (unit == "year" or not str(earlier[0].start).endswith("-01-01")):
+                yield self._move(earlier[0].replace(end=old.end), earlier[1].replace(end=new.end))
+
+    def _todays(self) -> set[int]:
+        """The ids of the literals that are the day itself. One that begins a month or a week may stand for that."""
+        if self._then.day == 1 or self._calendar.period("week", self._then).start == self._then:
+            return set()
+        return {id(literal) for literal in self._tree.find_all(exp.Literal) if literal.name == str(self._then)}
+
+    def _may_count_days(self, move: _Move) -> bool:
+        """The 28 of `sum(total) / 28` is right for February alone, and the 15 of `/ 15` for the middle of a month."""
+        old, new = _day_counts(move.old, self._then), _day_counts(move.new, self._today)
+        if old == new and (move.old == move.new or unit_of(move.old) in ("", "day")):
+            return False
+        harmless = {*HARMLESS_NUMBERS, *SECONDS_IN_UNITS, *map(int, NUMBER.findall(self._question))}
+        for literal in self._template.other_literals():
+            if literal.is_number and float(literal.name) not in harmless:
+                is_each_day = isinstance(literal.parent, exp.Limit) and float(literal.name) == old[0] != new[0]
+                if is_each_day or _scales(literal):
+                    return True
+        return False
+
+
+def _holds(period: DateRange, day: dt.date) -> bool:
+    return bool(period.start and period.end and period.start <= day < period.end)
+
+
+def _covers(stated: _Move, move: _Move) -> bool:
+    return bool(stated.bounds) and (stated.old.start == move.old.start or stated.old.end == move.old.end)
+
+
+def _earlier(period: DateRange, unit: str) -> DateRange:
+    start, end = (day and shift(day, unit, -1) for day in (period.start, period.end))
+    return period.replace(start=start, end=end)
+
+
+def _day_counts(period: DateRange, today: dt.date) -> tuple[int, int]:
+    """All of its days, and those that have begun."""
+    start, end = period.start or today, period.end or today
+    return (end - start).days, max((min(end, today + DAY) - start).days, 0)
+
+
+def _new_texts(moves: list[_Move]) -> dict[int, str] | None:
+    """By the id of each literal. None if a new period cannot be stated so, or if two disagree about a literal."""
+    texts: dict[int, str] = {}
+    for old, new, bounds in moves:
+        if not can_state(bounds, old, new):
+            return None
+        for bound in bounds:
+            text = bound.text_for(new)
+            if texts.setdefault(id(bound.literal), text) != text:
+                return None
+    return texts
+
+
+def _scales(literal: exp.Literal) -> bool:
+    """It divides, or it multiplies as a count may. A rate such as 1.19 is no count."""
+    place: exp.Expr = literal
+    while isinstance(place.parent, exp.Cast | exp.Paren | exp.Nullif):
+        place = place.parent
+    if isinstance(place.parent, exp.Mul):
+        return float(literal.name).is_integer()
+    return isinstance(place.parent, exp.Div | exp.IntDiv | exp.SafeDivide)
