@@ -140,6 +140,12 @@ def test_labels_follow_their_parameters(agent):
             "FROM sales WHERE city = 'Lyon'",
             "The national share of Berlin",
         ),
+        (
+            "Sales in May 2025 in new cities",
+            "SELECT sum(total) FROM sales, (SELECT min(day) AS first FROM sales) "
+            "WHERE day >= '2025-05-01' AND day < '2025-06-01' AND first >= '2025-05-01'",
+            "Sales in March 2025 in new cities",
+        ),
         ("The band from 10", "SELECT count(*) FROM sales WHERE total >= 10 AND total < 30", "The band from 15"),
     ],
 )

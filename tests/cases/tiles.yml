@@ -90,3 +90,30 @@ a date that the question does not explain:
 a fixed period:
   question: Orders in February 2026
   becomes: {}
+since a fixed day, up to the day itself:
+  question: Orders since February 2026
+  where: d >= '2026-02-01' AND d <= '2026-03-15'
+  becomes: {2026-03-15: 2027-01-10}
+a fixed year so far, after its end:
+  question: Orders in 2026
+  where: d >= '2026-01-01' AND d <= '2026-03-15'
+  becomes: {2026-03-15: 2026-12-31}
+a fixed year by its start, after its end:
+  question: Orders in 2026
+  where: d >= '2026-01-01'
+whole months:
+  question: Orders in the last 3 months
+  where: d >= '2025-12-01' AND d < '2026-03-01'
+  becomes: {2025-12-01: 2026-10-01, 2026-03-01: 2027-01-01}
+months with the present one:
+  question: Orders in the last 12 months
+  where: strftime(d, '%Y-%m') >= '2025-04'
+  becomes: {2025-04: 2026-02}
+a day earlier:
+  question: Orders in the last 30 days
+  where: d >= '2026-02-13'
+  becomes: {2026-02-13: 2026-12-11}
+another period that begins on the same day:
+  question: How many of the 2026 signups ordered last month?
+  pinned: 2026-02-10
+  where: d >= '2026-01-01' AND d < '2026-02-01' AND date_key >= 20260101

@@ -9,11 +9,13 @@ from text2sql.api import Text2SQL
 from text2sql.awel.threads import in_thread
 from text2sql.errors import AccessDenied
 from text2sql.knowledge.examples import Example
+from text2sql.knowledge.reuse.bounds import bounds_of
 from text2sql.knowledge.reuse.moving import Mover
 from text2sql.knowledge.reuse.parameters import template_of
 from text2sql.metrics.terms import MetricError
 from text2sql.run.request import RunRequest, Task
 from text2sql.source.view import View
+from text2sql.sql.parse import parse_query
 from text2sql.store.boards import Tile
 
 
@@ -48,7 +50,8 @@ async def refresh(tile: Tile, agent: Text2SQL, is_own: bool, today: dt.date | No
     sql, warning, has_old_dates = await in_thread(_query_for, tile, view, today)
     unsaved = Text2SQL.of(replace(agent.resources, saves_runs=False, is_settled=True))
     answer = await unsaved.arun(RunRequest(task=Task(question=tile.shared_title, today=today), sql=sql, how="rerun"))
-    dates = [] if warning else view.read_dates(tile.question, today).ranges
+    tree = None if warning else parse_query(sql, view.dialect)
+    dates = [one for one in view.read_dates(tile.question, today).ranges if tree and bounds_of(one, tree)]
     answer = replace(answer, warnings=[*filter(None, [warning]), *answer.warnings], dates=dates)
     return Refreshed(tile, answer, answer.error or "", has_old_dates)
 
@@ -65,7 +68,8 @@ def _query_for(tile: Tile, view: View, today: dt.date) -> _Query:
         return _Query(sql)
     then, now = (view.read_dates(f"{tile.question} {tile.evidence}", day).ranges for day in (tile.pinned_on, today))
     if stale := [one for one in then if one not in now]:
-        warning = f'Its dates could not be moved: "{stale[0].text}" is still {stale[0]}. Ask and pin it again.'
+        warning = f'Its dates could not be moved, so it does not show "{stale[0].text}" as of today.'
+        warning += f" Its query was written on {tile.pinned_on}. Ask and pin it again."
         return _Query(tile.sql, warning, has_old_dates=True)
     if template:
         return _Query(tile.sql, f"Its query has fixed dates or numbers of days, which were chosen on {tile.pinned_on}.")

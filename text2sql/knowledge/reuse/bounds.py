@@ -52,10 +52,29 @@ def written(day: dt.date, format: str) -> str:
 def bounds_of(period: DateRange, tree: exp.Expr) -> list[Bound]:
     """Empty unless the query states each side that the range has."""
     found = [bound for literal in tree.find_all(exp.Literal) if (bound := _bound(literal, period))]
-    found += _parts(period, tree)
-    sides = {bound.side for bound in found}
     wanted = {side for side, day in (("start", period.start), ("end", period.end)) if day}
-    return found if sides - {"whole"} == wanted or sides == {"whole"} else []
+    by_column: dict[str, list[Bound]] = {}
+    for bound in found:
+        by_column.setdefault(_column_of(bound.literal), []).append(bound)
+    # Beside a column that has the whole range, a lone side may be another date that happens to be the same.
+    whole = [bound for own in by_column.values() if _states(own, wanted) for bound in own]
+    return [*whole, *_parts(period, tree)] or (found if _states(found, wanted) else [])
+
+
+def _states(bounds: list[Bound], wanted: set[str]) -> bool:
+    sides = {bound.side for bound in bounds}
+    return sides - {"whole"} == wanted or sides == {"whole"}
+
+
+def _column_of(literal: exp.Literal) -> str:
+    test = literal.find_ancestor(exp.Predicate)
+    column = test and test.find(exp.Column)
+    return column.name.lower() if column else ""
+
+
+def may_be_anothers(bounds: Sequence[Bound], unstated: Sequence[DateRange]) -> bool:
+    """In "Of those who joined in 2025, who ordered in January?", the first of January may be of either period."""
+    return any(_bound(bound.literal, period) for bound in bounds for period in unstated)
 
 
 def can_state(bounds: Sequence[Bound], old: DateRange, new: DateRange) -> bool:

@@ -7,18 +7,19 @@ In June:  SELECT sum(total) AS sales_may FROM orders WHERE day >= '2025-05-01' A
 
 import datetime as dt
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import compress, permutations
 from typing import NamedTuple
 
 from sqlglot import exp
 
 from text2sql.dates.calendar import DAY, Calendar, DateRange, shift
 from text2sql.dates.reader import read_dates
-from text2sql.knowledge.reuse.bounds import Bound, bounds_of, can_state, unit_of
+from text2sql.knowledge.reuse.bounds import Bound, bounds_of, can_state, may_be_anothers, unit_of
 from text2sql.knowledge.reuse.labels import redate
 from text2sql.knowledge.reuse.parameters import FAR_DAYS, HARMLESS_NUMBERS, NUMBER, Parameter, Template, holds_a_time
 from text2sql.knowledge.reuse.periods import spellings
 from text2sql.language.english.questions import ABOUT_A_CHANGE
+from text2sql.language.words import terms
 
 SECONDS_IN_UNITS = (60, 3600, 86400)
 
@@ -45,18 +46,21 @@ class Mover:
         old, new, far = (
             read_dates(self._question, day, self._calendar).ranges for day in (self._then, self._today, FAR_DAYS[0])
         )
-        if old and old == far:
+        if old and old == far and all(one.end and one.end <= self._then for one in old):
             return template.example.sql
         if [one.text for one in old] != [one.text for one in new]:
             return None
-        named = [self._move(*pair) for pair in zip(old, new, strict=True)]
-        moves = [*named, *(move for move in self._implied(named) if move.bounds)]
+        named = [self._as_stated(*pair) for pair in zip(old, new, strict=True)]
+        implied = [move for move in self._implied(named) if move.bounds]
+        moves = [*named, *implied]
         texts = _new_texts(moves)
         if texts is None:
             return None
-        todays = dict.fromkeys(self._todays() - texts.keys(), str(self._today)) if old else {}
-        is_stated = all(any(_covers(other, move) for other in moves) for move in named if move.old != move.new)
-        if not (is_stated or todays or template.reads_clock):
+        todays = dict.fromkeys(self._todays() - texts.keys(), str(self._today)) if old != far else {}
+        unstated = [move for move in named if not move.bounds and not _is_within(move.old, implied)]
+        if any(self._has_moved(move) for move in unstated) and not (todays or template.reads_clock):
+            return None
+        if any(may_be_anothers(move.bounds, [one.old for one in unstated]) for move in moves if move.old != move.new):
             return None
 
         texts |= todays
@@ -64,7 +68,7 @@ class Mover:
         for literal in dates:
             literal.set("this", texts[id(literal)])
         template.parameters.append(Parameter(0, 0, tuple(dates)))
-        labels = redate(template, [(move.old, move.new) for move in moves]) if old else []
+        labels = redate(template, [*zip(old, new, strict=True), *(move[:2] for move in moves)]) if old else []
         if labels is None:
             return None
         template.parameters.append(Parameter(0, 0, tuple(labels)))
@@ -73,30 +77,57 @@ class Mover:
             return None
         return template.example.sql if before == self._tree else template.written(before)
 
+    def _as_stated(self, old: DateRange, new: DateRange) -> _Move:
+        """The first reading of the phrase that the query states. One that is under way may lack its end."""
+        readings = list(self._readings(old, new))
+        is_open = [_holds(one, self._then) and _holds(other, self._today) for one, other in readings]
+        readings += [(one.replace(end=None), other.replace(end=None)) for one, other in compress(readings, is_open)]
+        return next((move for pair in readings if (move := self._move(*pair)).bounds), _Move(old, new, []))
+
+    def _readings(self, old: DateRange, new: DateRange) -> Iterator[tuple[DateRange, DateRange]]:
+        """A period may be cut off at today. "The last 3 months" may begin a day earlier, or be whole months."""
+        then, today = self._then, self._today
+        if old.end:
+            yield old, new
+        if _holds(old, then):
+            yield old.replace(end=then + DAY), new.replace(end=min(today + DAY, new.end or dt.date.max))
+        if not old.end:  # After the other, since any query with that start would state this one.
+            yield old, new
+        if not (old.start and new.start and (old.end, new.end) == (then + DAY, today + DAY)):
+            return
+        earlier = old.replace(start=old.start - DAY), new.replace(start=new.start - DAY)
+        yield earlier
+        yield earlier[0].replace(end=then), earlier[1].replace(end=today)
+        for unit in {"week", "month", "quarter", "year"}.intersection(terms(old.text)):
+            for offset in (0, 1):
+                yield self._in_whole(unit, offset, old, then), self._in_whole(unit, offset, new, today)
+
+    def _in_whole(self, unit: str, offset: int, period: DateRange, today: dt.date) -> DateRange:
+        assert period.start
+        start, end = (self._calendar.period(unit, day, offset).start for day in (period.start - DAY, today))
+        return period.replace(start=start, end=end)
+
     def _move(self, old: DateRange, new: DateRange) -> _Move:
-        """A period that is under way, such as "this year", may be stated by its start alone."""
-        bounds = bounds_of(old, self._tree)
-        if not bounds and _holds(old, self._then) and _holds(new, self._today):
-            bounds = bounds_of(old.replace(end=None), self._tree)
-        return _Move(old, new, bounds)
+        return _Move(old, new, bounds_of(old, self._tree))
+
+    def _has_moved(self, move: _Move) -> bool:
+        """Or it has ended, so that a query with no end now reads past it."""
+        return move.old != move.new or _holds(move.old, self._then) != _holds(move.new, self._today)
 
     def _implied(self, named: list[_Move]) -> Iterator[_Move]:
-        """This month so far; two periods in a row, read as one; and the earlier month of "growth last month"."""
-        for old, new, _ in named:
-            if _holds(old, self._then) and _holds(new, self._today) and not bounds_of(old, self._tree):
-                yield self._move(old.replace(end=self._then + DAY), new.replace(end=self._today + DAY))
+        """Two periods in a row may be read as one, and "growth last month" also reads an earlier month."""
         for first, second in permutations(named, 2):
             if first.old.end and (first.old.end, first.new.end) == (second.old.start, second.new.start):
-                yield self._move(first.old.replace(end=second.old.end), first.new.replace(end=second.new.end))
+                yield self._as_stated(first.old.replace(end=second.old.end), first.new.replace(end=second.new.end))
         if len(named) != 1 or not ABOUT_A_CHANGE.search(self._question):
             return
         old, new, _ = named[0]
         for unit in {unit_of(old) or "year", "year"}:
             earlier = _earlier(old, unit), _earlier(new, unit)
-            yield _Move(*earlier, bounds_of(earlier[0], self._tree))
+            yield self._move(*earlier)
             # January and February together may as well be the year so far.
             if unit == unit_of(old) and (unit == "year" or not str(earlier[0].start).endswith("-01-01")):
-                yield self._move(earlier[0].replace(end=old.end), earlier[1].replace(end=new.end))
+                yield self._as_stated(earlier[0].replace(end=old.end), earlier[1].replace(end=new.end))
 
     def _todays(self) -> set[int]:
         """The ids of the literals that are the day itself. One that begins a month or a week may stand for that."""
@@ -119,11 +150,11 @@ class Mover:
 
 
 def _holds(period: DateRange, day: dt.date) -> bool:
-    return bool(period.start and period.end and period.start <= day < period.end)
+    return bool(period.start and period.start <= day < (period.end or dt.date.max))
 
 
-def _covers(stated: _Move, move: _Move) -> bool:
-    return bool(stated.bounds) and (stated.old.start == move.old.start or stated.old.end == move.old.end)
+def _is_within(period: DateRange, moves: list[_Move]) -> bool:
+    return period.start is not None and any(_holds(move.old, period.start) for move in moves)
 
 
 def _earlier(period: DateRange, unit: str) -> DateRange:

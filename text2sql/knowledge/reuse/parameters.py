@@ -15,7 +15,7 @@ from sqlglot import exp
 from text2sql.dates.calendar import Calendar, DateRange
 from text2sql.dates.reader import read_dates
 from text2sql.knowledge.examples import Example, columns_digest
-from text2sql.knowledge.reuse.bounds import Bound, bounds_of
+from text2sql.knowledge.reuse.bounds import Bound, bounds_of, may_be_anothers
 from text2sql.knowledge.reuse.periods import CLOCK, YEAR, may_be_a_time, spellings
 from text2sql.language.english.dates import BEFORE_A_PHRASE
 from text2sql.language.english.numbers import CARDINALS
@@ -185,9 +185,10 @@ def _add_periods(template: Template, calendar: Calendar, day: dt.date) -> None:
     template.periods = read_dates(text, day, calendar).ranges
     stated = [(period, bounds_of(period, template.binding.tree)) for period in template.periods]
     claimed = [id(bound.literal) for _, bounds in stated for bound in bounds]
+    unstated = [period for period, bounds in stated if not bounds]
     for period, bounds in stated:
         places = _places(BEFORE_A_PHRASE.removeprefix(" ?") + re.escape(period.text), text)
-        if bounds and len(places) == 1 and len(set(claimed)) == len(claimed):
+        if bounds and len(places) == 1 and len(set(claimed)) == len(claimed) and not may_be_anothers(bounds, unstated):
             literals = tuple(bound.literal for bound in bounds)
             template.parameters.append(Parameter(*places[0], literals, period=period, bounds=tuple(bounds)))
 
