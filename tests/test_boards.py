@@ -141,6 +141,22 @@ def test_a_tile_has_the_query_of_the_day_or_a_warning(orders):
     assert moved > 120
 
 
+def test_a_tile_is_sorted_over_all_its_rows_that_the_viewer_may_see():
+    team_config()
+    with served(ScriptedModel()) as client:
+        digits = " UNION ALL ".join(f"SELECT {n} AS n" for n in range(30))
+        sql = f"WITH d AS ({digits}) SELECT total, a.n * 30 + b.n FROM orders, d AS a, d AS b"
+        id, (tile,) = board_of(client.ana, sql)
+        edit(client.ana, id, shared_with=["bo"])
+        pages = [
+            user.get(f"boards/{id}/tiles/{tile}/rows", sort=1, descending=True, limit=2).json()
+            for user in (client.ana, client.bo)
+        ]
+        assert [page["total"] for page in pages] == [1800, 1800]
+        assert [sum(row[0] for row in page["rows"]) for page in pages] == [30, 4300]
+        assert client.rae.get(f"boards/{id}/tiles/{tile}/rows").status_code == 404
+
+
 def test_a_board_refreshes_under_the_viewers_rights_and_a_broken_tile_leaves_the_others():
     team_config()
     model = ScriptedModel(fenced(TOTAL))

@@ -9,7 +9,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 from browser import ask, cells, go, look, press, tab
-from conftest import asked_in, fenced, serving, until, write
+from conftest import asked_in, fenced, make_db, serving, until, write
 from playwright.sync_api import expect
 from servers import free_port
 
@@ -150,7 +150,9 @@ def test_charts_tables_and_the_rows_behind_a_bar(opened, server):
         expect(turn.locator(".canvas")).to_contain_text("buyers")
         status, count = (cells(turn).nth(n).inner_text() for n in (0, 1))
         turn.locator(".canvas .mark-rect path").first.click()
-        expect(turn.locator("h3")).to_have_text(f"Show the single rows behind {status}")
+        expect(turn.locator("h3")).to_contain_text(
+            f"behind {status} (buyers), of which each customer id was counted once"
+        )
         expect(turn.locator(".rows .under")).to_contain_text("Rows 1 to 50 of more")
         for _ in range(2):
             press(turn, "id")
@@ -162,6 +164,22 @@ def test_charts_tables_and_the_rows_behind_a_bar(opened, server):
         expect(cells(turn).first).to_have_text(str(top[50][0]))
         assert len(server.requests) == 2
         look(page, "rows")
+
+
+def test_shares_and_durations_are_readable_and_a_bar_leads_to_the_rows_it_counted(opened, server):
+    db = make_db("calls.duckdb", "CREATE TABLE calls AS SELECT i % 2 AS line, i > 0 AS ok FROM range(10000) r(i)")
+    server.replies = [
+        "SELECT sum(ok::INT) / count(*) AS success_rate, 100 * count(ok) / count(*) AS pct, "
+        "to_minutes(1563) AS wait FROM calls",
+        "SELECT line, count(*) FILTER (NOT ok) AS failed, count(*) AS calls FROM calls GROUP BY 1 ORDER BY 1",
+    ]
+    with opened("--plan", "fixed", db=db) as page:
+        expect(cells(ask(page, "How well do calls go?"))).to_have_text(["99.99%", "100%", "1 d 2 h 3 min"])
+        go(page, "New conversation")
+        turn = ask(page, "Failed and all calls by line")
+        turn.locator(".canvas .mark-rect path").first.click()
+        expect(turn.locator("h3")).to_have_text("Show the single rows behind line 0 (failed)")
+        expect(cells(turn)).to_have_text(["0", "false"])
 
 
 def test_a_question_back_an_analysis_and_next_questions(opened, server):

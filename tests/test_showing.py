@@ -9,10 +9,11 @@ import pytest
 from conftest import cli, cli_json, make_db, serving, write
 
 from text2sql import Text2SQL
+from text2sql.answer.chart_wishes import read_wish
 from text2sql.answer.charts import Charts
 from text2sql.answer.formats import formats_of
 from text2sql.answer.paging import page_of
-from text2sql.answer.rows_behind import rows_behind
+from text2sql.answer.rows_behind import counted_once, rows_behind
 from text2sql.answer.summary import summarize
 from text2sql.db.result import Result
 
@@ -62,6 +63,98 @@ def test_weeks_are_not_drawn_as_months(name, sql, shown):
 def test_a_summary_says_that_the_last_month_is_not_over():
     rows = result("month n", [("2024-12", 80), ("2025-01", 1)])
     assert ["not over yet" in summarize(rows, "", dt.date(2025, month, 2)) for month in (1, 2)] == [True, False]
+
+
+BY_AGE = [("a", 30, 900), ("b", 66, 500), ("c", 41, 100)]
+WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
+
+
+@pytest.mark.parametrize(
+    ("columns", "rows", "sql", "kind", "summary"),
+    [
+        (
+            "name age spent",
+            BY_AGE,
+            "SELECT name, age, sum(x) FROM t GROUP BY 1, 2",
+            "bar",
+            "a / age 30 has the highest spent",
+        ),
+        ("name age spent", BY_AGE, "SELECT name, age, spent FROM t ORDER BY 3 DESC", "bar", "a has the highest spent"),
+        (
+            "price n",
+            [(0.5, 7), (1.5, 9), (2.5, 8)],
+            "WITH b AS (SELECT price, count(*) AS n FROM t GROUP BY 1) SELECT * FROM b",
+            "bar",
+            "price 1.5 has the highest n (9)",
+        ),
+        (
+            "price n",
+            [(n / 2, n % 7) for n in range(50)],
+            "SELECT price, count(*) FROM t GROUP BY 1",
+            "scatter",
+            "n (6)",
+        ),
+        ("city same_day", [("a", 3520), ("b", 1)], "SELECT city, count(*) FROM t GROUP BY 1", "bar", "day (3,520)"),
+        (
+            "city n",
+            WITH_TOTAL,
+            "SELECT city, sum(n) FROM t GROUP BY ROLLUP (city)",
+            "bar",
+            "the total, c has the highest",
+        ),
+        (
+            "city n",
+            WITH_TOTAL,
+            "SELECT city, sum(n) FROM t UNION ALL SELECT 'All', 9",
+            "bar",
+            "3 rows besides the total",
+        ),
+        ("city n", WITH_TOTAL, "SELECT city, sum(n) FROM t GROUP BY 1", "bar", "All has the highest"),
+        ("city n", WITH_TOTAL[1:], "SELECT city, avg(n) FROM t GROUP BY CUBE (city)", "bar", "totals of the others"),
+        (
+            "month n",
+            [("2024-03", 9), ("2024-07", 8)],
+            "SELECT month, count(*) AS n FROM t GROUP BY 1 ORDER BY n DESC LIMIT 2",
+            "bar",
+            "2024-03 has the highest",
+        ),
+        (
+            "year quarter n",
+            [(2024, 3, 5), (2024, 4, 6), (2025, 1, 1)],
+            "",
+            "line",
+            "to 1 in 2025 Q1. The highest n is 6, in 2024 Q4. The last quarter, 2025 Q1, is not over yet.",
+        ),
+        (
+            "month city n",
+            [
+                (month, city, n)
+                for n, month in enumerate(["2025-01-01 00:00:00+00:00", "2025-02-01 00:00:00+00:00"])
+                for city in "ab"
+            ],
+            "SELECT month, city, count(*) FROM t GROUP BY 1, 2",
+            "line",
+            "The last month, 2025-02-01, is not over yet.",
+        ),
+        ("place city n", [(1, "a", 9), (2, "b", 3)], "SELECT rank() OVER (ORDER BY sum(x)), city, n", "bar", "n (9)"),
+        ("wait", [(dt.timedelta(days=1, minutes=123),)], "", "none", "The wait is 1 d 2 h 3 min."),
+    ],
+)
+def test_the_query_tells_what_is_measured(columns, rows, sql, kind, summary):
+    assert Charts(result(columns, rows), sql).default().kind == kind
+    assert summary in summarize(result(columns, rows), sql, dt.date(2025, 2, 3))
+
+
+def test_a_line_breaks_where_a_day_has_no_row():
+    rows = result("day n", [("2025-01-01", 1), ("2025-01-02", 4), ("2025-01-09", 2)])
+    line = Charts(rows, "SELECT day, count(*) FROM t GROUP BY 1").fitting["line"]
+    assert [one["y"] for one in sorted(line["data"]["values"], key=lambda one: one["x"])] == [1, 4, None, 2]
+
+
+def test_bars_along_one_of_two_labels_are_split_by_the_other():
+    rows = result("channel region n", [("app", "N", 1), ("app", "S", 2), ("web", "N", 3)])
+    choice = read_wish("bars by channel", rows, "", Charts(rows).default())
+    assert (choice.x, choice.series) == (0, 1)
 
 
 def test_every_column_of_numbers_is_drawn_and_a_plain_list_is_not():
@@ -157,12 +250,23 @@ def test_a_group_that_a_cell_names_only_in_part_has_no_rule_for_its_rows():
         ("SELECT total > 7, count(*) FROM orders GROUP BY 1", (True, 2), [1, 2]),
         ("SELECT city, sum(total) FROM orders GROUP BY city, id", ("Lyon", 20), None),
         ("SELECT city, total FROM orders", ("Lyon", 20), None),
+        ("SELECT city, count(*) FILTER (WHERE total > 15) FROM orders GROUP BY 1", ("Lyon", 1), [2]),
+        ("SELECT city, sum(CASE WHEN id = 1 THEN total ELSE 0 END) FROM orders GROUP BY 1", ("Lyon", 10), [1]),
+        ("SELECT city, avg(CASE WHEN id = 1 THEN 1 ELSE 0 END) FROM orders GROUP BY 1", ("Lyon", 0.5), [1, 2]),
+        ("SELECT city, count(note) FROM orders GROUP BY 1", ("Lyon", 1), [1]),
+        ("SELECT city, count(note), count(*) FROM orders GROUP BY 1", ("Lyon", 1, 2), [1, 2]),
     ],
 )
 def test_the_rows_behind_a_number_are_just_its_own(any_shop, sql, row, ids):
     agent = Text2SQL(any_shop)
     query = rows_behind(sql, row, agent.view)
     assert (query and sorted(one[0] for one in agent.sql(query).rows)) == ids
+
+
+def test_the_rows_behind_one_of_several_numbers(any_shop):
+    agent, sql = Text2SQL(any_shop), "SELECT city, count(note), count(DISTINCT customer_id) FROM orders GROUP BY 1"
+    assert len(agent.sql(rows_behind(sql, ("Lyon", 1, 1), agent.view, 1)).rows) == 1
+    assert [counted_once(sql, "sqlite", column) for column in (1, 2)] == ["", "customer id"]
 
 
 def test_the_rows_behind_a_join_tell_its_columns_apart(any_shop):

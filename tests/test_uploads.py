@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from conftest import fenced, write
+from conftest import fenced, serving, write
 from team import EAST, As, served, team_config
 
 from text2sql.testing import ScriptedModel
@@ -39,6 +39,16 @@ def test_an_upload_is_its_users_and_is_asked_under_their_rights(home):
         assert client.ana.get(f"runs/{answer['run_id']}").json()["rows"] == [["West", 5]]
         assert "deleted" in client.ana.post("ask", question="More?", follows=answer["run_id"]).text
     assert list((home / "cache" / "uploads").iterdir()) == []
+
+
+def test_uploads_from_before_there_were_accounts_go_to_the_admins(shop):
+    with serving("--db", shop) as client:
+        json = {"Content-Type": "application/json"}
+        id = client.post("/api/v1/uploads?name=targets.csv", content=TARGETS, headers=json).json()["id"]
+    team_config()
+    with served(ScriptedModel(fenced("SELECT count(*) FROM targets"))) as client:
+        assert [len(user.get("uploads").json()["uploads"]) for user in (client.ana, client.root)] == [0, 1]
+        assert client.root.ask("How many?", uploads=[id], plan="fixed")["rows"] == [[2]]
 
 
 def test_an_answer_says_that_verified_examples_were_not_used():

@@ -67,6 +67,10 @@ def read_wish(wish: str, result: Result, sql: str, current: Choice) -> Choice | 
         return None
     choice = Charts(result, sql).of_kind(kinds.pop()) if kinds - {current.kind} else current
     if axes:
+        others = [at for at in (*shape.labels, *shape.times) if at != axes[0]]
+        repeats = len({shape.text_of(row, axes[0]) for row in result.rows}) < len(result.rows)
+        if len(axes) == 1 and len(others) == 1 and repeats:  # Its bars could not be told apart otherwise.
+            axes += others
         choice = choice.replace(x=axes[0], series=axes[1] if axes[1:] else None)
     return choice.replace(y=tuple(measures)) if measures else choice
 

@@ -45,9 +45,10 @@ class Charts:
         measures = tuple(shape.measures[:MAX_MEASURES])
         along = next((at for at in [*shape.times[-1:], self._weeks, *shape.labels] if at is not None), None)
         others = [at for at in shape.labels if at != along]
+        amounts = shape.measures if len(shape.measures) > 1 else [*shape.levels[:1], *shape.measures]
         parts: dict[str, dict[str, object]] = {
             "line": {"x": along, "y": measures, "series": others[0] if len(others) == 1 else None},
-            "scatter": {"x": min(shape.measures, default=None), "y": measures[1:2]},
+            "scatter": {"x": min(amounts, default=None), "y": tuple(sorted(amounts)[1:2])},
             "pie": {"y": measures[:1]},
             "none": {},
         }

@@ -1,13 +1,16 @@
 """Vega-Lite for one choice of chart. Fields have our own names, so a column's name is only a title."""
 
+import datetime as dt
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
-from text2sql.answer.shape import WEEK, Shape, figure, plotted, title
+from text2sql.answer.shape import WEEK, Shape, figure, plotted, step_of, title
 from text2sql.base.frozen import Frozen
+from text2sql.dates.calendar import shift
 from text2sql.db.result import Result, Row
 
 Spec = dict[str, Any]
@@ -121,21 +124,47 @@ def _line(plot: _Plot) -> Spec:
         raise Unfit(f"it would have more than {MAX_SERIES} lines")
     if len(rows) < 2 * len(set(lines)) or len(set(zip(places, lines, strict=True))) < len(rows):
         raise Unfit("a line needs at least two points, and one row for each")
+    gaps = list(_gaps(plot, x, [row for _, row in rows]))
 
     def draw(measures: tuple[int, ...]) -> Spec:
         values = [
-            {"row": n, "x": place, "when": when, "line": plot.series(row, at, measures), "y": plotted(row[at])}
+            {
+                "row": n,
+                "column": at,
+                "x": place,
+                "when": when,
+                "line": plot.series(row, at, measures),
+                "y": plotted(row[at]),
+            }
             for (n, row), (place, when) in zip(rows, places, strict=True)
             for at in measures
+        ]
+        values += [
+            {"x": place, "line": plot.series(row, at, measures), "y": None} for place, row in gaps for at in measures
         ]
         encoding = {"x": axis, "y": plot.field("y", "quantitative", measures[0] if len(measures) == 1 else None)}
         if len(measures) > 1 or plot.choice.series is not None:
             encoding["color"] = plot.field("line", "nominal", plot.choice.series) | {"sort": None}
         tips = [plot.field("when", "nominal", x), *(one for key, one in encoding.items() if key != "x")]
-        mark = {"type": "line", "point": len(set(places)) <= 60}
+        mark = {"type": "line", "point": len(set(places)) <= 60 or bool(gaps)}
         return {"data": {"values": values}, "mark": mark, "encoding": encoding | {"tooltip": _titled(tips)}}
 
     return plot.panels(draw)
+
+
+def _gaps(plot: _Plot, x: int, rows: list[Row]) -> Iterator[tuple[float, Row]]:
+    """Where a line must break, and the row before. A day with no sales has no row, and is not like its neighbours."""
+    dated = [(plot.series(row, 0, ()), when, row) for row in rows if (when := plot.shape.when(row, x))]
+    unit = step_of([when for _, when, _ in dated])
+    if not unit or x not in plot.shape.roles.grouped:
+        return
+    steps = [
+        (dt.datetime.combine(shift(when.date(), unit, 1), when.timetz()), later, row)
+        for (line, when, row), (other, later, _) in pairwise(sorted(dated, key=lambda one: one[:2]))
+        if line == other and when.year < dt.MAXYEAR
+    ]
+    if any(due == later for due, later, _ in steps):  # The ends of months are no days with gaps between them.
+        yield from ((due.timestamp() * 1000, row) for due, later, row in steps if due < later)
 
 
 def _times(plot: _Plot, x: int, rows: list[tuple[int, Row]]) -> tuple[list[tuple[Any, str]], Spec]:
@@ -152,7 +181,7 @@ def _times(plot: _Plot, x: int, rows: list[tuple[int, Row]]) -> tuple[list[tuple
     # A temporal axis loses its ticks in Vega's interpreter, which the page's policy needs.
     axis = {"labelExpr": f"utcFormat(datum.value, '{pattern}')", "values": ticks, "grid": False, "labelSeparation": 8}
     axis |= {"tickCount": len(ticks), "labelOverlap": True}
-    field = plot.field("x", "quantitative", plot.shape.months.get(x, x))
+    field = plot.field("x", "quantitative", plot.shape.parts.get(x, x))
     places = [(one.timestamp() * 1000, one.strftime(pattern)) for one in moments]
     return places, field | {"scale": {"zero": False, "nice": False}, "axis": axis}
 
@@ -175,7 +204,7 @@ def _bar(plot: _Plot) -> Spec:
 
     def draw(measures: tuple[int, ...]) -> Spec:
         values = [
-            {"row": n, "label": name, "series": plot.series(row, at, measures), "x": plotted(row[at])}
+            {"row": n, "column": at, "label": name, "series": plot.series(row, at, measures), "x": plotted(row[at])}
             for n, name, row in rows
             for at in measures
         ]
@@ -198,7 +227,10 @@ def _pie(plot: _Plot) -> Spec:
         raise Unfit(f"a pie needs from 2 to {MAX_SERIES} rows with names")
     if len(plot.choice.y) > 1 or plot.choice.series is not None or any((plotted(r[at]) or 0) < 0 for r in result.rows):
         raise Unfit("a pie shows one column of numbers, none of them below zero")
-    values = [{"row": n, "label": name, "size": plotted(row[at])} for n, name, row in _named_rows(plot, result.rows)]
+    values = [
+        {"row": n, "column": at, "label": name, "size": plotted(row[at])}
+        for n, name, row in _named_rows(plot, result.rows)
+    ]
     label, size = plot.field("label", "nominal", _label_column(plot)), plot.field("size", "quantitative", at)
     encoding = {"theta": size, "color": label | {"sort": None}, "order": {"field": "row"}, "tooltip": [label, size]}
     return {"data": {"values": values}, "mark": {"type": "arc", "innerRadius": 50}, "encoding": encoding}

@@ -11,14 +11,15 @@ from text2sql.db.result import Result, Row
 from text2sql.language.english.names import MONEY, PERCENTS, SHARES, SHARES_AS_RATES
 from text2sql.language.words import terms
 
-Format = Literal["text", "key", "number", "money", "share", "percent", "month", "date", "time"]
+Format = Literal["text", "key", "number", "money", "share", "percent", "month", "date", "time", "duration"]
 """A `key`, such as an id or a year, is a number without grouping. A `share` runs to 1, and a `percent` to 100."""
 
 
 def formats_of(result: Result, sql: str = "") -> list[Format]:
     shape = Shape.of(result, sql)
     columns = ([row[at] for row in result.rows if row[at] is not None] for at in range(len(result.columns)))
-    return [_format(result.columns[at], cells, at in shape.measures, sql) for at, cells in enumerate(columns)]
+    amounts = {*shape.measures, *shape.levels}
+    return [_format(result.columns[at], cells, at in amounts, sql) for at, cells in enumerate(columns)]
 
 
 def with_real_dates(batches: Iterable[Iterable[Row]], formats: Sequence[Format]) -> Iterator[Iterator[Row]]:
@@ -36,9 +37,11 @@ def with_real_dates(batches: Iterable[Iterable[Row]], formats: Sequence[Format])
         yield (tuple(converted(at, cell) for at, cell in enumerate(row)) if dated else row for row in rows)
 
 
-def _format(name: str, cells: list[Any], is_a_measure: bool, sql: str) -> Format:
+def _format(name: str, cells: list[Any], is_an_amount: bool, sql: str) -> Format:
     if cells and all(map(is_number, cells)):
-        return _number_format(name, cells, sql) if is_a_measure else "key"
+        return _number_format(name, cells, sql) if is_an_amount else "key"
+    if cells and all(isinstance(cell, dt.timedelta) for cell in cells):
+        return "duration"
     days = [moment(cell) for cell in cells if len(str(cell)) >= len("2025-01-31")]
     if not cells or len(days) < len(cells) or not all(days):
         return "text"
@@ -63,4 +66,4 @@ def _number_format(name: str, cells: list[Any], sql: str) -> Format:
         if scale == 100:
             return "percent"
         return "share" if scale == 1 and not words & PERCENTS and has_fractions and max(sizes) <= 1 else "number"
-    return "money" if words & MONEY and has_fractions and max(sizes) >= 1 else "number"
+    return "money" if words & MONEY and words != {"value"} and has_fractions and max(sizes) >= 1 else "number"

@@ -6,9 +6,9 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, build_scope
 
+from text2sql.answer.roles import tree_of
 from text2sql.language.english.names import PERCENTS
 from text2sql.language.words import terms
-from text2sql.sql.parse import parse_query
 
 KEEP_SCALE = (
     *(exp.Alias, exp.Paren, exp.Cast, exp.Round, exp.Nullif, exp.Abs, exp.Neg),
@@ -26,7 +26,7 @@ class _Term(NamedTuple):
 
 def scale_of(column: str, sql: str) -> float | None:
     """1 for `paid / total`, and 100 for `100.0 * paid / total`. None for any other column, such as a stored one."""
-    tree = parse_query(sql, "sqlite")  # An answer has no dialect, and this one takes every style of quotes.
+    tree = tree_of(sql)
     try:
         scope = tree and build_scope(tree)
         term = _output(column, scope) if scope else None

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -10,6 +11,7 @@ from sqlglot import exp
 
 from text2sql.db.result import Row
 from text2sql.errors import QueryError
+from text2sql.language.words import spoken
 from text2sql.source.view import View
 from text2sql.sql.bind import bind
 from text2sql.sql.clauses import aggregates, filters, groups, set_filters
@@ -21,8 +23,8 @@ ROWS_BEHIND = "Show the single rows behind"
 AFTER_GROUPING = ("group", "having", "qualify", "order", "limit", "offset", "distinct")
 
 
-def rows_behind(sql: str, row: Row, view: View) -> str | None:
-    """None unless the data shows that the query picks out just that one group, and all of it.
+def rows_behind(sql: str, row: Row, view: View, column: int | None = None) -> str | None:
+    """Behind one `column` of the row, or all. None unless the data shows that the query picks out just that group.
 
     SELECT city, sum(total) FROM orders WHERE paid GROUP BY city        with the row ('Lyon', 30)
     SELECT * FROM orders WHERE paid AND city = 'Lyon'
@@ -43,13 +45,48 @@ def rows_behind(sql: str, row: Row, view: View) -> str | None:
     passing = exp.Count(this=exp.case().when(exp.and_(*tests), "1"))
     its_groups = rows.select(exp.Count(this=exp.Star()) - passing, append=False)
     its_groups = its_groups.group_by(*(key.copy() for key in keys)).having(passing > 0)
-    set_filters(rows, [*filters(rows), *filter(None, tests)])
+    set_filters(rows, [*filters(rows), *filter(None, tests), *_what_is_counted(_aggregates_in(before, column))])
     rows.set("expressions", _all_columns(sql, view))
     check, query = (patched(sql, before, after, view.dialect) for after in (its_groups, rows))
     with suppress(QueryError):
         if check and query and list(view.query_as_asked(check, 2, view.limits.timeout).rows) == [(0,)]:
             return query
     return None
+
+
+def counted_once(sql: str, dialect: str, column: int | None) -> str:
+    """For `count(DISTINCT customer_id)`, which is less than the number of its rows, that column's name."""
+    select = parse_query(sql, dialect)
+    found = _aggregates_in(select, column) if isinstance(select, exp.Select) else []
+    if len(found) == 1 and isinstance(distinct := found[0].this, exp.Distinct):
+        return " and ".join(spoken(one.name) for one in distinct.find_all(exp.Column))
+    return ""
+
+
+def _aggregates_in(select: exp.Select, column: int | None) -> list[exp.Func]:
+    items = select.expressions if column is None else select.expressions[column : column + 1]
+    return [one for item in items for one in aggregates(item)]
+
+
+def _what_is_counted(functions: list[exp.Func]) -> list[exp.Expr]:
+    """A condition, unless one of them takes every row."""
+    conditions = [list(_conditions_of(one)) for one in functions]
+    return [exp.or_(*(exp.and_(*own) for own in conditions))] if conditions and all(conditions) else []
+
+
+def _conditions_of(function: exp.Func) -> Iterator[exp.Expr]:
+    """As in `count(*) FILTER (WHERE paid)`, `sum(CASE WHEN paid THEN total ELSE 0 END)` and `count(orders.id)`."""
+    if isinstance(function.parent, exp.Filter):
+        yield function.parent.expression.this
+    value = function.this
+    if isinstance(value, exp.Distinct) and len(value.expressions) == 1:
+        value = value.expressions[0]
+    if isinstance(function, exp.CountIf) or (isinstance(function, exp.Sum) and isinstance(value, exp.Predicate)):
+        yield value
+    elif isinstance(function, exp.Count | exp.Sum | exp.Avg) and isinstance(value, exp.Case | exp.If):
+        yield value.neq(0) if isinstance(function, exp.Sum) else value.is_(exp.null()).not_()
+    elif isinstance(function, exp.Count) and isinstance(value, exp.Column) and not value.is_star:
+        yield value.is_(exp.null()).not_()
 
 
 def _all_columns(sql: str, view: View) -> list[exp.Expr]:

@@ -3,11 +3,13 @@
 import datetime as dt
 import math
 import re
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from text2sql.answer.roles import Roles, roles_of
 from text2sql.db.result import Result, Row, short_text
 from text2sql.language.english.names import AGGREGATES, IDENTIFIERS, PERIODS, RELATIVE
 from text2sql.language.words import CAMEL, terms
@@ -25,21 +27,21 @@ class Shape:
     times: list[int]
     labels: list[int]
     measures: list[int]
-    months: dict[int, int]
-    """For a column of years, the one that has the number of the month."""
+    levels: list[int]
+    """Those of the labels that are amounts, such as the price in "sales by price"."""
+    parts: dict[int, int]
+    """For a column of years, the one that has the number of the month or the quarter."""
+    roles: Roles
 
     @classmethod
     def of(cls, result: Result, sql: str = "") -> "Shape":
-        """The query tells weeks, such as `2025-03`, from months."""
-        shape = cls(result.columns, [], [], [], {})
-        years, months = [], []
+        """The query tells weeks, such as `2025-03`, from months, and what it groups by from what it adds up."""
+        shape = cls(result.columns, [], [], [], [], {}, roles_of(sql, result.columns))
+        years, parts = [], []
         for position, name in enumerate(result.columns):
             cells = [row[position] for row in result.rows if row[position] is not None]
             words = terms(name)
-            is_name = bool(words) and words[-1] in IDENTIFIERS | PERIODS and not AGGREGATES.intersection(words)
-            if is_name and words[-1] in PERIODS:  # But `revenue_last_year` measures.
-                has_fractions = any(plotted(cell) and cell % 1 for cell in cells)
-                is_name = not has_fractions and RELATIVE.isdisjoint(words[1:])
+            is_name = position not in shape.roles.added_up and _names_something(words, cells)
             is_year = is_name and words[-1] == "year"
             is_week = "week" in words or ("month" not in words and bool(WEEK_NUMBER.search(sql)))
             if cells and all(_is_a_time(cell, is_year, is_week) for cell in cells):
@@ -49,23 +51,42 @@ class Shape:
                 shape.measures.append(position)
             else:
                 shape.labels.append(position)
-                if is_name and words[-1] == "month" and cells and all(map(_month_number, cells)):
-                    months.append(position)
-        if len(years) == len(months) == 1:
-            shape.months[years[0]] = months[0]
-            shape.labels.remove(months[0])
-        if len(shape.measures) > 1 and not shape.times and not shape.labels and len(result.rows) > 1:
-            first = [row[shape.measures[0]] for row in result.rows]
-            if all(isinstance(cell, int) for cell in first) and len(set(first)) == len(first) <= 20:
-                shape.labels.append(shape.measures.pop(0))  # As in "orders by rating".
+                if is_name and cells and all(_first_month(cell, words[-1]) for cell in cells):
+                    parts.append(position)
+        if len(years) == len(parts) == 1:
+            shape.parts[years[0]] = parts[0]
+            shape.labels.remove(parts[0])
+        shape.levels.extend(shape._levels(result.rows))
+        for position in shape.levels:
+            shape.measures.remove(position)
+            insort(shape.labels, position)
         return shape
+
+    def _levels(self, rows: Sequence[Row]) -> list[int]:
+        grouped = [at for at in self.measures if at in self.roles.grouped]
+        if 0 < len(grouped) < len(self.measures):
+            return grouped
+        if len(self.measures) > 1 and not (self.times or self.labels or self.roles.added_up) and len(rows) > 1:
+            first = [row[self.measures[0]] for row in rows]
+            if all(isinstance(cell, int) for cell in first) and len(set(first)) == len(first) <= 20:
+                return self.measures[:1]  # As in "orders by rating".
+        return []
 
     def when(self, row: Row, at: int) -> dt.datetime | None:
         found = moment(row[at]) if at in self.times else None
-        if found and at in self.months:
-            month = _month_number(row[self.months[at]])
+        if found and at in self.parts:
+            month = _first_month(row[self.parts[at]], self.unit_of_part(at))
             return found.replace(month=month) if month else None
         return found
+
+    def unit_of_part(self, year: int) -> str:
+        return terms(self.names[self.parts[year]])[-1]
+
+    def leading_measure(self, rows: Sequence[Row]) -> int:
+        """The one by which the rows are ranked, or else the first."""
+        if self.roles.top_by in self.measures:
+            return self.roles.top_by
+        return next((at for at in self.measures if not self.times and _is_sorted(rows, at)), self.measures[0])
 
     def weeks(self, rows: Sequence[Row]) -> int | None:
         """The column of labels such as `2025-03` that are no months."""
@@ -73,11 +94,7 @@ class Shape:
         return next(weekly, None) if rows else None
 
     def is_ranking(self, rows: Sequence[Row]) -> bool:
-        for at in self.measures:
-            values = [value for row in rows if (value := plotted(row[at])) is not None]
-            if len(set(values)) > 1 and values in (sorted(values), sorted(values, reverse=True)):
-                return True
-        return False
+        return any(_is_sorted(rows, at) for at in self.measures)
 
     def is_plain_list(self, rows: Sequence[Row], sql: str) -> bool:
         """It neither adds up nor ranks."""
@@ -85,6 +102,8 @@ class Shape:
 
     def is_top_list(self, rows: Sequence[Row]) -> bool:
         """The ten largest orders have dates, but are no trend."""
+        if self.roles.top_by in self.measures:
+            return True
         times: list[Any] = []
         if self.times:
             times = [when for row in rows if (when := self.when(row, self.times[-1]))]
@@ -94,14 +113,14 @@ class Shape:
 
     def text_of(self, row: Row, at: int) -> str:
         """A number that labels something comes with its column's name."""
-        if at in self.months and (when := self.when(row, at)):
-            return f"{when:%Y-%m}"
+        if at in self.parts and (when := self.when(row, at)):
+            return f"{when:%Y-%m}" if self.unit_of_part(at) == "month" else f"{when:%Y} Q{(when.month + 2) // 3}"
         if row[at] is None:
             return "(none)"
         if at in self.labels and is_number(row[at]):
-            return f"{title(self.names[at])} {row[at]}"
+            return f"{title(self.names[at])} {figure(row[at]) if at in self.levels else row[at]}"
         text = short_text(row[at], MAX_LABEL)
-        return re.sub(r"[T ]00:00:00$", "", text) if at in self.times else text
+        return re.sub(r"[T ]00:00:00(Z|[+-][\d:]+)?$", "", text) if at in self.times else text
 
     def label_of(self, row: Row) -> str:
         """A key is left out beside a text that names the thing."""
@@ -137,7 +156,27 @@ def figure(cell: Any) -> str:
     if isinstance(cell, Decimal):
         has_a_long_tail = len(f"{cell:f}".partition(".")[2]) > 6 and abs(cell) < 10**12
         return figure(float(cell)) if has_a_long_tail else f"{cell:,f}"
+    if isinstance(cell, dt.timedelta):
+        return _duration(cell)
     return f"{cell:,}" if is_number(cell) else short_text(cell, MAX_LABEL)
+
+
+def _duration(span: dt.timedelta) -> str:
+    size = abs(span)
+    minutes, seconds = divmod(size.seconds + size.microseconds / 10**6, 60)
+    parts = {"d": size.days, "h": minutes // 60, "min": minutes % 60, "s": seconds}
+    text = " ".join(f"{figure(float(count))} {unit}" for unit, count in parts.items() if count) or "0 s"
+    return f"-{text}" if span < dt.timedelta() else text
+
+
+def step_of(times: Sequence[dt.datetime]) -> str:
+    """The longest unit of which each of these times may be the start. Empty if some have a clock time."""
+    if len(set(times)) < 2 or any(one.time() != dt.time() for one in times):
+        return ""
+    if all(one.day == 1 for one in times):
+        months = {one.month for one in times}
+        return "year" if months == {1} else "quarter" if months <= {1, 4, 7, 10} else "month"
+    return "week" if len({one.weekday() for one in times}) == 1 else "day"
 
 
 def title(name: str) -> str:
@@ -149,9 +188,26 @@ def _is_a_time(cell: Any, is_year: bool, is_week: bool) -> bool:
     return bool(moment(cell)) and (is_year or size > 4) and not (is_week and size == len("2025-03"))
 
 
-def _month_number(cell: Any) -> int | None:
+def _names_something(words: list[str], cells: list[Any]) -> bool:
+    """As `customer_id` and `order_year` do. But `revenue_last_year` measures."""
+    if not words or AGGREGATES.intersection(words):
+        return False
+    if words[-1] in PERIODS:
+        return not any(plotted(cell) and cell % 1 for cell in cells) and RELATIVE.isdisjoint(words[1:])
+    return words[-1] in IDENTIFIERS
+
+
+def _is_sorted(rows: Sequence[Row], at: int) -> bool:
+    values = [value for row in rows if (value := plotted(row[at])) is not None]
+    return len(set(values)) > 1 and values in (sorted(values), sorted(values, reverse=True))
+
+
+def _first_month(cell: Any, unit: str) -> int | None:
+    """Of the month or the quarter that has this number."""
     text = str(_whole(cell))
-    return int(text) if re.fullmatch(r"0?[1-9]|1[012]", text) else None
+    if unit == "quarter" and re.fullmatch(r"Q?[1-4]", text):
+        return int(text[-1]) * 3 - 2
+    return int(text) if unit == "month" and re.fullmatch(r"0?[1-9]|1[012]", text) else None
 
 
 def _whole(cell: Any) -> Any:

@@ -1,10 +1,12 @@
 """A result in a sentence or two. Every number in it is a cell or a count of rows."""
 
 import datetime as dt
+import math
 import re
 from collections.abc import Sequence
 
-from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, title
+from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, step_of, title
+from text2sql.dates.calendar import shift
 from text2sql.db.result import Result, Row, short_text
 from text2sql.sql.explanation.names import listed
 
@@ -20,37 +22,68 @@ def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> st
         shown = (figure(c) if at in shape.measures else _text(shape, rows[0], at) for at, c in enumerate(rows[0]))
         return f"The {'; the '.join(f'{_one(name)} is {cell}' for name, cell in zip(names, shown, strict=True))}."
     size = f"There {'is' if len(rows) == 1 else 'are'} {result.size}."
-    measured = [row for row in rows if shape.measures and plotted(row[shape.measures[0]]) is not None]
-    if len(measured) < 2:
+    lead = shape.leading_measure(rows) if shape.measures else None
+    if lead is None or sum(plotted(row[lead]) is not None for row in rows) < 2:
         first = [_text(shape, row, 0) for row in rows[:MAX_LISTED]]
         return f"{size} The {names[0]}: {', '.join(first)}{' and more' if len(rows) > MAX_LISTED else ''}."
     if len(names) > MAX_LISTED and shape.is_plain_list(rows, sql):
         return size
-    at = shape.measures[0]
+    parts = _without_total(shape, rows, lead)
+    if shape.roles.has_subtotals and len(parts) == len(rows):
+        return f"{size} Some of them are totals of the others."
+    among = f"Of the {'first ' if result.truncated else ''}{len(parts):,} rows"
+    if len(parts) < len(rows):
+        among += " besides the total"
+    if not result.truncated and (course := _course(shape, parts, lead)):
+        return course + _under_way(shape, parts, today)
+    return f"{among}, {_extremes(shape, parts, lead)}.{_under_way(shape, parts, today)}"
+
+
+def _without_total(shape: Shape, rows: Sequence[Row], at: int) -> Sequence[Row]:
+    """A query may put a row of totals first or last."""
+    if (shape.roles.has_subtotals or shape.roles.has_union) and len(rows) > 3:
+        for total, others in ((rows[-1], rows[:-1]), (rows[0], rows[1:])):
+            sizes = [size for row in others if (size := plotted(row[at])) is not None]
+            if len(sizes) > 1 and math.isclose(plotted(total[at]) or 0, sum(sizes), rel_tol=1e-4):
+                return others
+    return rows
+
+
+def _course(shape: Shape, rows: Sequence[Row], at: int) -> str:
+    """Empty unless each row is the value at one time."""
+    if not shape.times or shape.labels or shape.is_top_list(rows):
+        return ""
+    measured = [row for row in rows if plotted(row[at]) is not None]
+    dated = {when: row for row in measured if (when := shape.when(row, shape.times[-1]))}
+    if len(dated) < len(rows) or len({row[at] for row in rows}) == 1:
+        return ""
+    start, end = (f"{figure(dated[w][at])} in {shape.label_of(dated[w])}" for w in (min(dated), max(dated)))
+    high = max(row[at] for row in rows)
+    highest = _named(shape, [row for row in rows if row[at] == high])
+    return f"It goes from {start} to {end}. The highest {_one(title(shape.names[at]))} is {figure(high)}, in {highest}."
+
+
+def _extremes(shape: Shape, rows: Sequence[Row], at: int) -> str:
+    measured, name = [row for row in rows if plotted(row[at]) is not None], title(shape.names[at])
     low, high = (pick(row[at] for row in measured) for pick in (min, max))
-    lowest, highest = (_named(shape, [row for row in measured if row[at] == value]) for value in (low, high))
-    among, name = f"Of the {'first ' if result.truncated else ''}{len(rows):,} rows", names[at]
     if low == high:
-        which = "all" if len(measured) == len(rows) else "those with a value"
-        return f"{among}, {which} have the same {name} ({figure(low)})."
+        return f"{'all' if len(measured) == len(rows) else 'those with a value'} have the same {name} ({figure(low)})"
     if not shape.labels and not shape.times:
-        return f"{among}, the highest {_one(name)} is {figure(high)}, and the lowest {figure(low)}."
-    dated = {when: row for row in measured if shape.times and (when := shape.when(row, shape.times[-1]))}
-    if len(dated) == len(rows) and not shape.labels and not result.truncated and not shape.is_top_list(rows):
-        start, end = (f"{figure(dated[w][at])} in {shape.label_of(dated[w])}" for w in (min(dated), max(dated)))
-        if today and _is_under_way(sorted(dated), today):
-            end += ", which is not over yet"
-        return f"It goes from {start} to {end}. The highest {_one(name)} is {figure(high)}, in {highest}."
-    top, bottom = ("has" if sum(row[at] == value for row in measured) == 1 else "share" for value in (high, low))
-    last = f"{lowest} the lowest" if top == bottom else f"{lowest} {bottom} the lowest"
-    return f"{among}, {highest} {top} the highest {name} ({figure(high)}), and {last} ({figure(low)})."
+        return f"the highest {_one(name)} is {figure(high)}, and the lowest {figure(low)}"
+    lowest, highest = ([row for row in measured if row[at] == value] for value in (low, high))
+    top, bottom = ("has" if len(tied) == 1 else "share" for tied in (highest, lowest))
+    last = _named(shape, lowest) if top == bottom else f"{_named(shape, lowest)} {bottom}"
+    return f"{_named(shape, highest)} {top} the highest {name} ({figure(high)}), and {last} the lowest ({figure(low)})"
 
 
-def _is_under_way(times: list[dt.datetime], today: dt.date) -> bool:
-    """Whether the last of a series of years or months is the present one."""
-    if any(one.day > 1 for one in times) or times[-1].year != today.year:
-        return False
-    return times[-1].month == today.month or all(one.month == 1 for one in times)
+def _under_way(shape: Shape, rows: Sequence[Row], today: dt.date | None) -> str:
+    """A sentence, if the rows add up periods and the last of them is the present one."""
+    if not today or not shape.times or (shape.labels and shape.times[-1] not in shape.roles.grouped):
+        return ""
+    dated = {when: row for row in rows if (when := shape.when(row, shape.times[-1]))}
+    if (unit := step_of(list(dated))) and (last := max(dated)).date() <= today < shift(last.date(), unit, 1):
+        return f" The last {unit}, {shape.text_of(dated[last], shape.times[-1])}, is not over yet."
+    return ""
 
 
 def _one(name: str) -> str:
@@ -59,7 +92,11 @@ def _one(name: str) -> str:
 
 
 def _text(shape: Shape, row: Row, at: int) -> str:
-    return shape.text_of(row, at) if at in shape.times and at not in shape.months else short_text(row[at], MAX_LABEL)
+    if at in shape.times and at not in shape.parts:
+        return shape.text_of(row, at)
+    return (
+        figure(row[at]) if at in shape.levels or isinstance(row[at], dt.timedelta) else short_text(row[at], MAX_LABEL)
+    )
 
 
 def _named(shape: Shape, tied: Sequence[Row]) -> str:

@@ -31,6 +31,7 @@ COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
 }
+AMOUNTS = ("number", "money", "share", "percent", "duration")
 CELL = "padding:2px 10px;border-bottom:1px solid #ddd"
 
 
@@ -120,9 +121,7 @@ def _as_html(refreshed: Refreshed) -> str:
     parts = [f"<h2>{html.escape(refreshed.tile.title)}</h2>", *map(_paragraph, refreshed.lines)]
     answer = refreshed.answer
     if answer and answer.rows:
-        are_amounts = [
-            one in ("number", "money", "share", "percent") for one in formats_of(result_of(answer), answer.sql or "")
-        ]
+        are_amounts = [one in AMOUNTS for one in formats_of(result_of(answer), answer.sql or "")]
         rows = [
             [
                 figure(cell) if is_amount else short_text(cell, 200)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from text2sql.api import Text2SQL
 from text2sql.awel import DAG, DAGError, MapOperator, ScheduleTrigger
 from text2sql.awel.threads import in_thread
 from text2sql.base.identity import acting_as, acting_user
@@ -146,10 +147,13 @@ class Boards:
     def delete(self, id: str) -> None:
         self._service.team_store.boards.delete(self.own(id).id)
 
+    def agent_of(self, tile: Tile) -> Text2SQL:
+        return self._service.agent_with(tile.db, None, tile.uploads)
+
     async def refreshed(self, board: Board, tile: Tile) -> Refreshed:
         """A tile that is broken has its error, and costs no other."""
         try:
-            agent = await in_thread(self._service.agent_with, tile.db, None, tile.uploads)
+            agent = await in_thread(self.agent_of, tile)
             return await refresh(tile, agent, board.owner == self._service.owner)
         except Text2SQLError as error:
             return Refreshed(tile, None, str(error))

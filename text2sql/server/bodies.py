@@ -62,6 +62,7 @@ class ChartBody(_Body):
 
 class RowBody(_Body):
     row: int = Field(ge=0, description="Its position in the answer, from 0.")
+    column: int | None = Field(None, ge=0, description="That of one number in the row. By default, all are meant.")
 
 
 class BoardBody(_Body):

@@ -88,6 +88,11 @@ class Service:
         """The name under which the caller's things are stored."""
         return member.user.name if (member := self.member) else ""
 
+    @property
+    def upload_owners(self) -> tuple[str, ...]:
+        """Whose uploads are the caller's. An admin also has those from before there were accounts."""
+        return (self.owner, "") if (member := self.member) and member.is_admin else (self.owner,)
+
     def check_admin(self) -> None:
         if (member := self.member) and not member.is_admin:
             raise AccessDenied("Only an admin can do that.")
@@ -136,7 +141,7 @@ class Service:
     def agent_with(self, db: str | None, model: str | None, uploads: Sequence[str]) -> Text2SQL:
         """For a question across the database and the caller's own files."""
         agent = self.agent(db, model)
-        return self.uploads.beside(agent, db or self.default, uploads, self.owner) if uploads else agent
+        return self.uploads.beside(agent, db or self.default, uploads, *self.upload_owners) if uploads else agent
 
     def agent_of(self, saved: SavedRun) -> Text2SQL:
         model = saved.origin["model"] if saved.origin["model"] in self.config.models else None

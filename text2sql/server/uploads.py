@@ -60,12 +60,13 @@ class Uploads:
         self._view = lru_cache(MOST_OPEN)(self._opened)
         self._combined = lru_cache(MOST_OPEN)(self._combine)
 
-    def listed(self, owner: str) -> list[Upload]:
-        return self._store().uploads.query(QuerySpec({"owner": owner}, newest_first="created"))
+    def listed(self, *owners: str) -> list[Upload]:
+        specs = (QuerySpec({"owner": owner}, newest_first="created") for owner in owners)
+        return [upload for spec in specs for upload in self._store().uploads.query(spec)]
 
-    def get(self, id: str, owner: str) -> Upload:
+    def get(self, id: str, *owners: str) -> Upload:
         found = self._store().uploads.look_up(id)
-        if found is None or found.owner != owner:
+        if found is None or found.owner not in owners:
             raise UnknownUpload("This needs a file that you have not uploaded, or that has been deleted.")
         return found
 
@@ -101,9 +102,9 @@ class Uploads:
     def view(self, upload: Upload) -> View:
         return self._view(upload)
 
-    def beside(self, agent: Text2SQL, db: str, ids: Sequence[str], owner: str) -> Text2SQL:
+    def beside(self, agent: Text2SQL, db: str, ids: Sequence[str], *owners: str) -> Text2SQL:
         """It runs here even where there are workers, since they do not have the files."""
-        uploads = tuple(self.get(id, owner) for id in dict.fromkeys(ids))
+        uploads = tuple(self.get(id, *owners) for id in dict.fromkeys(ids))
         resources = agent.resources
         return Text2SQL.of(replace(resources, view=self._combined(resources.view, db, uploads), is_settled=True))
 

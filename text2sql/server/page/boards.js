@@ -24,11 +24,11 @@ export function boardsScreen(api, _, { signal }) {
   return el("div", { class: "screen" }, el("div", { class: "row title" }, el("h2", {}, "Boards"), button("New board", create)), list);
 }
 
-function tileContent(found) {
+function tileContent(found, fetchPage) {
   if (found.error) return notice("bad", "This tile is broken", el("p", {}, found.error));
   const { chart, rows, columns } = found;
   const isFigure = chart.choice.kind === "figure" && chart.choice.y.length === columns.length;
-  const table = rows.length ? !isFigure && tableView(found) : soft("No rows match.");
+  const table = rows.length ? !isFigure && tableView(found, { fetchPage }) : soft("No rows match.");
   const more = [listOf(meaningOf({ ...found, dates: [], assumptions: [] })), el("pre", { tabindex: 0 }, found.sql)];
   return [
     found.warnings.map((text) => notice("warn", "A doubt", el("p", {}, text))),
@@ -54,7 +54,8 @@ export function boardScreen(api, place, { signal }) {
     const moved = async () => (await others()).toSpliced(position - 1, 0, tile.id);
     const refreshing = api.get(`${path}/tiles/${tile.id}`).then((found) => (columns.set(tile.id, found.columns ?? []), found));
     const remove = () => confirmDeletion(node, "Remove this tile?", `“${tile.title}” leaves the board.`, async () => edit({ tiles: await others() }));
-    show(content, refreshing, tileContent, "This tile is broken");
+    const fetchPage = (parameters) => api.get(`${path}/tiles/${tile.id}/rows`, parameters);
+    show(content, refreshing, (found) => tileContent(found, fetchPage), "This tile is broken");
     const tools = board.is_own && [
       position > 0 && button("←", trying(async () => edit({ tiles: await moved() })), { class: "quiet", "aria-label": `Move ${tile.title} earlier`, title: "Move earlier" }),
       button("✕", remove, { class: "quiet", "aria-label": `Remove ${tile.title}`, title: "Remove" }),

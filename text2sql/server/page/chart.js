@@ -36,7 +36,7 @@ function themed(spec, node) {
   };
 }
 
-// `openRow` gets the position of the row behind a mark that is clicked.
+// `openRow` gets the positions of the row and the column behind a mark that is clicked.
 export function drawingView(spec, openRow) {
   const canvas = el("div", { class: `canvas${openRow ? " clickable" : ""}` }, soft("Drawing…"));
   const node = el("div", { class: "drawn", role: "img", "aria-label": "A chart of the table below" }, canvas);
@@ -50,7 +50,7 @@ export function drawingView(spec, openRow) {
         await vega();
         const tooltip = { disableDefaultStyle: !(node.getRootNode() instanceof ShadowRoot) }; // A host's page has none of our styles.
         drawn = await vegaEmbed(canvas, themed(spec, node), { ast: true, actions: false, defaultStyle: false, renderer: "svg", tooltip });
-        drawn.view.addEventListener("click", (_, item) => item?.datum?.row !== undefined && openRow?.(item.datum.row));
+        drawn.view.addEventListener("click", (_, item) => item?.datum?.row !== undefined && openRow?.(item.datum.row, item.datum.column));
       } catch (error) {
         fill(canvas, soft(`The chart cannot be drawn: ${error.message}.`));
       }

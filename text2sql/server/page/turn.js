@@ -85,7 +85,7 @@ export class Turn {
       replace: (answering) => this.#replace(answering),
       ask: (text) => thread.ask(text, this),
       followUp: () => thread.aimAt(this),
-      openRow: (row) => thread.begin("", this, () => this.api.post(`runs/${run.run_id}/rows_behind`, { row })),
+      openRow: (row, column) => thread.begin("", this, () => this.api.post(`runs/${run.run_id}/rows_behind`, { row, column })),
     };
     const wasRunning = this.isRunning;
     this.#show(this.versions.length > 1 && this.#versionsView(), answerView(this.api, run, doing));

@@ -10,8 +10,8 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from text2sql.answer.answer import Answer, result_of
-from text2sql.answer.rows_behind import ROWS_BEHIND, rows_behind
-from text2sql.answer.shape import Shape
+from text2sql.answer.rows_behind import ROWS_BEHIND, counted_once, rows_behind
+from text2sql.answer.shape import Shape, title
 from text2sql.api import Text2SQL
 from text2sql.awel.threads import in_thread
 from text2sql.awel.triggers.http import until_client_leaves
@@ -108,12 +108,17 @@ def asking_routes(runs: Runs, jobs: Jobs, monitor: Monitor) -> APIRouter:
 
         def prepare() -> Prepared:
             saved, earlier = runs.answered(run_id)
-            if body.row >= len(earlier.rows) or not earlier.sql:
+            if body.row >= len(earlier.rows) or (body.column or 0) >= len(earlier.columns) or not earlier.sql:
                 raise ConfigError("This answer has no such row.")
             agent, row = service.agent_of(saved), earlier.rows[body.row]
-            named = Shape.of(result_of(earlier), earlier.sql).label_of(row) or "this number"
+            shape = Shape.of(result_of(earlier), earlier.sql)
+            named = shape.label_of(row) or "this number"
+            if body.column is not None and len(shape.measures) > 1:
+                named += f" ({title(earlier.columns[body.column])})"
+            if once := counted_once(earlier.sql, agent.view.dialect, body.column):
+                named += f", of which each {once} was counted once"
             run = agent.request(f"{ROWS_BEHIND} {named}", follows=earlier, today=earlier.today)
-            if query := rows_behind(earlier.sql, row, agent.view):
+            if query := rows_behind(earlier.sql, row, agent.view, body.column):
                 run = run.replace(sql=query, plan=None, how="detail")
             elif not agent.view.shares_values:
                 raise ConfigError("No rule can find the rows behind this one, and the model is not shown values.")

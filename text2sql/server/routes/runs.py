@@ -1,30 +1,25 @@
 """Saved runs and conversations, and what can be done with an answer."""
 
 import codecs
-import threading
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from text2sql.answer.answer import Answer, result_of
+from text2sql.answer.answer import Answer
 from text2sql.answer.next_questions import next_questions
-from text2sql.answer.paging import Page, page_of
 from text2sql.awel.threads import in_thread, in_thread_until_cancelled
 from text2sql.awel.triggers.http import until_client_leaves
-from text2sql.db.result import to_json
 from text2sql.errors import ConfigError, UnreadableDatabase
-from text2sql.run.attempt import Attempt
 from text2sql.server.bodies import ChartBody, Json, ShareBody, TitleBody
 from text2sql.server.charting import chart_for
 from text2sql.server.conversations import Conversations
 from text2sql.server.downloads import attachment, draft_file
 from text2sql.server.feedback import give_feedback, standing_of
 from text2sql.server.jobs import Jobs
+from text2sql.server.paging import Paging, page_reply
 from text2sql.server.runs import Runs, Whose
 from text2sql.server.showing import for_readers
 from text2sql.store.records import Feedback, SavedRun, timestamp
-
-MOST_SKIPPED = 1_000_000
 
 Limit = Annotated[int, Query(ge=1, le=500)]
 Offset = Annotated[int, Query(ge=0, le=10**9)]
@@ -100,31 +95,10 @@ def run_routes(runs: Runs, jobs: Jobs) -> APIRouter:
         return Json(found)
 
     @router.get("/{run_id}/rows")
-    async def rows(
-        run_id: str,
-        request: Request,
-        offset: Annotated[int, Query(ge=0, le=MOST_SKIPPED)] = 0,
-        limit: Annotated[int, Query(ge=1, le=1000)] = 100,
-        sort: Annotated[int | None, Query(ge=0, description="A column's position, from 0.")] = None,
-        descending: bool = False,
-    ) -> Response:
+    async def rows(run_id: str, request: Request, paging: Annotated[Paging, Query()]) -> Response:
         """A page of the whole result, past the row cap. The query runs again. `total` is null while it is not known."""
         saved, answer = await in_thread(runs.answered, run_id)
-        if not answer.sql or (sort or 0) >= len(answer.columns):
-            raise ConfigError(f"The run {run_id} has no such rows.")
-        agent, sql = await in_thread(service.agent_of, saved), answer.sql
-
-        def read(cancelled: threading.Event) -> Page:
-            page = page_of(
-                sql, result_of(answer), agent.view, slice(offset, offset + limit), sort, descending, cancelled
-            )
-            if accounting := agent.resources.accounting:
-                shown = Attempt(sql=sql, result=result_of(answer).replace(rows=tuple(page.rows)))
-                accounting.note_queries("query", [shown], agent.view.catalog, run_id=saved.id, rows=len(page.rows))
-            return page
-
-        page = await until_client_leaves(request, in_thread_until_cancelled(read))
-        return Json({"rows": [list(map(to_json, row)) for row in page.rows], "total": page.total})
+        return await page_reply(request, paging, answer, await in_thread(service.agent_of, saved))
 
     @router.get("/{run_id}/download")
     async def download(

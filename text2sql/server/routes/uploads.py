@@ -26,7 +26,7 @@ def upload_routes(service: Service, max_upload: int) -> APIRouter:
     @router.get("")
     def list_uploads() -> Response:
         """The caller's own, and how many bytes one may have."""
-        return Json({"uploads": list(map(about, uploads.listed(service.owner))), "max_upload": max_upload})
+        return Json({"uploads": list(map(about, uploads.listed(*service.upload_owners))), "max_upload": max_upload})
 
     @router.post("", status_code=201, max_body_size=max(max_upload, 1))
     async def upload(request: Request, name: Annotated[str, Query(max_length=300)]) -> Response:
@@ -39,10 +39,10 @@ def upload_routes(service: Service, max_upload: int) -> APIRouter:
 
     @router.get("/{id}")
     def show_upload(id: str) -> Response:
-        return Json(as_read(uploads.get(id, service.owner)))
+        return Json(as_read(uploads.get(id, *service.upload_owners)))
 
     @router.delete("/{id}", status_code=204)
     def delete_upload(id: str) -> None:
-        uploads.delete(uploads.get(id, service.owner))
+        uploads.delete(uploads.get(id, *service.upload_owners))
 
     return router

@@ -30,6 +30,7 @@ OF_TIMES: dict[type[exp.Expr], str] = {
 }
 ARITHMETIC = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Pow)
 TESTS = (exp.Predicate, exp.Connector, exp.Not)
+WHOLE_DAYS = ("day", "week", "month", "quarter", "year")
 SIMPLE_PATTERN = re.compile(r"(?s)(%?)([^%_\\]+)(%?)")
 
 
@@ -160,7 +161,10 @@ class Phrases:
         value = self._operand(node.this)
         if node.to.is_type(*exp.DataType.INTEGER_TYPES):
             return f"{value} as a whole number"
-        return f"the day of {value}" if node.to.is_type("date") and not node.this.is_string else value
+        is_a_day = node.this.is_string or (
+            isinstance(node.this, exp.DateTrunc | exp.TimestampTrunc) and node.this.text("unit").lower() in WHOLE_DAYS
+        )
+        return f"the day of {value}" if node.to.is_type("date") and not is_a_day else value
 
     def _count(self, node: exp.Count) -> str:
         counted = node.this
@@ -273,7 +277,7 @@ class Phrases:
             return self.condition(argument)
         is_a_chain = type(argument) is type(node) and argument.arg_key == "this"
         if isinstance(node, ARITHMETIC) and argument.find(exp.AggFunc) and not is_a_chain:
-            return f"({self.value(argument)})"
+            return self.value(argument) if isinstance(argument, exp.Window) else f"({self.value(argument)})"
         return self.value(argument) if is_a_chain else self._operand(argument)
 
     def _operand(self, node: exp.Expr) -> str:
