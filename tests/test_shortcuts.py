@@ -90,6 +90,16 @@ def test_in_doubt_the_model_gets_it_as_an_example(agent, model, question):
     assert (answer.from_example, IN_MAY in model.prompts[0]) == (False, True)
 
 
+def test_an_example_about_whole_months_serves_no_week(model):
+    targets = "CREATE TABLE targets (day DATE, n INT); INSERT INTO targets VALUES ('2025-05-01', 5), ('2025-06-01', 6)"
+    agent = Text2SQL(make_db("targets.db", targets), model, examples="kept.yml")
+    agent.save_example(
+        "The target for May 2025", "SELECT sum(n) FROM targets WHERE day >= '2025-05-01' AND day < '2025-06-01'"
+    )
+    answers = [agent.ask(f"The target for {when}", today="2025-06-04") for when in ("June 2025", "last week")]
+    assert [answer.from_example for answer in answers] == [True, False]
+
+
 def test_a_filter_that_suits_only_the_first_value_is_noticed(agent):
     agent.save_example("Sales in Lyon", "SELECT sum(total) FROM sales WHERE city = 'Lyon' AND country = 'France'")
     assert [agent.ask(f"Sales in {city}").from_example for city in ("Paris", "Berlin")] == [True, False]

@@ -105,9 +105,9 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
         (
             "city n",
             WITH_TOTAL,
-            "SELECT city, sum(n) FROM t UNION ALL SELECT 'All', 9",
+            "SELECT city, sum(n) FROM t GROUP BY 1 UNION ALL SELECT 'All', sum(n) FROM t",
             "bar",
-            "3 rows besides the total",
+            "3 rows besides All",
         ),
         ("city n", WITH_TOTAL, "SELECT city, sum(n) FROM t GROUP BY 1", "bar", "All has the highest"),
         ("city n", WITH_TOTAL[1:], "SELECT city, avg(n) FROM t GROUP BY CUBE (city)", "bar", "totals of the others"),
@@ -137,6 +137,11 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
             "The last month, 2025-02-01, is not over yet.",
         ),
         ("place city n", [(1, "a", 9), (2, "b", 3)], "SELECT rank() OVER (ORDER BY sum(x)), city, n", "bar", "n (9)"),
+        ("city n", WITH_TOTAL, "SELECT 'a', count(*) UNION ALL SELECT 'All', count(*)", "bar", "All has the highest"),
+        ("name age spent", BY_AGE, "SELECT name, sum(a) AS age, sum(b) ORDER BY age", "bar", "b has the highest age"),
+        ("order_number n", [(2206, 5), (2886, 1)], "", "bar", "order number 2206 has the highest n"),
+        ("fiscal_year month n", [(2025, 12, 1), (2025, 1, 2)], "", "line", "2025 / month 1 has the highest n (2)"),
+        ("pct", [(99.998,)], "", "figure", "The pct is 99.998."),
         ("wait", [(dt.timedelta(days=1, minutes=123),)], "", "none", "The wait is 1 d 2 h 3 min."),
     ],
 )
@@ -149,6 +154,11 @@ def test_a_line_breaks_where_a_day_has_no_row():
     rows = result("day n", [("2025-01-01", 1), ("2025-01-02", 4), ("2025-01-09", 2)])
     line = Charts(rows, "SELECT day, count(*) FROM t GROUP BY 1").fitting["line"]
     assert [one["y"] for one in sorted(line["data"]["values"], key=lambda one: one["x"])] == [1, 4, None, 2]
+
+
+def test_each_year_is_a_line_along_its_weeks():
+    choice = Charts(result("year week n", [(year, week, 1) for year in (2024, 2025) for week in (1, 2)])).default()
+    assert (choice.kind, choice.x, choice.series) == ("line", 1, 0)
 
 
 def test_bars_along_one_of_two_labels_are_split_by_the_other():
@@ -226,6 +236,7 @@ def test_durations_and_numbers_in_text_sort_by_their_size(item):
         ("pct_change", 1.5, "SELECT (a - lag(a) OVER ()) / lag(a) OVER () AS pct_change FROM t", "number"),
         ("pct_change", 1.5, "SELECT (a::numeric / b - 1) * 100 AS pct_change FROM t", "percent"),
         ("growth_pct", 1.5, "SELECT growth_pct FROM t", "number"),
+        ("churn_rate", 0.8, "SELECT sum(churn_rate * n) / sum(n) AS churn_rate FROM t", "number"),
         ("earnings_per_share", 0.8, "SELECT a / b AS earnings_per_share", "number"),
     ],
 )
@@ -253,6 +264,9 @@ def test_a_group_that_a_cell_names_only_in_part_has_no_rule_for_its_rows():
         ("SELECT city, count(*) FILTER (WHERE total > 15) FROM orders GROUP BY 1", ("Lyon", 1), [2]),
         ("SELECT city, sum(CASE WHEN id = 1 THEN total ELSE 0 END) FROM orders GROUP BY 1", ("Lyon", 10), [1]),
         ("SELECT city, avg(CASE WHEN id = 1 THEN 1 ELSE 0 END) FROM orders GROUP BY 1", ("Lyon", 0.5), [1, 2]),
+        ("SELECT city, sum(total * CASE WHEN id = 2 THEN 1 ELSE 0 END) FROM orders GROUP BY 1", ("Lyon", 20), [2]),
+        ("SELECT city, sum(id > 1 AND total > 1) FROM orders GROUP BY 1", ("Lyon", 1), [2]),
+        ("SELECT city, max(CASE WHEN id = 1 THEN total END) FROM orders GROUP BY 1", ("Lyon", 10), [1]),
         ("SELECT city, count(note) FROM orders GROUP BY 1", ("Lyon", 1), [1]),
         ("SELECT city, count(note), count(*) FROM orders GROUP BY 1", ("Lyon", 1, 2), [1, 2]),
     ],
@@ -266,6 +280,8 @@ def test_the_rows_behind_a_number_are_just_its_own(any_shop, sql, row, ids):
 def test_the_rows_behind_one_of_several_numbers(any_shop):
     agent, sql = Text2SQL(any_shop), "SELECT city, count(note), count(DISTINCT customer_id) FROM orders GROUP BY 1"
     assert len(agent.sql(rows_behind(sql, ("Lyon", 1, 1), agent.view, 1)).rows) == 1
+    running = "SELECT city, sum(count(*)) OVER (ORDER BY city) FROM orders GROUP BY 1"
+    assert rows_behind(running, ("Oslo", 3), agent.view, 1) is None
     assert [counted_once(sql, "sqlite", column) for column in (1, 2)] == ["", "customer id"]
 
 

@@ -117,3 +117,42 @@ another period that begins on the same day:
   question: How many of the 2026 signups ordered last month?
   pinned: 2026-02-10
   where: d >= '2026-01-01' AND d < '2026-02-01' AND date_key >= 20260101
+a quarter to date, after its end:
+  question: Orders in Q1 2026 to date
+  where: d >= '2026-01-01' AND d < '2026-03-16'
+  becomes: {03-16: 04-01}
+the same day of each year:
+  question: Orders this year compared with the same period last year
+  where: year IN (2025, 2026) AND strftime(d, '%m-%d') <= '03-15'
+  becomes: {2026: 2027, 2025: 2026, 03-15: 01-10}
+the number of the day:
+  question: Orders this year compared with the same period last year
+  where: year IN (2025, 2026) AND dayofyear(d) <= 74
+whole weeks, pinned on a Monday:
+  question: Orders in the last 2 weeks
+  where: d >= '2026-03-02' AND d < '2026-03-16'
+  pinned: 2026-03-16
+  opened: 2026-03-20
+  becomes: {}
+its first and last day as labels:
+  question: Orders last month
+  select: "'2026-02-01' AS first, '2026-02-28' AS last, count(*)"
+  becomes: {2026-02-01: 2026-12-01, 02-28: 12-31, 2026-03-01: 2027-01-01}
+its number as a label:
+  question: Orders last month
+  select: 2 AS month, count(*)
+January, or the start of the year:
+  question: This month as a share of the year
+  select: count(*) FILTER (d >= '2026-01-01' AND d < '2026-02-01') / count(*)
+  where: d >= '2026-01-01'
+  pinned: 2026-01-15
+  opened: 2026-06-10
+all before it:
+  question: Who has not ordered in the last 30 days?
+  where: total >= 3 AND extract(dow FROM d) IN (0, 6) HAVING max(d) < '2026-02-14'
+  becomes: {02-14: 12-12}
+the days before:
+  question: Growth of orders in the last 7 days
+  select: count(*) FILTER (d > '2026-03-08' AND d <= '2026-03-15')
+  where: d >= '2026-03-02' AND d < '2026-03-09'
+  becomes: {2026-03-08: 2027-01-03, 2026-03-15: 2027-01-10, 2026-03-02: 2026-12-28, 2026-03-09: 2027-01-04}

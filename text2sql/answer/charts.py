@@ -8,6 +8,8 @@ from text2sql.answer.drawing import KINDS, MAX_BARS, MAX_MEASURES, Choice, Spec,
 from text2sql.answer.shape import Shape
 from text2sql.db.result import Result
 from text2sql.errors import ConfigError, suggest
+from text2sql.language.english.names import PERIODS
+from text2sql.language.words import terms
 
 NO_CHART = Choice(kind="none")
 
@@ -45,6 +47,8 @@ class Charts:
         measures = tuple(shape.measures[:MAX_MEASURES])
         along = next((at for at in [*shape.times[-1:], self._weeks, *shape.labels] if at is not None), None)
         others = [at for at in shape.labels if at != along]
+        if along is not None and len(others) == 1 and self._unit(along) == "year" and self._unit(others[0]):
+            along, others = others[0], [along]  # Each year is a line, along its weeks.
         amounts = shape.measures if len(shape.measures) > 1 else [*shape.levels[:1], *shape.measures]
         parts: dict[str, dict[str, object]] = {
             "line": {"x": along, "y": measures, "series": others[0] if len(others) == 1 else None},
@@ -53,6 +57,10 @@ class Charts:
             "none": {},
         }
         return Choice.model_validate({"kind": kind, **parts.get(kind, {"y": measures})})
+
+    def _unit(self, at: int) -> str:
+        """That of a column such as `order_week` or `month_name`."""
+        return next((word for word in terms(self._result.columns[at]) if word.removesuffix("name") in PERIODS), "")
 
     def _suggested(self) -> Iterator[Choice]:
         kinds = list(KINDS)

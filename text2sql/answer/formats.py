@@ -60,7 +60,9 @@ def _number_format(name: str, cells: list[Any], sql: str) -> Format:
     words = set(terms(name))
     sizes = [abs(size) for size in map(plotted, cells) if size is not None]
     has_fractions = any(size % 1 for size in sizes)
-    is_share = "per" not in words and bool(words & SHARES or ("rate" in words and words & SHARES_AS_RATES))
+    is_share = words.isdisjoint({"per", "price"}) and bool(
+        words & SHARES or ("rate" in words and words & SHARES_AS_RATES)
+    )
     if is_share or words & PERCENTS:
         scale = scale_of(name, sql)
         if scale == 100:

@@ -21,7 +21,11 @@ def next_questions(answer: Answer, catalog: Catalog) -> list[str]:
     columns = [column for source in binding.sources if source.table for column in source.table.columns]
     used = {word for name in answer.columns for word in terms(name)}
     used |= {one.node.name.lower() for one in binding.references if one.node.find_ancestor(exp.EQ, exp.Group)}
-    kinds = [one.name for one in columns if one.is_text and KIND.search(one.name) and one.name.lower() not in used]
+    kinds = [
+        one.name
+        for one in columns
+        if one.is_text and KIND.search(one.name) and used.isdisjoint([one.name.lower(), *terms(one.name)[-1:]])
+    ]
     adds_up = bool(binding.tree.find(exp.AggFunc) and shape.measures)
     found = []
     if adds_up and rows > 2 * TOP and not shape.times:

@@ -7,7 +7,7 @@ from sqlglot.errors import SqlglotError
 from sqlglot.optimizer.scope import Scope, build_scope
 
 from text2sql.answer.roles import tree_of
-from text2sql.language.english.names import PERCENTS
+from text2sql.language.english.names import PERCENTS, SHARES
 from text2sql.language.words import terms
 
 KEEP_SCALE = (
@@ -51,7 +51,8 @@ def _column(name: str, table: str, scope: Scope) -> _Term | None:
             names = source.outer_columns or query.named_selects
             if name.lower() in map(str.lower, names) or (query.is_star and len(sources) == 1):
                 return _output(name, source)
-    return None if PERCENTS.intersection(terms(name)) else _Term()  # A stored per cent has its own factor.
+    has_own_scale = (PERCENTS | SHARES | {"rate"}).intersection(terms(name))
+    return None if has_own_scale else _Term()
 
 
 def _term(node: exp.Expr, scope: Scope) -> _Term | None:

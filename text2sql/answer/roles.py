@@ -16,13 +16,14 @@ class Roles(NamedTuple):
     """Columns are named by their position."""
 
     grouped: frozenset[int] = frozenset()
-    """What it groups by, and ranks."""
+    ranks: frozenset[int] = frozenset()
     added_up: frozenset[int] = frozenset()
     """Counts, sums and averages."""
-    top_by: int | None = None
-    """It is what the query sorts by before it takes the first rows."""
+    sorted_by: int | None = None
+    has_limit: bool = False
     has_subtotals: bool = False
-    has_union: bool = False
+    extra_rows: frozenset[str] = frozenset()
+    """The labels of single rows that a UNION adds to a grouped result, such as 'Total'."""
 
 
 def tree_of(sql: str) -> exp.Expr | None:
@@ -39,21 +40,33 @@ def roles_of(sql: str, columns: tuple[str, ...]) -> Roles:
     items: list[exp.Expr] = tree.selects if is_spelt_out else [exp.column(name) for name in columns]
     origins = [_origin(item, tree) for item in items]
     return Roles(
-        frozenset(at for at, item in enumerate(origins) if _is_grouped(item) or item.find(*RANKS)),
+        frozenset(at for at, item in enumerate(origins) if _is_grouped(item)),
+        frozenset(at for at, item in enumerate(origins) if item.find(*RANKS)),
         frozenset(at for at, item in enumerate(origins) if item.find(*ADDING) and not item.find(*RANKS)),
-        _top_by(tree, items),
+        _sorted_by(tree, items),
+        bool(tree.args.get("limit")),
         tree.find(exp.Rollup, exp.Cube, exp.GroupingSets) is not None,
-        tree.find(exp.Union) is not None,
+        _extra_rows(tree),
     )
 
 
 def _origin(item: exp.Expr, tree: exp.Query) -> exp.Expr:
-    """For a column that is only passed on, the item of the one subquery that groups and has that name."""
+    """For a column that is only passed on, the item of the one subquery that groups by it or works it out."""
     if _is_grouped(item) or not isinstance(column := item.unalias(), exp.Column):
         return item
-    inner = (one for select in tree.find_all(exp.Select) if groups(select) for one in select.selects)
-    found = [one for one in inner if one.output_name.lower() == column.name.lower()]
+    inner = (one for select in tree.find_all(exp.Select) for one in select.selects)
+    named = (one for one in inner if one.output_name.lower() == column.name.lower())
+    found = [one for one in named if _is_grouped(one) or not isinstance(one.unalias(), exp.Column)]
     return found[0] if len(found) == 1 else item
+
+
+def _extra_rows(tree: exp.Query) -> frozenset[str]:
+    sides = (side.unnest() for union in tree.find_all(exp.Union) for side in (union.left, union.right))
+    selects = [side for side in sides if isinstance(side, exp.Select)]
+    single = [one for one in selects if not groups(one) and any(map(aggregates, one.selects))]
+    if len(single) != 1:
+        return frozenset()
+    return frozenset(item.unalias().name for item in single[0].selects if item.unalias().is_string)
 
 
 def _is_grouped(item: exp.Expr) -> bool:
@@ -61,9 +74,9 @@ def _is_grouped(item: exp.Expr) -> bool:
     return isinstance(select, exp.Select) and bool(groups(select)) and not (aggregates(item) or item.find(exp.Window))
 
 
-def _top_by(tree: exp.Query, items: list[exp.Expr]) -> int | None:
+def _sorted_by(tree: exp.Query, items: list[exp.Expr]) -> int | None:
     order = tree.args.get("order")
-    if not order or not tree.args.get("limit"):
+    if not order:
         return None
     key = order.expressions[0].this
     named = (

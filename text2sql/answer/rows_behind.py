@@ -20,6 +20,7 @@ from text2sql.sql.patch import patched
 
 ROWS_BEHIND = "Show the single rows behind"
 """How the question for them begins. The cells that name the group come after it."""
+SKIPPING_NULLS = (exp.Count, exp.Avg, exp.Min, exp.Max, exp.Median)
 AFTER_GROUPING = ("group", "having", "qualify", "order", "limit", "offset", "distinct")
 
 
@@ -33,6 +34,8 @@ def rows_behind(sql: str, row: Row, view: View, column: int | None = None) -> st
     if not isinstance(before, exp.Select) or len(before.expressions) != len(row) or not (keys := groups(before)):
         return None
     if before.find(exp.Rollup, exp.Cube, exp.GroupingSets) or any(item.is_star for item in before.expressions):
+        return None
+    if column is not None and _reads_other_groups(before.expressions[column]):
         return None
     items = [(item.unalias(), cell) for item, cell in zip(before.expressions, row, strict=True)]
     tests = [_test(item, cell) for item, cell in items if not aggregates(item) and not item.find(exp.Window)]
@@ -59,8 +62,18 @@ def counted_once(sql: str, dialect: str, column: int | None) -> str:
     select = parse_query(sql, dialect)
     found = _aggregates_in(select, column) if isinstance(select, exp.Select) else []
     if len(found) == 1 and isinstance(distinct := found[0].this, exp.Distinct):
-        return " and ".join(spoken(one.name) for one in distinct.find_all(exp.Column))
+        named = (one for one in distinct.find_all(exp.Column) if not _is_in_a_test(one, distinct))
+        return " and ".join(dict.fromkeys(spoken(one.name) for one in named))
     return ""
+
+
+def _reads_other_groups(item: exp.Expr) -> bool:
+    """As a running total does. A share of the whole is still about its own group."""
+    return any(window.args.get("order") for window in item.find_all(exp.Window))
+
+
+def _is_in_a_test(column: exp.Column, value: exp.Expr) -> bool:
+    return any(column is one for branch in value.find_all(exp.If) for one in branch.this.find_all(exp.Column))
 
 
 def _aggregates_in(select: exp.Select, column: int | None) -> list[exp.Func]:
@@ -81,12 +94,20 @@ def _conditions_of(function: exp.Func) -> Iterator[exp.Expr]:
     value = function.this
     if isinstance(value, exp.Distinct) and len(value.expressions) == 1:
         value = value.expressions[0]
-    if isinstance(function, exp.CountIf) or (isinstance(function, exp.Sum) and isinstance(value, exp.Predicate)):
+    if isinstance(function, exp.Anonymous):  # SQLite's total().
+        value = function.expressions[0]
+    if isinstance(function, exp.CountIf):
         yield value
-    elif isinstance(function, exp.Count | exp.Sum | exp.Avg) and isinstance(value, exp.Case | exp.If):
-        yield value.neq(0) if isinstance(function, exp.Sum) else value.is_(exp.null()).not_()
-    elif isinstance(function, exp.Count) and isinstance(value, exp.Column) and not value.is_star:
-        yield value.is_(exp.null()).not_()
+    elif isinstance(function, exp.Sum | exp.Anonymous):
+        if value.find(exp.Case, exp.If, exp.Predicate, exp.Nullif):
+            yield _operand(value).neq(0)
+    elif isinstance(function, SKIPPING_NULLS) and value and value.find(exp.Column) and not value.is_star:
+        yield _operand(value).is_(exp.null()).not_()
+
+
+def _operand(value: exp.Expr) -> exp.Expr:
+    is_one_piece = isinstance(value, exp.Column | exp.Func) and not isinstance(value, exp.Binary)
+    return value.copy() if is_one_piece else exp.paren(value)
 
 
 def _all_columns(sql: str, view: View) -> list[exp.Expr]:
@@ -95,7 +116,8 @@ def _all_columns(sql: str, view: View) -> list[exp.Expr]:
     sources = next((own for select, own in binding.selects if select is binding.tree), []) if binding else []
     columns = [(one, one.table, column.name) for one in sources if one.table for column in one.table.columns]
     uses = Counter(name.lower() for _, _, name in columns)
-    if not all(one.table for one in sources) or len(uses) == len(columns):
+    hides_a_side = binding and any(join.kind in ("SEMI", "ANTI") for join in binding.tree.find_all(exp.Join))
+    if hides_a_side or not all(one.table for one in sources) or len(uses) == len(columns):
         return [exp.Star()]
     items: list[exp.Expr] = []
     for source, table, name in columns:
@@ -106,9 +128,7 @@ def _all_columns(sql: str, view: View) -> list[exp.Expr]:
 
 
 def _test(item: exp.Expr, cell: Any) -> exp.Expr | None:
-    own = (
-        item.copy() if isinstance(item, exp.Column | exp.Func) and not isinstance(item, exp.Binary) else exp.paren(item)
-    )
+    own = _operand(item)
     if cell is None:
         return own.is_(exp.null())
     if isinstance(cell, dt.date):

@@ -11,7 +11,7 @@ from typing import Any
 
 from text2sql.answer.roles import Roles, roles_of
 from text2sql.db.result import Result, Row, short_text
-from text2sql.language.english.names import AGGREGATES, IDENTIFIERS, PERIODS, RELATIVE
+from text2sql.language.english.names import AGGREGATES, IDENTIFIERS, NUMBERING, OTHER_YEARS, PERIODS, RELATIVE
 from text2sql.language.words import CAMEL, terms
 
 ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T].+)?)?")
@@ -49,11 +49,11 @@ class Shape:
                 years += [position] if is_year else []
             elif cells and all(map(is_number, cells)) and not is_name:
                 shape.measures.append(position)
-            else:
+            elif cells or not result.rows:
                 shape.labels.append(position)
                 if is_name and cells and all(_first_month(cell, words[-1]) for cell in cells):
                     parts.append(position)
-        if len(years) == len(parts) == 1:
+        if len(years) == len(parts) == 1 and _are_of_one_date(*(result.columns[at] for at in (*years, *parts))):
             shape.parts[years[0]] = parts[0]
             shape.labels.remove(parts[0])
         shape.levels.extend(shape._levels(result.rows))
@@ -63,7 +63,9 @@ class Shape:
         return shape
 
     def _levels(self, rows: Sequence[Row]) -> list[int]:
-        grouped = [at for at in self.measures if at in self.roles.grouped]
+        ranked_by = self.roles.sorted_by if self.labels else None
+        grouped = [at for at in self.measures if at in self.roles.grouped and at != ranked_by]
+        grouped += [at for at in self.measures if at in self.roles.ranks]
         if 0 < len(grouped) < len(self.measures):
             return grouped
         if len(self.measures) > 1 and not (self.times or self.labels or self.roles.added_up) and len(rows) > 1:
@@ -84,8 +86,8 @@ class Shape:
 
     def leading_measure(self, rows: Sequence[Row]) -> int:
         """The one by which the rows are ranked, or else the first."""
-        if self.roles.top_by in self.measures:
-            return self.roles.top_by
+        if self.roles.sorted_by in self.measures:
+            return self.roles.sorted_by
         return next((at for at in self.measures if not self.times and _is_sorted(rows, at)), self.measures[0])
 
     def weeks(self, rows: Sequence[Row]) -> int | None:
@@ -102,7 +104,7 @@ class Shape:
 
     def is_top_list(self, rows: Sequence[Row]) -> bool:
         """The ten largest orders have dates, but are no trend."""
-        if self.roles.top_by in self.measures:
+        if self.roles.has_limit and self.roles.sorted_by in self.measures:
             return True
         times: list[Any] = []
         if self.times:
@@ -151,7 +153,8 @@ def moment(cell: Any) -> dt.datetime | None:
 def figure(cell: Any) -> str:
     """A number for a reader: its digits grouped, and a double cut to two decimals or four digits that tell."""
     if isinstance(cell, float) and math.isfinite(cell):
-        cell = Decimal(f"{cell:.4g}" if abs(cell) < 10 else f"{cell:.2f}")
+        is_nearly_all = any(1e-9 < 1 - cell / whole < 1e-4 for whole in (1, 100))  # 99.998% is not 100%.
+        cell = Decimal(f"{cell:.9g}" if is_nearly_all else f"{cell:.4g}" if abs(cell) < 10 else f"{cell:.2f}")
         return f"{cell.to_integral() if cell == cell.to_integral() else cell:,f}"
     if isinstance(cell, Decimal):
         has_a_long_tail = len(f"{cell:f}".partition(".")[2]) > 6 and abs(cell) < 10**12
@@ -176,7 +179,7 @@ def step_of(times: Sequence[dt.datetime]) -> str:
     if all(one.day == 1 for one in times):
         months = {one.month for one in times}
         return "year" if months == {1} else "quarter" if months <= {1, 4, 7, 10} else "month"
-    return "week" if len({one.weekday() for one in times}) == 1 else "day"
+    return "week" if len({one.weekday() for one in times}) == 1 and len(set(times)) > 2 else "day"
 
 
 def title(name: str) -> str:
@@ -190,11 +193,18 @@ def _is_a_time(cell: Any, is_year: bool, is_week: bool) -> bool:
 
 def _names_something(words: list[str], cells: list[Any]) -> bool:
     """As `customer_id` and `order_year` do. But `revenue_last_year` measures."""
+    if len(words) > 1 and words[-1] in NUMBERING and AGGREGATES.isdisjoint(words[:-1]):
+        return True
     if not words or AGGREGATES.intersection(words):
         return False
     if words[-1] in PERIODS:
         return not any(plotted(cell) and cell % 1 for cell in cells) and RELATIVE.isdisjoint(words[1:])
     return words[-1] in IDENTIFIERS
+
+
+def _are_of_one_date(year: str, part: str) -> bool:
+    """`order_year` and `order_month` are, and `signup_year` and `order_month` are not."""
+    return terms(year)[:-1] == terms(part)[:-1] and OTHER_YEARS.isdisjoint(terms(year))
 
 
 def _is_sorted(rows: Sequence[Row], at: int) -> bool:

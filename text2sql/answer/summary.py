@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, step_of, title
 from text2sql.dates.calendar import shift
 from text2sql.db.result import Result, Row, short_text
+from text2sql.language.english.names import OTHER_YEARS
+from text2sql.language.words import terms
 from text2sql.sql.explanation.names import listed
 
 MAX_LISTED = 5
@@ -33,7 +35,7 @@ def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> st
         return f"{size} Some of them are totals of the others."
     among = f"Of the {'first ' if result.truncated else ''}{len(parts):,} rows"
     if len(parts) < len(rows):
-        among += " besides the total"
+        among += f" besides {listed(sorted(shape.roles.extra_rows)) or 'the total'}"
     if not result.truncated and (course := _course(shape, parts, lead)):
         return course + _under_way(shape, parts, today)
     return f"{among}, {_extremes(shape, parts, lead)}.{_under_way(shape, parts, today)}"
@@ -41,7 +43,10 @@ def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> st
 
 def _without_total(shape: Shape, rows: Sequence[Row], at: int) -> Sequence[Row]:
     """A query may put a row of totals first or last."""
-    if (shape.roles.has_subtotals or shape.roles.has_union) and len(rows) > 3:
+    parts = [row for row in rows if not any(str(row[label]) in shape.roles.extra_rows for label in shape.labels)]
+    if len(rows) > len(parts) and sum(plotted(row[at]) is not None for row in parts) > 1:
+        return parts
+    if shape.roles.has_subtotals and len(rows) > 2:
         for total, others in ((rows[-1], rows[:-1]), (rows[0], rows[1:])):
             sizes = [size for row in others if (size := plotted(row[at])) is not None]
             if len(sizes) > 1 and math.isclose(plotted(total[at]) or 0, sum(sizes), rel_tol=1e-4):
@@ -79,6 +84,8 @@ def _extremes(shape: Shape, rows: Sequence[Row], at: int) -> str:
 def _under_way(shape: Shape, rows: Sequence[Row], today: dt.date | None) -> str:
     """A sentence, if the rows add up periods and the last of them is the present one."""
     if not today or not shape.times or (shape.labels and shape.times[-1] not in shape.roles.grouped):
+        return ""
+    if not OTHER_YEARS.isdisjoint(terms(shape.names[shape.times[-1]])):
         return ""
     dated = {when: row for row in rows if (when := shape.when(row, shape.times[-1]))}
     if (unit := step_of(list(dated))) and (last := max(dated)).date() <= today < shift(last.date(), unit, 1):

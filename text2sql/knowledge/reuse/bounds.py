@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -53,12 +54,23 @@ def bounds_of(period: DateRange, tree: exp.Expr) -> list[Bound]:
     """Empty unless the query states each side that the range has."""
     found = [bound for literal in tree.find_all(exp.Literal) if (bound := _bound(literal, period))]
     wanted = {side for side, day in (("start", period.start), ("end", period.end)) if day}
+    sides = Counter(bound.side for bound in found)
+    if len(wanted) == 2 and sides["start"] > sides["end"] and begins_a_longer_period(period):
+        return []
     by_column: dict[str, list[Bound]] = {}
     for bound in found:
         by_column.setdefault(_column_of(bound.literal), []).append(bound)
     # Beside a column that has the whole range, a lone side may be another date that happens to be the same.
     whole = [bound for own in by_column.values() if _states(own, wanted) for bound in own]
     return [*whole, *_parts(period, tree)] or (found if _states(found, wanted) else [])
+
+
+def begins_a_longer_period(period: DateRange) -> bool:
+    """The first of January may as well be the start of the year, and the first of April that of a quarter."""
+    start, unit = period.start, unit_of(period)
+    if start is None or start.day > 1 or unit == "year":
+        return False
+    return start.month == 1 or (start.month % 3 == 1 and unit != "quarter")
 
 
 def _states(bounds: list[Bound], wanted: set[str]) -> bool:
@@ -86,10 +98,8 @@ def can_state(bounds: Sequence[Bound], old: DateRange, new: DateRange) -> bool:
     return _is_whole_months(new) or not any(bound.format in MONTH_FORMATS for bound in bounds)
 
 
-def can_move(bounds: Sequence[Bound], old: DateRange, new: DateRange) -> bool:
-    """To a period of any other length. A year that is split by the month's number can only become another year."""
-    is_like = (old.start, old.end) == (new.start, new.end) or (bool(unit_of(old)) and unit_of(old) == unit_of(new))
-    return can_state(bounds, old, new) and (is_like or not _reads_part_of_year(bounds[0].literal.root()))
+def are_alike(old: DateRange, new: DateRange) -> bool:
+    return (old.start, old.end) == (new.start, new.end) or (bool(unit_of(old)) and unit_of(old) == unit_of(new))
 
 
 def unit_of(period: DateRange) -> str:
@@ -106,13 +116,6 @@ def _is_whole_months(period: DateRange) -> bool:
     return all(day.day == 1 for day in (period.start, period.end) if day)
 
 
-def _reads_part_of_year(tree: exp.Expr) -> bool:
-    """A month's or a week's number comes round again in a longer period."""
-    formats = (node.text("format") for node in tree.find_all(exp.TimeToStr, exp.ToChar))
-    parts = tree.find(exp.Extract, exp.Month, exp.Quarter, exp.Week, exp.Day, exp.Substring, exp.Anonymous)
-    return parts is not None or any("y" not in text.lower() for text in formats)
-
-
 def _bound(literal: exp.Literal, period: DateRange) -> Bound | None:
     place = _unwrapped(literal)
     test, is_on_the_right = type(place.parent), place.arg_key == "expression"
@@ -125,6 +128,8 @@ def _bound(literal: exp.Literal, period: DateRange) -> Bound | None:
         return None
     elif place.arg_key == "low" or (test is exp.GTE and is_on_the_right):
         options = [Bound(literal, "start", 0, form, suffix) for form in formats if period.start]
+    elif test is exp.GT and is_on_the_right:
+        options = [Bound(literal, "start", -1, form, suffix) for form in DAY_FORMATS if period.start]
     elif place.arg_key == "high" or (test in (exp.LT, exp.LTE) and is_on_the_right):
         offset = 0 if test is exp.LT else -1
         options = [Bound(literal, "end", offset, form, suffix) for form in formats if period.end]

@@ -13,7 +13,8 @@ from text2sql.dates.reader import read_dates
 from text2sql.db.reader import DataReader
 from text2sql.errors import QueryError
 from text2sql.knowledge.examples import Example, Examples, question_key
-from text2sql.knowledge.reuse.bounds import can_move
+from text2sql.knowledge.reuse.bounds import are_alike, can_state
+from text2sql.knowledge.reuse.grain import suits_any_period
 from text2sql.knowledge.reuse.labels import relabel
 from text2sql.knowledge.reuse.parameters import LETTER, Parameter, Template, template_of, wording
 from text2sql.knowledge.values import MAX_LENGTH, value_index
@@ -95,7 +96,7 @@ class Reuser:
     def _arguments(self, template: Template, pieces: Sequence[str], text: str) -> list[Argument] | None:
         """What each piece stands for, or None if one of them is in doubt."""
         pairs = list(zip(template.parameters, pieces, strict=True))
-        periods = {one.start: self._period(one, piece) for one, piece in pairs if one.period}
+        periods = {one.start: self._period(one, piece, template) for one, piece in pairs if one.period}
         if None in periods.values():  # They are settled first, since that needs no query.
             return None
         arguments: list[Argument] = []
@@ -114,7 +115,7 @@ class Reuser:
         is_as_read = all((one.start, one.end) in days for one in arguments if isinstance(one, DateRange))
         return arguments if is_as_read and len(in_place) == len(template.periods) else None
 
-    def _period(self, parameter: Parameter, piece: str) -> DateRange | None:
+    def _period(self, parameter: Parameter, piece: str, template: Template) -> DateRange | None:
         found = read_dates(piece, self._today, self._calendar)
         if len(found.ranges) != 1 or found.unread or not parameter.period:
             return None
@@ -123,11 +124,10 @@ class Reuser:
         may_be_a_name = period.text != parameter.period.text and self._holders(
             re.sub(BEFORE_A_PHRASE, "", piece, count=1)
         )
-        return (
-            period
-            if is_all_of_it and not may_be_a_name and can_move(parameter.bounds, parameter.period, period)
-            else None
-        )
+        if not is_all_of_it or may_be_a_name or not can_state(parameter.bounds, parameter.period, period):
+            return None
+        fits = are_alike(parameter.period, period) or suits_any_period(parameter.bounds, template.binding, self._db)
+        return period if fits else None
 
     def _value(self, parameter: Parameter, piece: str) -> str | None:
         """The one stored spelling of the piece in that column, unless the piece may mean something else."""

@@ -14,6 +14,7 @@ from text2sql.knowledge.reuse.bounds import unit_of, written
 from text2sql.knowledge.reuse.parameters import Template
 from text2sql.knowledge.reuse.periods import MONTHS
 from text2sql.language.english.common import STOPWORDS
+from text2sql.language.english.dates import WEEKDAYS
 from text2sql.language.english.names import NEUTRAL_LABELS
 from text2sql.language.words import CAMEL, terms, words
 
@@ -23,7 +24,6 @@ PERIOD_NAMES = {
     "year": ("%Y",),
     "quarter": ("Q%q %Y", "%Y Q%q", "%Y-Q%q", "Q%q"),
     "month": ("%B %Y", "%b %Y", "%Y-%m", "%B", "%b"),
-    "day": ("%Y-%m-%d",),
 }
 TOKEN = re.compile(r"[qh][1-4](?!\d)|\d+|[^\W\d_]+")
 
@@ -74,9 +74,12 @@ def redate(template: Template, moves: Sequence[tuple[DateRange, DateRange]]) -> 
     None if a label names some other time, which may be out of date.
     """
     renames = _period_names(moves)
-    known = re.compile(f"(?<![^\\W_])(?:{'|'.join(map(re.escape, sorted(renames, key=len, reverse=True)))})(?![^\\W_])")
-    times = MONTHS | {"q1", "q2", "q3", "q4", "h1", "h2"}
+    names = "|".join(map(re.escape, sorted(renames, key=len, reverse=True)))
+    known = re.compile(f"(?<![^\\W_])(?:{names})(?![^\\W_]|[-_]\\d)")
+    times = {*MONTHS, "q1", "q2", "q3", "q4", "h1", "h2"}
     for old, _ in moves:
+        if unit_of(old) == "day":
+            times |= set(WEEKDAYS)
         for day in filter(None, (old.start, old.end and old.end - DAY)):
             times |= set(f"{day:%Y %y %m %V %Y%m %Y%m%d}".split())
     times -= set(words(template.text))
@@ -102,6 +105,9 @@ def _period_names(moves: Sequence[tuple[DateRange, DateRange]]) -> dict[str, set
     """What each name of an old period may become, in prose and in snake case."""
     found: dict[str, set[str]] = {}
     for old, new in moves:
+        if old.start and new.start and old.end and new.end:
+            for first, second in ((old.start, new.start), (old.end - DAY, new.end - DAY)):
+                found.setdefault(str(first), set()).add(str(second))
         if old.start and new.start and unit_of(old) == unit_of(new):
             for format in PERIOD_NAMES.get(unit_of(old), ()):
                 before, after = written(old.start, format), written(new.start, format)

@@ -6,6 +6,7 @@ In June:  SELECT sum(total) AS sales_may FROM orders WHERE day >= '2025-05-01' A
 """
 
 import datetime as dt
+import re
 from collections.abc import Iterator
 from itertools import compress, permutations
 from typing import NamedTuple
@@ -14,10 +15,18 @@ from sqlglot import exp
 
 from text2sql.dates.calendar import DAY, Calendar, DateRange, shift
 from text2sql.dates.reader import read_dates
-from text2sql.knowledge.reuse.bounds import Bound, bounds_of, can_state, may_be_anothers, unit_of
+from text2sql.knowledge.reuse.bounds import (
+    Bound,
+    begins_a_longer_period,
+    bounds_of,
+    can_state,
+    may_be_anothers,
+    unit_of,
+)
 from text2sql.knowledge.reuse.labels import redate
 from text2sql.knowledge.reuse.parameters import FAR_DAYS, HARMLESS_NUMBERS, NUMBER, Parameter, Template, holds_a_time
 from text2sql.knowledge.reuse.periods import spellings
+from text2sql.language.english.dates import THEN_TO_DATE
 from text2sql.language.english.questions import ABOUT_A_CHANGE
 from text2sql.language.words import terms
 
@@ -50,13 +59,13 @@ class Mover:
             return template.example.sql
         if [one.text for one in old] != [one.text for one in new]:
             return None
-        named = [self._as_stated(*pair) for pair in zip(old, new, strict=True)]
+        named = [self._as_stated(*self._without_cut(*pair)) for pair in zip(old, new, strict=True)]
         implied = [move for move in self._implied(named) if move.bounds]
         moves = [*named, *implied]
         texts = _new_texts(moves)
         if texts is None:
             return None
-        todays = dict.fromkeys(self._todays() - texts.keys(), str(self._today)) if old != far else {}
+        todays = {key: text for key, text in self._todays() if key not in texts and old != far}
         unstated = [move for move in named if not move.bounds and not _is_within(move.old, implied)]
         if any(self._has_moved(move) for move in unstated) and not (todays or template.reads_clock):
             return None
@@ -77,6 +86,13 @@ class Mover:
             return None
         return template.example.sql if before == self._tree else template.written(before)
 
+    def _without_cut(self, old: DateRange, new: DateRange) -> tuple[DateRange, DateRange]:
+        """Asked in August, "Q3 to date" is that quarter, and must not grow past its end."""
+        head = re.sub(THEN_TO_DATE, "", old.text)
+        then, now = (read_dates(head, day, self._calendar).ranges for day in (self._then, self._today))
+        is_cut = head != old.text and len(then) == len(now) == 1 and _holds(then[0], self._then)
+        return (then[0], now[0]) if is_cut else (old, new)
+
     def _as_stated(self, old: DateRange, new: DateRange) -> _Move:
         """The first reading of the phrase that the query states. One that is under way may lack its end."""
         readings = list(self._readings(old, new))
@@ -95,12 +111,12 @@ class Mover:
             yield old, new
         if not (old.start and new.start and (old.end, new.end) == (then + DAY, today + DAY)):
             return
-        earlier = old.replace(start=old.start - DAY), new.replace(start=new.start - DAY)
-        yield earlier
-        yield earlier[0].replace(end=then), earlier[1].replace(end=today)
         for unit in {"week", "month", "quarter", "year"}.intersection(terms(old.text)):
             for offset in (0, 1):
                 yield self._in_whole(unit, offset, old, then), self._in_whole(unit, offset, new, today)
+        earlier = old.replace(start=old.start - DAY), new.replace(start=new.start - DAY)
+        yield earlier
+        yield earlier[0].replace(end=then), earlier[1].replace(end=today)
 
     def _in_whole(self, unit: str, offset: int, period: DateRange, today: dt.date) -> DateRange:
         assert period.start
@@ -115,13 +131,19 @@ class Mover:
         return move.old != move.new or _holds(move.old, self._then) != _holds(move.new, self._today)
 
     def _implied(self, named: list[_Move]) -> Iterator[_Move]:
-        """Two periods in a row may be read as one, and "growth last month" also reads an earlier month."""
+        """All before a period; two in a row, read as one; and the earlier month of "growth last month"."""
+        for old, new, _ in named:
+            if old.start and old.end and not begins_a_longer_period(old):
+                yield self._move(old.replace(start=None, end=old.start), new.replace(start=None, end=new.start))
         for first, second in permutations(named, 2):
             if first.old.end and (first.old.end, first.new.end) == (second.old.start, second.new.start):
                 yield self._as_stated(first.old.replace(end=second.old.end), first.new.replace(end=second.new.end))
-        if len(named) != 1 or not ABOUT_A_CHANGE.search(self._question):
+        if len({(one.old.start, one.old.end) for one in named}) != 1 or not ABOUT_A_CHANGE.search(self._question):
             return
         old, new, _ = named[0]
+        days = _day_counts(old, self._then)[0]
+        if not unit_of(old) and days == _day_counts(new, self._today)[0]:
+            yield self._move(_earlier(old, "day", days), _earlier(new, "day", days))
         for unit in {unit_of(old) or "year", "year"}:
             earlier = _earlier(old, unit), _earlier(new, unit)
             yield self._move(*earlier)
@@ -129,11 +151,15 @@ class Mover:
             if unit == unit_of(old) and (unit == "year" or not str(earlier[0].start).endswith("-01-01")):
                 yield self._as_stated(earlier[0].replace(end=old.end), earlier[1].replace(end=new.end))
 
-    def _todays(self) -> set[int]:
-        """The ids of the literals that are the day itself. One that begins a month or a week may stand for that."""
-        if self._then.day == 1 or self._calendar.period("week", self._then).start == self._then:
-            return set()
-        return {id(literal) for literal in self._tree.find_all(exp.Literal) if literal.name == str(self._then)}
+    def _todays(self) -> Iterator[tuple[int, str]]:
+        """The literals that are the day itself, by id. A day that begins a month or a week may stand for that."""
+        then = self._then
+        begins_a_period = then.day == 1 or self._calendar.period("week", then).start == then
+        for literal in self._tree.find_all(exp.Literal):
+            if literal.name == str(then) and not begins_a_period:
+                yield id(literal), str(self._today)
+            elif literal.name == f"{then:%m-%d}" and isinstance(literal.parent, exp.LTE) and (then + DAY).day > 1:
+                yield id(literal), f"{self._today:%m-%d}"
 
     def _may_count_days(self, move: _Move) -> bool:
         """The 28 of `sum(total) / 28` is right for February alone, and the 15 of `/ 15` for the middle of a month."""
@@ -142,7 +168,8 @@ class Mover:
             return False
         harmless = {*HARMLESS_NUMBERS, *SECONDS_IN_UNITS, *map(int, NUMBER.findall(self._question))}
         for literal in self._template.other_literals():
-            if literal.is_number and float(literal.name) not in harmless:
+            is_the_first = literal.name == "1" and isinstance(literal.parent, exp.Div) and literal.arg_key != "this"
+            if is_the_first or (literal.is_number and float(literal.name) not in harmless):
                 is_each_day = isinstance(literal.parent, exp.Limit) and float(literal.name) == old[0] != new[0]
                 if is_each_day or _scales(literal):
                     return True
@@ -154,11 +181,13 @@ def _holds(period: DateRange, day: dt.date) -> bool:
 
 
 def _is_within(period: DateRange, moves: list[_Move]) -> bool:
-    return period.start is not None and any(_holds(move.old, period.start) for move in moves)
+    """Or the query picks all before it, as for "those who have not ordered in the last 90 days"."""
+    start = period.start
+    return start is not None and any(_holds(old, start) or (old.start, old.end) == (None, start) for old, _, _ in moves)
 
 
-def _earlier(period: DateRange, unit: str) -> DateRange:
-    start, end = (day and shift(day, unit, -1) for day in (period.start, period.end))
+def _earlier(period: DateRange, unit: str, count: int = 1) -> DateRange:
+    start, end = (day and shift(day, unit, -count) for day in (period.start, period.end))
     return period.replace(start=start, end=end)
 
 
@@ -172,7 +201,8 @@ def _new_texts(moves: list[_Move]) -> dict[int, str] | None:
     """By the id of each literal. None if a new period cannot be stated so, or if two disagree about a literal."""
     texts: dict[int, str] = {}
     for old, new, bounds in moves:
-        if not can_state(bounds, old, new):
+        is_empty = bool(new.start and new.end and new.start >= new.end)
+        if is_empty or not can_state(bounds, old, new):
             return None
         for bound in bounds:
             text = bound.text_for(new)

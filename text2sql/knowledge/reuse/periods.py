@@ -17,6 +17,7 @@ CLOCK = re.compile(
     r"(?i)\b(?:current_date|current_timestamp|localtimestamp|sysdate|(?:now|today|curdate|getdate) ?\()|'now'"
 )
 MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr) if name}
+PARTS_OF_A_DATE = (exp.TimeToStr, exp.Extract, exp.Quarter, exp.Month, exp.Week, exp.Day, exp.DayOfMonth, exp.DayOfYear)
 
 
 def spellings(period: DateRange) -> set[str]:
@@ -33,14 +34,24 @@ def may_be_a_time(literal: exp.Literal, verified_on: dt.date | None) -> bool:
         return False
     if (YEAR.search(text) and text != "2000") or text.lower() in MONTHS or re.fullmatch(r"(?i)[qh][1-4]", text):
         return True
-    if compared is None or not text.isdigit() or isinstance(compared, exp.Count | exp.Sum):
+    if isinstance(alias := literal.parent, exp.Alias) and literal.is_number:  # As in `15 AS days_left`.
+        return not (TIME_WORDS | {"day"}).isdisjoint(terms(alias.alias))
+    if compared is None or not re.fullmatch(r"\d+(-\d\d)?", text) or _recurs_in_any_period(compared):
         return False
-    if compared.find(exp.TimeToStr, exp.Extract, exp.Month, exp.Quarter, exp.Week) or (
+    if compared.find(*PARTS_OF_A_DATE) or (
         isinstance(compared, exp.Column) and TIME_WORDS.intersection(terms(compared.name))
     ):
         return True
+    if not text.isdigit() or not isinstance(literal.parent, exp.EQ | exp.In) or compared.find(exp.AggFunc):
+        return False
     near = [shift(verified_on, unit, step) for unit in ("week", "month") for step in (0, -1)] if verified_on else []
     return int(text) > 1 and any(int(text) in (day.month, day.isocalendar().week, (day.month + 2) // 3) for day in near)
+
+
+def _recurs_in_any_period(part: exp.Expr) -> bool:
+    """As the hour and the day of the week do."""
+    found = part.find(exp.Extract, exp.TimeToStr)
+    return found is not None and (found.text("format") or found.name.lower()) in ("dow", "isodow", "hour", "%w", "%H")
 
 
 def _compared_with(literal: exp.Literal) -> exp.Expr | None:

@@ -48,6 +48,11 @@ SHARES_AS_RATES = frozenset(
 )
 """Before `rate`. An exchange rate of 0.9 is no 90%."""
 PERCENTS = frozenset("pct percent percentage".split())
+PER_PERIOD = frozenset("weekly monthly quarterly yearly annual".split())
+NUMBERING = {"no", "nr", "num", "number"}
+"""At the end of a name, as in `order_number`."""
+OTHER_YEARS = {"fiscal", "fy", "cohort"}
+"""A month of such a year is not that of the calendar."""
 RELATIVE = {"last", "this", "next", "previous", "prior", "current"}
 
 # The columns that suggested questions are about.
@@ -55,5 +60,5 @@ KIND = re.compile(r"(?i)(status|type|category|segment|country|city|region|channe
 AMOUNT = re.compile(r"(?i)(price|amount|total|cost|salary|revenue|score|rating|population|quantity|sales)$")
 NAME = re.compile(r"(?i)(name|title)$")
 
-TIME_WORDS = frozenset("year yr quarter qtr month mon week period fy".split())
+TIME_WORDS = frozenset("year yr quarter qtr month mon mo mth week wk period fy".split())
 """A number in such a column is a time."""

@@ -19,7 +19,7 @@ export function cellText(cell, format) {
   if (format === "key" || !isNumeric(format) || !Number.isFinite(Number(cell)) || cell === "") return fullText(cell);
   const size = Math.abs(cell);
   const share = format === "percent" ? cell / 100 : Number(cell);
-  if (["share", "percent"].includes(format) && share > 0.999 && share < 1) return NEARLY_ALL.format(share);
+  if (["share", "percent"].includes(format) && share > 0.999 && share < 1 - 1e-9) return NEARLY_ALL.format(share);
   if (format === "share") return (size > 0 && size < 0.001 ? SMALL_SHARE : SHARE).format(cell);
   if (format === "money" && (size === 0 || size >= 0.01)) return MONEY.format(cell);
   return (size < 10 ? SMALL : AMOUNT).format(cell) + (format === "percent" ? "%" : "");
