@@ -214,6 +214,21 @@ def test_of_two_servers_one_mails_a_board_that_is_due(home, mail, monkeypatch):
     )
 
 
+def test_a_mail_says_whose_rows_it_has_and_why_it_came(home, mail, monkeypatch):
+    monkeypatch.setattr("text2sql.server.boards.LOOKS", "* * * * * *")
+    deliveries = {"west": {"mail": ["west@example.com"], "roles": ["sales"]}}
+    team_config(smtp=mail.settings, deliveries=deliveries, public_url="https://example.com/ask")
+    days = " UNION ALL ".join(f"SELECT '2025-01-{n:02}' AS day, {n} + 0.5 AS price, NULL AS note" for n in range(1, 31))
+    with served() as client:
+        id, [tile, _] = board_of(client.ana, TOTAL, days)
+        when = {"tile": tile, "column": "total", "comparison": ">", "value": 20}
+        edit(client.ana, id, schedule={"cron": "0 7 1 1 *", "to": "west", "when": when})
+        make_due(home)
+        page = until(lambda: mail.got)[0][1].get_body(["html"]).get_content()
+    wanted = ("the rows that ana may see", "any total in &quot;A tile&quot; is above 20.", ">30.50<", ">—<", "last 20")
+    assert [text for text in (*wanted, f'href="https://example.com/ask/#board={id}"') if text not in page] == []
+
+
 def test_a_webhook_is_called_only_when_the_condition_holds(home, server, monkeypatch):
     monkeypatch.setattr("text2sql.server.boards.LOOKS", "* * * * * *")
     server.replies = [(200, {}, {}), (500, {}, {})]

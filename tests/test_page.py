@@ -128,6 +128,53 @@ def test_a_question_in_flight_survives_a_reload_a_second_tab_and_a_restart(chrom
         assert len(server.requests) == 3
 
 
+def test_drafts_a_stopped_first_question_and_another_tab_lose_nothing(opened, server):
+    hold = threading.Event()
+    server.replies = [lambda _: hold.wait(90) and BY_CITY, BY_CITY]
+    with opened("--plan", "fixed") as page:
+        history = page.get_by_role("navigation", name="Conversations")
+        ask(page, "A slow one")
+        until(lambda: page.wait_for_timeout(20) or server.requests)
+        page.keyboard.press("Escape")
+        expect(page.locator(".turn")).to_contain_text("Stopped")
+        hold.set()
+        for question in ("By city", "By town"):
+            expect(cells(ask(page, question))).to_have_count(4)
+        by_city = page.locator(".turn").nth(1)
+        by_city.get_by_text("Show the query").click()
+        by_city.get_by_label("SQL").fill("SELECT 'half edited")
+        press(by_city, "Follow up")
+        page.get_by_label("Your question").fill("Only Lyon")
+        page.reload()
+        expect(page.locator(".turn h3")).to_have_text(["A slow one", "By city", "By town"])
+        expect(page.locator(".aim")).to_contain_text("Following up on: By city")
+        by_city.get_by_text("Show the query").click()
+        expect(by_city.get_by_label("SQL")).to_have_value("SELECT 'half edited")
+
+        second = page.context.new_page()
+        second.goto(page.url)
+        expect(cells(second.locator(".turn").nth(2))).to_have_count(4)
+        expect(cells(ask(second, "From the other tab"))).to_have_count(4)
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(page.locator(".turn h3").last).to_have_text("From the other tab")
+        press(history, "Rename A slow one")
+        page.get_by_role("textbox", name="Title").fill("What’s sold")
+        page.keyboard.press("Enter")
+        expect(history.get_by_role("button", name="Rename What’s sold")).to_be_focused()
+        expect(page).to_have_title("What’s sold · text2sql")
+        assert page.server.get("/api/v1/conversations", params={"search": "what's"}).json()["total"] == 1
+
+        page.server.delete(
+            f"/api/v1/conversations/{page.url.partition('#c=')[2]}", headers={"Content-Type": "application/json"}
+        )
+        expect(ask(page, "Only Oslo")).to_contain_text("It was deleted")
+        page.reload()
+        expect(page.get_by_label("Your question")).to_have_value("Only Oslo")
+        expect(page.locator(".thread")).to_contain_text("There is no conversation")
+        expect(cells(ask(page, "Only Oslo"))).to_have_count(4)
+        expect(history.get_by_role("link")).to_have_text(["Only Oslo"])
+
+
 def test_charts_tables_and_the_rows_behind_a_bar(opened, server):
     write("agent.yml", "nodes: {execute_sql: {max_rows: 60}}\nworkflow: {plan: fixed}")
     by_status = "SELECT status, count(*) AS orders, count(DISTINCT customer_id) AS buyers FROM orders GROUP BY 1"

@@ -53,6 +53,20 @@ def test_nothing_is_verified_until_a_reviewer_approves():
         Text2SQL(user="ana").save_example("Revenue?", TOTAL)
 
 
+def test_a_change_of_mind_is_no_correction_and_its_author_learns_the_decision():
+    team_config()
+    with served(ScriptedModel(fenced(TOTAL))) as client:
+        run = client.ana.ask("Revenue?")["run_id"]
+        for verdict in ("wrong", "wrong", "right"):
+            client.ana.post(f"runs/{run}/feedback", verdict=verdict)
+        proposal = only_proposal(client)
+        assert (proposal["kind"], client.ana.get(f"runs/{run}").json()["review"]) == ("right", None)
+        client.rae.post(f"proposals/{proposal['id']}/reject", reason="It counts held orders.")
+        decision = {"status": "rejected", "reviewer": "rae", "reason": "It counts held orders."}
+        assert client.ana.get(f"runs/{run}").json()["review"] == decision
+        assert [(one["failed"], one["asked"]) for one in client.root.get("usage").json()["failing"]] == [(1, 1)]
+
+
 def test_a_corrected_query_replaces_its_authors_earlier_word():
     team_config()
     with served(ScriptedModel(lambda _: fenced(TOTAL))) as client:

@@ -141,6 +141,13 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
         ("name age spent", BY_AGE, "SELECT name, sum(a) AS age, sum(b) ORDER BY age", "bar", "b has the highest age"),
         ("order_number n", [(2206, 5), (2886, 1)], "", "bar", "order number 2206 has the highest n"),
         ("fiscal_year month n", [(2025, 12, 1), (2025, 1, 2)], "", "line", "2025 / month 1 has the highest n (2)"),
+        (
+            "city dow n",
+            [("a", 0, 9), ("a", 6, 2)],
+            "SELECT city, dow, count(*) GROUP BY 1, 2 ORDER BY 2",
+            "bar",
+            "n (9)",
+        ),
         ("pct", [(99.998,)], "", "figure", "The pct is 99.998."),
         ("wait", [(dt.timedelta(days=1, minutes=123),)], "", "none", "The wait is 1 d 2 h 3 min."),
     ],

@@ -88,6 +88,15 @@ def test_a_shared_link_runs_again_under_the_readers_rights():
         assert client.bo.get(f"runs/{plain}").status_code == 404
 
 
+def test_a_shared_answer_is_one_conversation_however_often_it_is_opened():
+    team_config()
+    with served() as client:
+        run = client.ana.sql(TOTAL)["run_id"]
+        client.ana.post(f"runs/{run}/share", readers=["bo"])
+        assert [client.bo.get(f"runs/{run}").json()["rows"] for _ in range(3)] == [[[4300]]] * 3
+        assert client.bo.get("conversations").json()["total"] == 1
+
+
 def test_a_shared_follow_up_does_not_pass_on_what_the_model_saw():
     team_config()
     restated, own = f"Full question: What did Beta {EAST} spend?", f"SELECT total FROM spend WHERE name = 'Beta {EAST}'"

@@ -126,6 +126,7 @@ def test_the_component_asks_inside_another_applications_page(chromium, server):
         "attributes": {"region": "East"},
     }
     server.pages["/app"] = f"""<!doctype html><html lang="en"><title>A shop</title><style>dd {{ display: none }}</style>
+        <script>const $ = "ours"; var vega = "ours"; function t() {{ return "ours" }}</script>
         <script type="module" src="http://127.0.0.1:{port}/page/embed.js"></script>
         <main><text2sql-ask db="dw" token="{jwt.encode(claims, SECRET)}"></text2sql-ask></main>""".encode()
     server.replies = [TOTAL, BY_STATUS]
@@ -134,3 +135,8 @@ def test_the_component_asks_inside_another_applications_page(chromium, server):
         expect(page.locator(".figures dd")).to_be_visible()
         expect(ask(page, "By state").locator(".canvas .mark-rect path")).to_have_count(2)
         look(page, "embedded")
+        assert page.evaluate("[$, vega, t()]") == ["ours"] * 3
+        page.get_by_label("Your question").fill("half typed")
+        page.evaluate("document.querySelector('main').append(document.querySelector('text2sql-ask'))")
+        expect(page.locator(".turn h3")).to_have_text(["The total?", "By state"])
+        expect(page.get_by_label("Your question")).to_have_value("half typed")

@@ -156,3 +156,9 @@ the days before:
   select: count(*) FILTER (d > '2026-03-08' AND d <= '2026-03-15')
   where: d >= '2026-03-02' AND d < '2026-03-09'
   becomes: {2026-03-08: 2027-01-03, 2026-03-15: 2027-01-10, 2026-03-02: 2026-12-28, 2026-03-09: 2027-01-04}
+whole months, pinned on the last day of one:
+  question: Orders for the last 6 months
+  select: date_trunc('month', d), count(*)
+  where: d >= '2025-10-01' GROUP BY 1
+  pinned: 2026-03-31
+  becomes: {2025-10-01: 2026-08-01}

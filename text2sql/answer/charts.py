@@ -47,7 +47,8 @@ class Charts:
         measures = tuple(shape.measures[:MAX_MEASURES])
         along = next((at for at in [*shape.times[-1:], self._weeks, *shape.labels] if at is not None), None)
         others = [at for at in shape.labels if at != along]
-        if along is not None and len(others) == 1 and self._unit(along) == "year" and self._unit(others[0]):
+        is_a_year = along is not None and along not in shape.parts and self._unit(along) == "year"
+        if along is not None and is_a_year and len(others) == 1 and self._unit(others[0]):
             along, others = others[0], [along]  # Each year is a line, along its weeks.
         amounts = shape.measures if len(shape.measures) > 1 else [*shape.levels[:1], *shape.measures]
         parts: dict[str, dict[str, object]] = {

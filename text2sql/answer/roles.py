@@ -20,6 +20,7 @@ class Roles(NamedTuple):
     added_up: frozenset[int] = frozenset()
     """Counts, sums and averages."""
     sorted_by: int | None = None
+    is_descending: bool = False
     has_limit: bool = False
     has_subtotals: bool = False
     extra_rows: frozenset[str] = frozenset()
@@ -44,6 +45,7 @@ def roles_of(sql: str, columns: tuple[str, ...]) -> Roles:
         frozenset(at for at, item in enumerate(origins) if item.find(*RANKS)),
         frozenset(at for at, item in enumerate(origins) if item.find(*ADDING) and not item.find(*RANKS)),
         _sorted_by(tree, items),
+        bool((order := tree.args.get("order")) and order.expressions[0].args.get("desc")),
         bool(tree.args.get("limit")),
         tree.find(exp.Rollup, exp.Cube, exp.GroupingSets) is not None,
         _extra_rows(tree),

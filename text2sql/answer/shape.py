@@ -63,7 +63,7 @@ class Shape:
         return shape
 
     def _levels(self, rows: Sequence[Row]) -> list[int]:
-        ranked_by = self.roles.sorted_by if self.labels else None
+        ranked_by = self.roles.sorted_by if self.labels and self.roles.is_descending else None
         grouped = [at for at in self.measures if at in self.roles.grouped and at != ranked_by]
         grouped += [at for at in self.measures if at in self.roles.ranks]
         if 0 < len(grouped) < len(self.measures):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, step_of, title
 from text2sql.dates.calendar import shift
 from text2sql.db.result import Result, Row, short_text
-from text2sql.language.english.names import OTHER_YEARS
+from text2sql.language.english.names import OTHER_YEARS, PERIODS
 from text2sql.language.words import terms
 from text2sql.sql.explanation.names import listed
 
@@ -83,13 +83,16 @@ def _extremes(shape: Shape, rows: Sequence[Row], at: int) -> str:
 
 def _under_way(shape: Shape, rows: Sequence[Row], today: dt.date | None) -> str:
     """A sentence, if the rows add up periods and the last of them is the present one."""
-    if not today or not shape.times or (shape.labels and shape.times[-1] not in shape.roles.grouped):
+    at = next((at for at in reversed(shape.times) if at in shape.roles.grouped or not shape.roles.grouped), None)
+    if not today or at is None or (shape.labels and at not in shape.roles.grouped):
         return ""
-    if not OTHER_YEARS.isdisjoint(terms(shape.names[shape.times[-1]])):
+    dated = {when: row for row in rows if (when := shape.when(row, at))}
+    unit, named = step_of(list(dated)), set(terms(shape.names[shape.parts.get(at, at)]))
+    if not unit or named & OTHER_YEARS or named & (PERIODS - {unit}):  # The Januaries of five years are no years.
         return ""
-    dated = {when: row for row in rows if (when := shape.when(row, shape.times[-1]))}
-    if (unit := step_of(list(dated))) and (last := max(dated)).date() <= today < shift(last.date(), unit, 1):
-        return f" The last {unit}, {shape.text_of(dated[last], shape.times[-1])}, is not over yet."
+    last = max(dated)
+    if last.date() <= today < shift(last.date(), unit, 1):
+        return f" The last {unit}, {shape.text_of(dated[last], at)}, is not over yet."
     return ""
 
 

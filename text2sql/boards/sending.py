@@ -12,13 +12,13 @@ from typing import Any
 import httpx
 
 from text2sql.answer.answer import result_of
-from text2sql.answer.formats import formats_of
-from text2sql.answer.shape import figure, plotted
+from text2sql.answer.formats import Format, formats_of
+from text2sql.answer.shape import Shape, figure, plotted
 from text2sql.boards.refreshing import Refreshed
 from text2sql.config.sections import Delivery, SmtpSettings
 from text2sql.db.result import short_text, to_json
 from text2sql.errors import Text2SQLError
-from text2sql.store.boards import Condition
+from text2sql.store.boards import Condition, Tile
 
 FORMAT_VERSION = 1
 ROWS_SENT = 20
@@ -31,6 +31,7 @@ COMPARISONS = {
     "=": operator.eq,
     "!=": operator.ne,
 }
+COMPARED = {"<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least", "=": "is", "!=": "is not"}
 AMOUNTS = ("number", "money", "share", "percent", "duration")
 CELL = "padding:2px 10px;border-bottom:1px solid #ddd"
 
@@ -57,9 +58,19 @@ def holds(condition: Condition, tiles: Sequence[Refreshed]) -> bool | None:
     return None if answer.truncated or (cells and not numbers) else False
 
 
-def send(title: str, notes: Sequence[str], tiles: Sequence[Refreshed], to: Delivery, smtp: SmtpSettings | None) -> None:
-    """`notes` stand before the tiles. It blocks, and raises NotDelivered, whose message has no address or secret."""
-    text = "\n\n".join([title, *notes, *("\n".join([one.tile.title, *one.lines]) for one in tiles)])
+def in_words(condition: Condition, tiles: Sequence[Tile]) -> str:
+    title = next((tile.title for tile in tiles if tile.id == condition.tile), "a tile")
+    what = "the number of rows" if condition.column is None else f"any {condition.column}"
+    return f'{what} in "{title}" {COMPARED[condition.comparison]} {figure(condition.value)}'
+
+
+def send(
+    title: str, notes: Sequence[str], link: str, tiles: Sequence[Refreshed], to: Delivery, smtp: SmtpSettings | None
+) -> None:
+    """`notes` and `link` stand before the tiles. It blocks, and raises NotDelivered, which names no address."""
+    text = "\n\n".join(
+        [title, *notes, *filter(None, [link]), *("\n".join([one.tile.title, *one.lines]) for one in tiles)]
+    )
     if to.webhook:
         # Chat services show `text`, and read <...> in it as a link or a mention.
         body = {"format_version": FORMAT_VERSION, "board": title, "text": html.escape(text, quote=False)}
@@ -69,7 +80,10 @@ def send(title: str, notes: Sequence[str], tiles: Sequence[Refreshed], to: Deliv
         message["Subject"], message["From"], message["To"] = _subject(title), smtp.sender, ", ".join(to.mail)
         message["Date"], message["Message-ID"] = formatdate(), make_msgid(domain=smtp.host)
         message.set_content(text)
-        parts = [f"<h1>{html.escape(title)}</h1>", *map(_paragraph, notes), *map(_as_html, tiles)]
+        parts = [f"<h1>{html.escape(title)}</h1>", *map(_paragraph, notes)]
+        if link:
+            parts.append(f'<p><a href="{html.escape(link)}">Open the board</a></p>')
+        parts += map(_as_html, tiles)
         message.add_alternative("\n".join(parts), subtype="html")
         _mail(message, smtp)
 
@@ -121,19 +135,24 @@ def _as_html(refreshed: Refreshed) -> str:
     parts = [f"<h2>{html.escape(refreshed.tile.title)}</h2>", *map(_paragraph, refreshed.lines)]
     answer = refreshed.answer
     if answer and answer.rows:
-        are_amounts = [one in AMOUNTS for one in formats_of(result_of(answer), answer.sql or "")]
-        rows = [
-            [
-                figure(cell) if is_amount else short_text(cell, 200)
-                for cell, is_amount in zip(row, are_amounts, strict=True)
-            ]
-            for row in answer.rows[:ROWS_SENT]
-        ]
-        lines = [_row("th", answer.columns), *(_row("td", row) for row in rows)]
+        result, sql = result_of(answer), answer.sql or ""
+        formats, shape = formats_of(result, sql), Shape.of(result, sql)
+        times = [when for row in answer.rows if shape.times and (when := shape.when(row, shape.times[-1]))]
+        ends_with_latest = len(set(times)) > 1 and times == sorted(times) and not answer.truncated
+        rows = answer.rows[-ROWS_SENT:] if ends_with_latest else answer.rows[:ROWS_SENT]
+        lines = [_row("th", answer.columns), *(_row("td", list(map(_cell_text, row, formats))) for row in rows)]
         parts.append(f'<table style="border-collapse:collapse">{"".join(lines)}</table>')
         if len(answer.rows) > ROWS_SENT:
-            parts.append(_paragraph(f"These are the first {ROWS_SENT} rows."))
+            parts.append(_paragraph(f"These are the {'last' if ends_with_latest else 'first'} {ROWS_SENT} rows."))
     return "\n".join(parts)
+
+
+def _cell_text(cell: Any, format: Format) -> str:
+    if cell is None:
+        return "—"
+    if format == "money" and plotted(cell) is not None and (cell == 0 or abs(cell) >= 0.01):
+        return f"{cell:,.2f}"
+    return figure(cell) if format in AMOUNTS else short_text(cell, 200)
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:

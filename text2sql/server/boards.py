@@ -12,7 +12,7 @@ from text2sql.awel import DAG, DAGError, MapOperator, ScheduleTrigger
 from text2sql.awel.threads import in_thread
 from text2sql.base.identity import acting_as, acting_user
 from text2sql.boards.refreshing import Refreshed, refresh
-from text2sql.boards.sending import holds, send
+from text2sql.boards.sending import holds, in_words, send
 from text2sql.config.sections import Delivery, ServiceSettings
 from text2sql.errors import AccessDenied, ConfigError, Text2SQLError, suggest
 from text2sql.run.conversation import standing_alone
@@ -90,7 +90,9 @@ class Boards:
             {"id": one.id, "title": one.title if is_own else one.shared_title, "db": one.db} for one in board.tiles
         ]
         rights = {"is_own": is_own, "may_pin": self._is_maker(board)}
-        return board.model_dump(mode="json", include=shown) | {"tiles": tiles} | rights
+        when = board.schedule.when if is_own and board.schedule else None
+        condition = in_words(when, board.tiles) if when else ""
+        return board.model_dump(mode="json", include=shown) | {"tiles": tiles, "condition": condition} | rights
 
     def create(self, title: str) -> Board:
         board = Board(owner=self._service.owner, title=_title(title))
@@ -168,9 +170,15 @@ class Boards:
         if is_met is False:
             return "Not sent, since its condition did not hold."
         url = self._settings.public_url
-        notes = [*([UNCHECKED] if is_met is None else []), *([f"{url.rstrip('/')}/#board={board.id}"] if url else [])]
+        link, notes = f"{url.rstrip('/')}/#board={board.id}" if url else "", []
+        if is_met is None:
+            notes.append(UNCHECKED)
+        elif schedule.when and not is_forced:
+            notes.append(f"It is sent because {in_words(schedule.when, board.tiles)}.")
+        if sender := self._service.owner:
+            notes.append(f'It has the rows that {sender} may see. Below, "you" means {sender}.')
         await in_thread(lambda: self._service.note("download", detail=f"board {board.id} to {schedule.to}"))
-        await in_thread(send, board.title, notes, tiles, to, self._settings.smtp)
+        await in_thread(send, board.title, notes, link, tiles, to, self._settings.smtp)
         return f"Sent to {schedule.to}."
 
     def flow(self) -> DAG:

@@ -1,5 +1,6 @@
 """A conversation is the runs that follow or replace each other. It has the first one's id, and no other record."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +23,7 @@ class Conversations:
         """The caller's own, by their latest run. A search finds those with a question or a title that has its words."""
         if self._store is None:
             return [], 0
-        words = [("words", [word]) for word in searchable(search).split()]
+        words = [("words", [word]) for word in re.findall(r"[^\s'’]+", searchable(search))]
         spec = replace(
             self._runs.among(db, "own"), limit=limit, offset=offset, newest_first="created", containing=words
         )
@@ -58,8 +59,11 @@ class Conversations:
 
     def delete(self, id: str) -> None:
         runs = self._of(id)
-        for run in runs:
-            run.check_ended()
+        try:
+            for run in runs:
+                run.check_ended()
+        except ConfigError:
+            raise ConfigError("A question of this conversation is still under way. Stop it first.") from None
         for run in runs:
             self._runs.delete(run)
 

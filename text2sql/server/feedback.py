@@ -36,5 +36,15 @@ def standing_of(saved: SavedRun, answer: Answer, agent: Text2SQL) -> str | None:
     return verdict if any(one.run_id == saved.id for one in waiting) else None
 
 
+def review_of(saved: SavedRun, agent: Text2SQL) -> dict[str, str] | None:
+    """What a reviewer made of the user's word on this answer."""
+    accounting = agent.resources.accounting
+    if not (accounting and saved.feedback):
+        return None
+    since = QuerySpec({"db": accounting.db}, above={"created": saved.created}, newest_first="created")
+    latest = next((one for one in accounting.store.proposals.query(since) if one.run_id == saved.id), None)
+    return latest.model_dump(include={"status", "reviewer", "reason"}) if latest and latest.decided else None
+
+
 def _can_be_an_example(saved: SavedRun, answer: Answer) -> bool:
     return answer.status == "answered" and bool(answer.question) and answer.is_one_query and not saved.uploads

@@ -13,7 +13,7 @@ from text2sql.base.events import Listener, ignore
 from text2sql.errors import AccessDenied, ConfigError
 from text2sql.run.request import RunRequest
 from text2sql.server.service import Service
-from text2sql.store.records import RUNNING, SavedRun, as_listed
+from text2sql.store.records import INTERRUPTED, RUNNING, SavedRun, as_listed
 from text2sql.store.runs import UnknownRun
 from text2sql.store.storage import QuerySpec
 from text2sql.team.sharing import may_open, may_see_as_saved, names_of, owns, readers_from
@@ -26,6 +26,10 @@ Whose = Literal["own", "shared", "all"]
 class Answered(NamedTuple):
     saved: SavedRun
     answer: Answer
+
+
+def _id_of(*parts: object) -> str:
+    return f"again-{hashlib.sha256(ascii(parts).encode()).hexdigest()[:24]}"
 
 
 class Runs:
@@ -58,9 +62,13 @@ class Runs:
         request = agent.request_again(answer).replace(uploads=saved.uploads)
         if saved.owner == self.service.owner:
             request = request.replace(replaces=saved.id)
+        elif request.sql is not None:  # Each look is a new version in one conversation of the reader's.
+            first = _id_of(saved.id, self.service.owner)
+            is_known = self._store and self._store.runs.load(first)
+            request = request.replace(replaces=first) if is_known else request.replace(id=first)
         if request.sql is None:  # A model call is not made again for each look.
             whose = saved.id, self.service.owner, agent.view.scope, agent.view.calendar.today()
-            request = request.replace(id=f"again-{hashlib.sha256(ascii(whose).encode()).hexdigest()[:24]}")
+            request = request.replace(id=_id_of(*whose))
             if self._store and (kept := self._store.answer(request.id)) and kept.status != "failed":
                 return self._find(request.id), kept
         again = run_sync(self.answer(agent, request))
@@ -79,6 +87,10 @@ class Runs:
         if db not in (None, name):
             raise ConfigError(f"The run {id} is about the database {name}. Start a new conversation for another.")
         return name, found
+
+    def was_given_up(self, id: str | None) -> bool:
+        """It was stopped, or cut short. A question that follows it joins its conversation, with nothing to build on."""
+        return id is not None and self._find(id).standing == INTERRUPTED
 
     def among(self, db: str | None, whose: Whose | None) -> QuerySpec:
         member, spec = self.service.member, QuerySpec({"home": self.service.homes_of(db)})
@@ -161,4 +173,4 @@ class Runs:
             is_served = saved and service.name_of(saved) in service.offered
             if saved and is_served and may_open(service.member, saved.owner, saved.shared_with):
                 return saved
-        raise UnknownRun(f"There is no run '{id[:80]}' on this server.")
+        raise UnknownRun(f"There is no run '{id[:80]}' on this server. It was deleted, or is not shared with you.")

@@ -38,6 +38,7 @@ def usage_of(records: Iterable[AuditRecord]) -> dict[str, Any]:
     users: defaultdict[str, dict[str, float]] = defaultdict(lambda: dict.fromkeys(COUNTS, 0))
     failures: defaultdict[tuple[str, str], list[AuditRecord]] = defaultdict(list)
     asked: Counter[tuple[str, str]] = Counter()
+    failed_runs: set[str] = set()
     unpriced = 0
     for record in records:
         own, key = users[record.user], (record.db, question_key(record.question, "")[0])
@@ -48,7 +49,9 @@ def usage_of(records: Iterable[AuditRecord]) -> dict[str, Any]:
         own["cost"] += record.cost or 0
         unpriced += record.cost is None
         asked[key] += record.kind == "question"
-        if record.kind in ("question", "feedback") and record.status in FAILURES and record.question:
+        is_a_failure = record.kind in ("question", "feedback") and record.status in FAILURES and record.question
+        if is_a_failure and (record.run_id not in failed_runs or not record.run_id):
+            failed_runs.add(record.run_id)
             own["failed"] += 1
             failures[key].append(record)
     failing = [

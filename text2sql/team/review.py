@@ -57,9 +57,9 @@ class Review:
             same = QuerySpec({"db": proposal.db, "status": "open", "topic": proposal.topic})
             # "This is wrong" and then a corrected query are one matter.
             for earlier in store.proposals.query(same) if kind in ("corrected", "right") else ():
-                if earlier.kind != "right" and (
-                    earlier.kind == "wrong" or earlier.sql == proposal.sql or kind != "right"
-                ):
+                is_same = earlier.sql == proposal.sql
+                corrects = not is_same if earlier.kind == "wrong" else is_same or kind != "right"
+                if earlier.kind != "right" and corrects:
                     proposal = proposal.replace(
                         kind="corrected", comment=comment or earlier.comment, withdraws=earlier.withdraws
                     )
@@ -87,7 +87,7 @@ class Review:
         return proposal.to_dict() | {
             "columns": list(result.columns) if result else [],
             "rows": [list(map(to_json, row)) for row in result.rows] if result else [],
-            "formats": formats_of(result) if result else [],
+            "formats": formats_of(result, tried.sql) if result else [],
             "truncated": bool(result and result.truncated),
             "error": tried.error,
         }

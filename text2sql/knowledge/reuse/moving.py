@@ -8,7 +8,7 @@ In June:  SELECT sum(total) AS sales_may FROM orders WHERE day >= '2025-05-01' A
 import datetime as dt
 import re
 from collections.abc import Iterator
-from itertools import compress, permutations
+from itertools import compress, permutations, product
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -30,6 +30,7 @@ from text2sql.language.english.dates import THEN_TO_DATE
 from text2sql.language.english.questions import ABOUT_A_CHANGE
 from text2sql.language.words import terms
 
+UNITS = {"week", "month", "quarter", "year"}
 SECONDS_IN_UNITS = (60, 3600, 86400)
 
 
@@ -101,27 +102,44 @@ class Mover:
         return next((move for pair in readings if (move := self._move(*pair)).bounds), _Move(old, new, []))
 
     def _readings(self, old: DateRange, new: DateRange) -> Iterator[tuple[DateRange, DateRange]]:
-        """A period may be cut off at today. "The last 3 months" may begin a day earlier, or be whole months."""
+        """A period may be cut off at today. "The last 3 months" may be whole months, or begin a day earlier."""
         then, today = self._then, self._today
+        is_trailing = (old.end, new.end) == (then + DAY, today + DAY) and not re.search(THEN_TO_DATE, old.text)
+        units = sorted(UNITS.intersection(terms(old.text))) if is_trailing else []
+        whole = {
+            unit: list(zip(self._in_whole(unit, old, then), self._in_whole(unit, new, today), strict=True))
+            for unit in units
+        }
+        for unit in filter(self._groups_by, units):
+            yield from whole.pop(unit)
         if old.end:
             yield old, new
         if _holds(old, then):
             yield old.replace(end=then + DAY), new.replace(end=min(today + DAY, new.end or dt.date.max))
         if not old.end:  # After the other, since any query with that start would state this one.
             yield old, new
-        if not (old.start and new.start and (old.end, new.end) == (then + DAY, today + DAY)):
-            return
-        for unit in {"week", "month", "quarter", "year"}.intersection(terms(old.text)):
-            for offset in (0, 1):
-                yield self._in_whole(unit, offset, old, then), self._in_whole(unit, offset, new, today)
-        earlier = old.replace(start=old.start - DAY), new.replace(start=new.start - DAY)
-        yield earlier
-        yield earlier[0].replace(end=then), earlier[1].replace(end=today)
+        for readings in whole.values():
+            yield from readings[:1]
+        if is_trailing and old.start and new.start:
+            earlier = old.replace(start=old.start - DAY), new.replace(start=new.start - DAY)
+            yield earlier
+            yield earlier[0].replace(end=then), earlier[1].replace(end=today)
+        for readings in whole.values():
+            yield from readings[1:]
 
-    def _in_whole(self, unit: str, offset: int, period: DateRange, today: dt.date) -> DateRange:
-        assert period.start
-        start, end = (self._calendar.period(unit, day, offset).start for day in (period.start - DAY, today))
-        return period.replace(start=start, end=end)
+    def _groups_by(self, unit: str) -> bool:
+        cuts = (one.text("unit").lower() for one in self._tree.find_all(exp.DateTrunc, exp.TimestampTrunc))
+        formats = (one.text("format") for one in self._tree.find_all(exp.TimeToStr))
+        return unit in cuts or (unit == "month" and "%Y-%m" in formats)
+
+    def _in_whole(self, unit: str, period: DateRange, today: dt.date) -> list[DateRange]:
+        """Without the present one, with it, or with its days so far."""
+        if not period.start:
+            return []
+        first, present = (self._calendar.period(unit, day) for day in (period.start - DAY, today))
+        starts, ends = (first.end, first.start), (present.end, today + DAY)
+        spans = [(first.start, present.start), *product(starts, ends)]
+        return [period.replace(start=start, end=end) for start, end in spans]
 
     def _move(self, old: DateRange, new: DateRange) -> _Move:
         return _Move(old, new, bounds_of(old, self._tree))

@@ -42,6 +42,8 @@ def may_be_a_time(literal: exp.Literal, verified_on: dt.date | None) -> bool:
         isinstance(compared, exp.Column) and TIME_WORDS.intersection(terms(compared.name))
     ):
         return True
+    if isinstance(literal.parent, exp.LTE | exp.LT) and compared.find(exp.Substring):  # The day, in a date as text.
+        return True
     if not text.isdigit() or not isinstance(literal.parent, exp.EQ | exp.In) or compared.find(exp.AggFunc):
         return False
     near = [shift(verified_on, unit, step) for unit in ("week", "month") for step in (0, -1)] if verified_on else []

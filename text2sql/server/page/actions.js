@@ -1,7 +1,7 @@
 // What can be done with an answer: judge it, download it, pin it and share it.
 
 import { formDialog } from "./dialog.js";
-import { button, count, el, field, saveAs, seconds, select } from "./dom.js";
+import { button, count, el, field, saveAs, seconds, select, textArea } from "./dom.js";
 import { copyLink, shareDialog } from "./sharing.js";
 
 const FORMULA = /^([\t\r]|\s*[=+\-@])/;
@@ -19,11 +19,12 @@ export function actionsView(api, run, turn, trying) {
   };
 
   const judge = (verdict) => async () => {
-    const comment = el("textarea", { rows: 3, maxlength: 10000 });
+    const comment = textArea(verdict === "wrong" ? (run.feedback?.comment ?? "") : "", { rows: 3, maxlength: 10000 });
     const send = () => api.post(`${path}/feedback`, { verdict, comment: comment.value });
     const isExplained = verdict === "wrong" && api.me.user;
     const done = await (isExplained ? formDialog(node, "What is wrong?", field("For the reviewers, if you like", comment), "Send", send) : send());
     if (!done) return;
+    run.feedback = { verdict, comment: comment.value };
     for (const [name, one] of Object.entries(verdicts)) one.ariaPressed = name === verdict;
     if (done.proposed) return "It has gone to the reviewers.";
     if (done.withdrew_example) return "It is no longer a verified example.";

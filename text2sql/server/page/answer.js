@@ -27,7 +27,8 @@ export function answerView(api, run, turn) {
     run.text ? sectionsView(run) : run.columns.length > 0 && resultView(api, run, turn),
     run.clarify && clarifyView(run.clarify, choose, Boolean(api.me.user)),
     basisView(run),
-    run.warnings.map((text) => notice("warn", "A doubt", el("p", {}, text))),
+    run.warnings.filter((text) => text !== run.error).map((text) => notice("warn", "A doubt", el("p", {}, text))),
+    run.review && soft(`${run.review.reviewer} ${run.review.status} what you proposed about this answer. ${run.review.reason}`),
     run.rivals.length > 0 && rivalsView(run, choose),
     workingsView(api, run, turn, trying),
     status,
@@ -99,13 +100,15 @@ function workingsView(api, run, turn, trying) {
 
 // A query that cannot run leaves the answer and the edit in place.
 function queryView(api, run, turn, trying) {
-  const editor = textArea(run.sql, { class: "sql", "aria-label": "SQL", spellcheck: "false", autocapitalize: "off", rows: Math.min(Math.max(run.sql.split("\n").length, 3), 14) });
+  const draft = `edit of ${run.run_id}`;
+  const editor = textArea(sessionStorage.getItem(draft) ?? run.sql, { class: "sql", "aria-label": "SQL", spellcheck: "false", autocapitalize: "off", rows: Math.min(Math.max(run.sql.split("\n").length, 3), 14) });
   let running = null;
   async function runEdit() {
     running = new AbortController();
     stop.hidden = false;
     try {
       await turn.replace(api.post("sql", { sql: editor.value, instead_of: run.run_id }, running.signal));
+      sessionStorage.removeItem(draft);
     } catch (error) {
       if (!running.signal.aborted) throw error;
       return "The query was stopped.";
@@ -115,6 +118,11 @@ function queryView(api, run, turn, trying) {
   }
   const go = button("Run this query", trying(runEdit), { title: "Ctrl+Enter" });
   const stop = button("Stop the query", () => running.abort(), { hidden: true });
+  const undo = button("Undo the edit", () => ((editor.value = run.sql), editor.oninput(), editor.focus()), { hidden: editor.value === run.sql });
+  editor.oninput = () => {
+    undo.hidden = editor.value === run.sql;
+    sessionStorage.setItem(draft, editor.value);
+  };
   editor.onkeydown = (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) go.click();
   };
@@ -123,7 +131,7 @@ function queryView(api, run, turn, trying) {
     "div",
     {},
     editor,
-    el("div", { class: "under" }, el("span", {}, "You can edit it. It can only read."), el("span", { class: "row" }, stop, go)),
+    el("div", { class: "under" }, el("span", {}, "You can edit it. It can only read."), el("span", { class: "row" }, undo, stop, go)),
     run.repairs.length > 0 && inside("Before it was mended", run.repairs[0].before),
     run.ran_on.map(({ source, rows, sql }) => inside(`${source} sent ${count(rows, "row")}`, sql)),
   );

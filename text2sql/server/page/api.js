@@ -25,7 +25,8 @@ export class Client extends EventTarget {
       const said = await response.json().catch(() => null);
       if (!said && response.status >= 502 && response.status <= 504) throw this.#gone(); // A proxy speaks for it.
       if (response.status !== 401 || !this.signIn) {
-        throw new Error(response.status === 413 ? "That is too large for this server." : (said?.detail ?? `HTTP ${response.status}.`));
+        const message = response.status === 413 ? "That is too large for this server." : (said?.detail ?? `HTTP ${response.status}.`);
+        throw Object.assign(new Error(message), { status: response.status });
       }
       if (token === (await this.token())) await this.signIn(said ?? {});
     }

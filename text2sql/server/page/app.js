@@ -35,7 +35,7 @@ function route() {
   for (const link of byId("screens").querySelectorAll("a")) {
     link.ariaCurrent = link.hash.slice(1) === (first === "board" ? "boards" : first) ? "page" : null;
   }
-  fill(byId("main"), screen(api, place, { signal: leaving.signal, databases, changed: conversations.reload }));
+  fill(byId("main"), screen(api, place, { signal: leaving.signal, databases, changed: conversations.reload, reopen: route }));
   if (screen !== askingScreen) byId("main").focus({ preventScroll: true });
   conversations.reload();
 }

@@ -4,7 +4,7 @@ import { el, field, fill, select } from "./dom.js";
 import { Thread } from "./thread.js";
 
 // `place` has `c`, a conversation; or `run`, an answer; or for a new one any of `db` and `upload`.
-export function askingScreen(api, place, { signal, databases, changed }) {
+export function askingScreen(api, place, { signal, databases, changed, reopen }) {
   const db = select(databases.map((name) => [name, name]), place.get("db") ?? localStorage.getItem("db"), { id: "db" });
   const plan = select([], null, { id: "plan", onchange: () => localStorage.setItem(`plan of ${db.value}`, plan.value) });
   const files = el("fieldset", { class: "row", hidden: true });
@@ -44,9 +44,23 @@ export function askingScreen(api, place, { signal, databases, changed }) {
     if (signal.aborted) return;
     [db.value, document.title] = [saved.db, `${saved.title} · text2sql`];
     thread.node.prepend(el("h2", { class: "unseen" }, saved.title));
+    const target = sessionStorage.getItem(`target of ${draft()}`);
     thread.open(saved.turns, runId);
+    thread.box.value ||= sessionStorage.getItem(draft()) ?? "";
+    thread.aimAt(thread.turns.find((turn) => turn.versions.some((one) => one.run_id === target)) ?? null);
     changed();
     loadPickers(saved.plan, saved.uploads).catch(() => {}); // Saved answers open even while their database is away.
+  }
+
+  // Another tab may have asked in this conversation, renamed it or deleted it.
+  async function catchUp() {
+    if (!conversation || !thread.turns.length) return;
+    const saved = await api.get(`conversations/${encodeURIComponent(conversation)}`).catch((error) => ({ error }));
+    if (signal.aborted) return;
+    if (saved.error?.status === 404) return reopen();
+    if (saved.error) return;
+    document.title = `${saved.title} · text2sql`;
+    if (thread.lacks(saved.turns)) reopen();
   }
 
   db.onchange = () => {
@@ -54,9 +68,17 @@ export function askingScreen(api, place, { signal, databases, changed }) {
     location.hash = new URLSearchParams({ db: db.value });
   };
   thread.box.value = sessionStorage.getItem(draft()) ?? "";
-  thread.box.addEventListener("input", () => sessionStorage.setItem(draft(), thread.box.value));
+  thread.box.addEventListener("input", () => {
+    sessionStorage.setItem(draft(), thread.box.value);
+    sessionStorage.setItem(`target of ${draft()}`, thread.target?.runId ?? "");
+  });
+  addEventListener("focus", catchUp, { signal });
+  addEventListener("historychange", catchUp, { signal });
   if (conversation || place.has("run")) {
-    open().catch((error) => thread.fail("This link leads to no answer", error));
+    open().catch((error) => {
+      thread.fail("This link leads to no answer", error);
+      conversation = null; // A question begins a new one.
+    });
   } else {
     thread.suggest(db.value);
     loadPickers(null, place.getAll("upload")).catch(() => {}); // The suggestions say what is wrong.

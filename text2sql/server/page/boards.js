@@ -78,7 +78,8 @@ export function boardScreen(api, place, { signal }) {
     document.title = `${board.title} · text2sql`;
     return [
       el("div", { class: "row title" }, el("h2", {}, board.title), button("Refresh", load), own),
-      soft(`As of ${when(Date.now())}.`, board.schedule && ` Next for ${board.schedule.to}: ${when(board.due)}. ${board.last_delivery}`),
+      soft(`As of ${when(Date.now())}.`, board.schedule && ` Next for ${board.schedule.to}: ${when(board.due)}${board.condition && `, if ${board.condition}`}.`),
+      board.last_delivery && soft(`The last time, ${board.last_delivery}`),
       status,
       board.tiles.length ? el("div", { class: "tiles" }, board.tiles.map((tile, at) => tileView(board, tile, at))) : soft("Press Pin under an answer to add it here."),
     ];

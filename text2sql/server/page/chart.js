@@ -3,16 +3,23 @@
 import { el, fill, soft } from "./dom.js";
 import { cellText } from "./format.js";
 
-let loading = null;
+let [loading, failures] = [null, 0];
 
+// As a module, so that its thousands of names stay out of a host's page. The three that it sets are put back.
 function vega() {
-  return (loading ??= new Promise((onload, reject) => {
-    const onerror = () => {
-      loading = null;
-      reject(new Error("its script did not load"));
-    };
-    document.head.append(el("script", { src: new URL("vega.js", import.meta.url), onload, onerror }));
-  }));
+  const hosts = Object.fromEntries(["vega", "vegaLite", "vegaEmbed"].map((name) => [name, window[name]]));
+  loading ??= import(`./vega.js${failures ? `?again=${failures}` : ""}`).then(
+    () => {
+      const { vegaEmbed } = window;
+      Object.assign(window, hosts);
+      return vegaEmbed;
+    },
+    () => {
+      [loading, failures] = [null, failures + 1]; // A browser does not fetch a module again that has failed.
+      throw new Error("its script did not load");
+    },
+  );
+  return loading;
 }
 
 function themed(spec, node) {
@@ -47,7 +54,7 @@ export function drawingView(spec, openRow) {
       drawn?.finalize();
       if (!node.isConnected) return removeEventListener("themechange", draw);
       try {
-        await vega();
+        const vegaEmbed = await vega();
         const tooltip = { disableDefaultStyle: !(node.getRootNode() instanceof ShadowRoot) }; // A host's page has none of our styles.
         drawn = await vegaEmbed(canvas, themed(spec, node), { ast: true, actions: false, defaultStyle: false, renderer: "svg", tooltip });
         drawn.view.addEventListener("click", (_, item) => item?.datum?.row !== undefined && openRow?.(item.datum.row, item.datum.column));

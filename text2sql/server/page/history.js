@@ -17,6 +17,9 @@ export function historyView(api, hasSeveralDatabases) {
   const list = el("div", { class: "history" });
   let [shown, latest, timer] = [[], null, 0];
   const current = () => new URLSearchParams(location.hash.slice(1)).get("c");
+  const controls = () => [...list.querySelectorAll("a, button")];
+  const keyOf = (control) => `${control.closest("li")?.firstChild.hash} ${control.matches("a") || control.title}`;
+  const changed = () => dispatchEvent(new Event("historychange"));
 
   // With `isOlder` the next page is added below. A reply that a later request has overtaken is dropped.
   async function load(isOlder = false) {
@@ -27,20 +30,20 @@ export function historyView(api, hasSeveralDatabases) {
     if (page.error) return fill(list, soft(page.error.message));
     shown = [...shown.slice(0, offset), ...page.conversations];
     const groups = [...Map.groupBy(shown, (one) => groupOf(one.updated))];
-    const focused = list.contains(document.activeElement) && document.activeElement.getAttribute("href");
+    const [focused, key] = [controls().indexOf(document.activeElement), keyOf(document.activeElement)];
     fill(
       list,
       groups.map(([name, members]) => [el("h2", {}, name), el("ul", {}, members.map(entryView))]),
       !shown.length && soft(search.value ? "No conversation matches." : "Your conversations will be listed here."),
       page.total > shown.length && button("Older", () => load(true)),
     );
-    const links = [...list.querySelectorAll("a")];
-    (isOlder ? links[offset] : links.find((link) => link.getAttribute("href") === focused))?.focus();
+    if (isOlder) list.querySelectorAll("a")[offset]?.focus();
+    else if (focused >= 0) (controls().find((one) => keyOf(one) === key) ?? controls()[focused] ?? search).focus();
   }
 
   function entryView({ id, title, db }) {
     const path = `conversations/${id}`;
-    const rename = () => askForTitle(list, "Rename the conversation", title, (text) => api.patch(path, { title: text })).then(() => load());
+    const rename = () => askForTitle(list, "Rename the conversation", title, (text) => api.patch(path, { title: text })).then(() => load()).then(changed);
     async function remove() {
       if (!(await confirmDeletion(list, "Delete this conversation?", `“${title}” and all of its answers will be gone.`, () => api.delete(path)))) return;
       if (current() === id) location.hash = "";
@@ -49,7 +52,7 @@ export function historyView(api, hasSeveralDatabases) {
     return el(
       "li",
       {},
-      el("a", { href: `#c=${id}`, title, "aria-current": current() === id && "page" }, el("span", {}, title), hasSeveralDatabases && el("small", { class: "soft" }, db)),
+      el("a", { href: `#c=${id}`, title, "aria-current": current() === id && "page", onclick: changed }, el("span", {}, title), hasSeveralDatabases && el("small", { class: "soft" }, db)),
       button("✎", rename, { class: "quiet", "aria-label": `Rename ${title}`, title: "Rename" }),
       button("✕", remove, { class: "quiet", "aria-label": `Delete ${title}`, title: "Delete" }),
     );

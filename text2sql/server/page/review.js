@@ -24,6 +24,11 @@ function proposalView(api, found) {
       location.hash = "review";
     });
   sql.className = "sql";
+  for (const [name, box] of Object.entries(isOpen ? { question, sql, note, reason } : {})) {
+    const draft = `${name} of ${path}`;
+    box.value = sessionStorage.getItem(draft) ?? box.value;
+    box.oninput = () => sessionStorage.setItem(draft, box.value);
+  }
   return el(
     "section",
     { class: "card" },
@@ -35,7 +40,7 @@ function proposalView(api, found) {
     found.kind === "choice" && field("Note", note),
     field("Query", sql),
     rows,
-    field("Your reason, if you like", reason),
+    field("Your reason, if you like. Its author will see it.", reason),
     isOpen &&
       el(
         "div",

@@ -36,7 +36,7 @@ export function scheduleDialog(near, board, columns, save) {
     const when = tile.value ? { tile: tile.value, column: column.value || null, comparison: comparison.value, value: Number(value.value) } : null;
     return save(to.value ? { to: to.value, cron: days.value ? `${minutes} ${hours} ${days.value}` : cron.value, timezone: zone.value, when } : null);
   }
-  const advice = board.deliveries.length ? "It is sent with the rows that you may see." : "No address is set up for you. An admin adds one under service.deliveries in agent.yml.";
+  const advice = board.deliveries.length ? "It is sent with the rows that you may see. Its link opens only for those with whom you share the board." : "No address is set up for you. An admin adds one under service.deliveries in agent.yml.";
   const content = [soft(advice), field("Send to", to), el("div", { class: "row" }, field("Days", days), timeField, cronField), field("Time zone", zone), field("Condition", tile), condition];
   return formDialog(near, "Send this board on a schedule", content, "Save", submit);
 }

@@ -14,6 +14,7 @@ export function shareDialog(near, heading, link, readers, save) {
   const content = [
     soft("They see the question and the query. The rows are worked out again under their own rights."),
     field("People and roles, with commas between", names),
+    soft("Name people as they sign in, which may be by their mail address."),
     el("label", {}, everyone, "Everyone who can sign in"),
     field("Its link", el("input", { value: link, readonly: true })),
   ];

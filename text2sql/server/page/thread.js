@@ -67,8 +67,20 @@ export class Thread {
 
   aimAt(turn) {
     this.target = turn;
+    this.setDraft(this.box.value); // It is kept with its target.
     this.update();
     this.box.focus();
+  }
+
+  setDraft(text) {
+    this.box.value = text;
+    this.box.dispatchEvent(new Event("input"));
+  }
+
+  // Whether these stored turns hold a run that this thread does not know, as after a question in another tab.
+  lacks(turns) {
+    const known = new Set(this.turns.flatMap((turn) => turn.versions.map((one) => one.run_id)));
+    return !this.#isRunning() && turns.some((turn) => turn.versions.some((one) => !known.has(one.run_id)));
   }
 
   stop() {
@@ -97,15 +109,13 @@ export class Thread {
     if (!turn.isLoaded) turn.load(false);
   }
 
-  #followed = () => this.target ?? this.turns.findLast((turn) => turn.run || (turn.runId && !turn.isLoaded));
+  #followed = () => this.target ?? this.turns.findLast((turn) => turn.run || (turn.runId && !turn.isLoaded)) ?? this.turns.findLast((turn) => turn.runId);
 
   #isRunning = () => this.turns.some((turn) => turn.isRunning);
 
   #submit(event) {
     event.preventDefault();
-    if (!this.ask(this.box.value)) return;
-    this.box.value = "";
-    this.box.dispatchEvent(new Event("input"));
+    if (this.ask(this.box.value)) this.setDraft("");
   }
 
   #onKey(event) {

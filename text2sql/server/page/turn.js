@@ -7,7 +7,7 @@ import { progressView } from "./progress.js";
 const VERSIONS = { "": "First answer", edited: "Edited", option: "Your choice", reading: "Another reading", rerun: "Run again", detail: "First answer" };
 
 export class Turn {
-  // `thread` has `api`, `signal`, `ask`, `begin`, `aimAt` and `changed`.
+  // `thread` has `api`, `signal`, `ask`, `begin`, `aimAt`, `box`, `setDraft` and `changed`.
   constructor(thread, question, after, versions = [], runId = null) {
     Object.assign(this, { thread, api: thread.api, question, versions, runId, run: null, isRunning: false, isLoaded: false });
     this.body = el("div", { class: "waiting" }, soft("Loading…"));
@@ -24,9 +24,11 @@ export class Turn {
       const run = await begin();
       [this.runId, this.versions] = [run.run_id, [{ run_id: run.run_id, how: "" }]];
       if (!this.question) fill(this.heading, (this.question = run.question));
+      if (this.thread.box.value === this.question) this.thread.setDraft("");
       this.thread.changed(run);
       await this.#follow();
     } catch (error) {
+      if (!this.runId && !this.thread.box.value) this.thread.setDraft(this.question); // So that no reload loses it.
       this.#fail(error, () => (this.runId ? this.resume() : this.start(begin)));
     }
   }

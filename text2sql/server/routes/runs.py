@@ -14,7 +14,7 @@ from text2sql.server.bodies import ChartBody, Json, ShareBody, TitleBody
 from text2sql.server.charting import chart_for
 from text2sql.server.conversations import Conversations
 from text2sql.server.downloads import attachment, draft_file
-from text2sql.server.feedback import give_feedback, standing_of
+from text2sql.server.feedback import give_feedback, review_of, standing_of
 from text2sql.server.jobs import Jobs
 from text2sql.server.paging import Paging, page_reply
 from text2sql.server.runs import Runs, Whose
@@ -59,9 +59,13 @@ def run_routes(runs: Runs, jobs: Jobs) -> APIRouter:
         try:
             agent = service.agent_of(saved)
             offered = next_questions(answer, agent.view.known_catalog)
-            return {"next_questions": offered, "standing": standing_of(saved, answer, agent)}
+            return {
+                "next_questions": offered,
+                "standing": standing_of(saved, answer, agent),
+                "review": review_of(saved, agent),
+            }
         except (ConfigError, UnreadableDatabase):
-            return {"next_questions": [], "standing": None}
+            return {"next_questions": [], "standing": None, "review": None}
 
     @router.delete("/{run_id}", status_code=204)
     def delete_run(run_id: str) -> None:
