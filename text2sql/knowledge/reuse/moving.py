@@ -6,9 +6,8 @@ In June:  SELECT sum(total) AS sales_may FROM orders WHERE day >= '2025-05-01' A
 """
 
 import datetime as dt
-import re
 from collections.abc import Iterator
-from itertools import compress, permutations, product
+from itertools import permutations
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -26,11 +25,9 @@ from text2sql.knowledge.reuse.bounds import (
 from text2sql.knowledge.reuse.labels import redate
 from text2sql.knowledge.reuse.parameters import FAR_DAYS, HARMLESS_NUMBERS, NUMBER, Parameter, Template, holds_a_time
 from text2sql.knowledge.reuse.periods import spellings
-from text2sql.language.english.dates import THEN_TO_DATE
+from text2sql.knowledge.reuse.readings import Readings, holds
 from text2sql.language.english.questions import ABOUT_A_CHANGE
-from text2sql.language.words import terms
 
-UNITS = {"week", "month", "quarter", "year"}
 SECONDS_IN_UNITS = (60, 3600, 86400)
 
 
@@ -47,6 +44,7 @@ class Mover:
     def __init__(self, template: Template, calendar: Calendar, then: dt.date, today: dt.date) -> None:
         self._template, self._calendar, self._then, self._today = template, calendar, then, today
         self._tree = template.binding.tree
+        self._readings = Readings(self._tree, calendar, then, today)
         template.parameters = [one for one in template.parameters if one.column]
         self._question = f"{template.fixed_text} {template.example.evidence}"
 
@@ -60,7 +58,7 @@ class Mover:
             return template.example.sql
         if [one.text for one in old] != [one.text for one in new]:
             return None
-        named = [self._as_stated(*self._without_cut(*pair)) for pair in zip(old, new, strict=True)]
+        named = [self._as_stated(*self._readings.without_cut(*pair)) for pair in zip(old, new, strict=True)]
         implied = [move for move in self._implied(named) if move.bounds]
         moves = [*named, *implied]
         texts = _new_texts(moves)
@@ -87,66 +85,17 @@ class Mover:
             return None
         return template.example.sql if before == self._tree else template.written(before)
 
-    def _without_cut(self, old: DateRange, new: DateRange) -> tuple[DateRange, DateRange]:
-        """Asked in August, "Q3 to date" is that quarter, and must not grow past its end."""
-        head = re.sub(THEN_TO_DATE, "", old.text)
-        then, now = (read_dates(head, day, self._calendar).ranges for day in (self._then, self._today))
-        is_cut = head != old.text and len(then) == len(now) == 1 and _holds(then[0], self._then)
-        return (then[0], now[0]) if is_cut else (old, new)
-
     def _as_stated(self, old: DateRange, new: DateRange) -> _Move:
-        """The first reading of the phrase that the query states. One that is under way may lack its end."""
-        readings = list(self._readings(old, new))
-        is_open = [_holds(one, self._then) and _holds(other, self._today) for one, other in readings]
-        readings += [(one.replace(end=None), other.replace(end=None)) for one, other in compress(readings, is_open)]
-        return next((move for pair in readings if (move := self._move(*pair)).bounds), _Move(old, new, []))
-
-    def _readings(self, old: DateRange, new: DateRange) -> Iterator[tuple[DateRange, DateRange]]:
-        """A period may be cut off at today. "The last 3 months" may be whole months, or begin a day earlier."""
-        then, today = self._then, self._today
-        is_trailing = (old.end, new.end) == (then + DAY, today + DAY) and not re.search(THEN_TO_DATE, old.text)
-        units = sorted(UNITS.intersection(terms(old.text))) if is_trailing else []
-        whole = {
-            unit: list(zip(self._in_whole(unit, old, then), self._in_whole(unit, new, today), strict=True))
-            for unit in units
-        }
-        for unit in filter(self._groups_by, units):
-            yield from whole.pop(unit)
-        if old.end:
-            yield old, new
-        if _holds(old, then):
-            yield old.replace(end=then + DAY), new.replace(end=min(today + DAY, new.end or dt.date.max))
-        if not old.end:  # After the other, since any query with that start would state this one.
-            yield old, new
-        for readings in whole.values():
-            yield from readings[:1]
-        if is_trailing and old.start and new.start:
-            earlier = old.replace(start=old.start - DAY), new.replace(start=new.start - DAY)
-            yield earlier
-            yield earlier[0].replace(end=then), earlier[1].replace(end=today)
-        for readings in whole.values():
-            yield from readings[1:]
-
-    def _groups_by(self, unit: str) -> bool:
-        cuts = (one.text("unit").lower() for one in self._tree.find_all(exp.DateTrunc, exp.TimestampTrunc))
-        formats = (one.text("format") for one in self._tree.find_all(exp.TimeToStr))
-        return unit in cuts or (unit == "month" and "%Y-%m" in formats)
-
-    def _in_whole(self, unit: str, period: DateRange, today: dt.date) -> list[DateRange]:
-        """Without the present one, with it, or with its days so far."""
-        if not period.start:
-            return []
-        first, present = (self._calendar.period(unit, day) for day in (period.start - DAY, today))
-        starts, ends = (first.end, first.start), (present.end, today + DAY)
-        spans = [(first.start, present.start), *product(starts, ends)]
-        return [period.replace(start=start, end=end) for start, end in spans]
+        """The first reading of the phrase that the query states."""
+        moves = (self._move(*pair) for pair in self._readings.of(old, new))
+        return next((move for move in moves if move.bounds), _Move(old, new, []))
 
     def _move(self, old: DateRange, new: DateRange) -> _Move:
         return _Move(old, new, bounds_of(old, self._tree))
 
     def _has_moved(self, move: _Move) -> bool:
         """Or it has ended, so that a query with no end now reads past it."""
-        return move.old != move.new or _holds(move.old, self._then) != _holds(move.new, self._today)
+        return move.old != move.new or holds(move.old, self._then) != holds(move.new, self._today)
 
     def _implied(self, named: list[_Move]) -> Iterator[_Move]:
         """All before a period; two in a row, read as one; and the earlier month of "growth last month"."""
@@ -194,14 +143,10 @@ class Mover:
         return False
 
 
-def _holds(period: DateRange, day: dt.date) -> bool:
-    return bool(period.start and period.start <= day < (period.end or dt.date.max))
-
-
 def _is_within(period: DateRange, moves: list[_Move]) -> bool:
     """Or the query picks all before it, as for "those who have not ordered in the last 90 days"."""
     start = period.start
-    return start is not None and any(_holds(old, start) or (old.start, old.end) == (None, start) for old, _, _ in moves)
+    return start is not None and any(holds(old, start) or (old.start, old.end) == (None, start) for old, _, _ in moves)
 
 
 def _earlier(period: DateRange, unit: str, count: int = 1) -> DateRange:
