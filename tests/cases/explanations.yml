@@ -61,3 +61,6 @@ a function that has no words:
 a date with modifiers:
   sql: SELECT id FROM orders WHERE note >= date('now', 'start of month', '-1 month')
   text: Shows id. It reads orders. It keeps only rows where note is at least 1 month before the start of the month of now.
+a factor that only keeps fractions:
+  sql: SELECT 1.0 * (total + id) / 2 FROM orders
+  text: Shows (total plus id) divided by 2. It reads orders.

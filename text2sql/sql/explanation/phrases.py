@@ -258,6 +258,8 @@ class Phrases:
             return template.format(self._moment(node.expressions[0])) if template and len(node.expressions) == 1 else ""
         if isinstance(node, exp.Nullif) and node.expression.sql() == "0" and isinstance(node.parent, exp.Div):
             return self._operand(node.this)  # It only keeps a division by zero from failing.
+        if isinstance(node, exp.Mul) and "1.0" in (node.this.sql(), node.expression.sql()):  # It only keeps fractions.
+            return self.value(node.expression if node.this.sql() == "1.0" else node.this)
         kind = type(node).__name__
         given = {key for key, value in node.args.items() if value and not isinstance(value, bool | int)}
         given -= set(UNSAID.get(kind, ()))
