@@ -151,6 +151,15 @@ def test_drafts_a_stopped_first_question_and_another_tab_lose_nothing(opened, se
         by_city.get_by_text("Show the query").click()
         expect(by_city.get_by_label("SQL")).to_have_value("SELECT 'half edited")
 
+        address = page.url
+        go(page, "New conversation")
+        page.get_by_label("Your question").fill("Something else")
+        page.goto(address.replace("#c=", "#run="))
+        expect(page.get_by_label("Your question")).to_have_value("Only Lyon")
+        page.goto(address)
+        following = {"question": "Any?", "follows": address.partition("#c=")[2], "db": "other"}
+        assert "Start a new conversation" in page.server.post("/api/v1/ask", json=following).text
+
         second = page.context.new_page()
         second.goto(page.url)
         expect(cells(second.locator(".turn").nth(2))).to_have_count(4)

@@ -148,6 +148,7 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
             "bar",
             "n (9)",
         ),
+        ("year quarter n", [("2025-01-31", 2, 1), ("2025-01-31", 3, 4)], "", "line", "from 1 in 2025 Q2"),
         ("pct", [(99.998,)], "", "figure", "The pct is 99.998."),
         ("wait", [(dt.timedelta(days=1, minutes=123),)], "", "none", "The wait is 1 d 2 h 3 min."),
     ],

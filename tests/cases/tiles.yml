@@ -162,3 +162,6 @@ whole months, pinned on the last day of one:
   where: d >= '2025-10-01' GROUP BY 1
   pinned: 2026-03-31
   becomes: {2025-10-01: 2026-08-01}
+a period whose predecessor lies outside the calendar:
+  question: Growth of orders in the last 2023 years
+  where: d >= '0003-03-16'

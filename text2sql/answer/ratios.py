@@ -1,5 +1,6 @@
 """The scale on which a query works out a ratio. The values cannot tell: 1.5 may be 1.5% or 150%."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -35,6 +36,7 @@ def scale_of(column: str, sql: str) -> float | None:
     return round(term.factor, 9) if term and term.divides else None
 
 
+@lru_cache(256)  # Each step of a chain of subqueries may read a column several times.
 def _output(name: str, scope: Scope) -> _Term | None:
     if not isinstance(scope.expression, exp.Select) or scope.outer_columns:
         return None

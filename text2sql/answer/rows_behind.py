@@ -91,7 +91,7 @@ def _conditions_of(function: exp.Func) -> Iterator[exp.Expr]:
     """As in `count(*) FILTER (WHERE paid)`, `sum(CASE WHEN paid THEN total ELSE 0 END)` and `count(orders.id)`."""
     if isinstance(function.parent, exp.Filter):
         yield function.parent.expression.this
-    value = function.this
+    value = function.this.this if isinstance(function.this, exp.Order) else function.this
     if isinstance(value, exp.Distinct) and len(value.expressions) == 1:
         value = value.expressions[0]
     if isinstance(function, exp.Anonymous):  # SQLite's total().

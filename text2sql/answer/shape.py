@@ -78,7 +78,7 @@ class Shape:
         found = moment(row[at]) if at in self.times else None
         if found and at in self.parts:
             month = _first_month(row[self.parts[at]], self.unit_of_part(at))
-            return found.replace(month=month) if month else None
+            return found.replace(month=month, day=1) if month else None
         return found
 
     def unit_of_part(self, year: int) -> str:
@@ -153,8 +153,7 @@ def moment(cell: Any) -> dt.datetime | None:
 def figure(cell: Any) -> str:
     """A number for a reader: its digits grouped, and a double cut to two decimals or four digits that tell."""
     if isinstance(cell, float) and math.isfinite(cell):
-        is_nearly_all = any(1e-9 < 1 - cell / whole < 1e-4 for whole in (1, 100))  # 99.998% is not 100%.
-        cell = Decimal(f"{cell:.9g}" if is_nearly_all else f"{cell:.4g}" if abs(cell) < 10 else f"{cell:.2f}")
+        cell = Decimal(format(cell, _precision(cell)))
         return f"{cell.to_integral() if cell == cell.to_integral() else cell:,f}"
     if isinstance(cell, Decimal):
         has_a_long_tail = len(f"{cell:f}".partition(".")[2]) > 6 and abs(cell) < 10**12
@@ -162,6 +161,13 @@ def figure(cell: Any) -> str:
     if isinstance(cell, dt.timedelta):
         return _duration(cell)
     return f"{cell:,}" if is_number(cell) else short_text(cell, MAX_LABEL)
+
+
+def _precision(number: float) -> str:
+    """A share of 99.998% must not become 100%, unless only a double's rounding keeps it from that."""
+    if any(1e-9 < 1 - number / whole < 1e-4 for whole in (1, 100)):
+        return ".9g"
+    return ".4g" if abs(number) < 10 else ".2f"
 
 
 def _duration(span: dt.timedelta) -> str:
@@ -198,7 +204,7 @@ def _names_something(words: list[str], cells: list[Any]) -> bool:
     if not words or AGGREGATES.intersection(words):
         return False
     if words[-1] in PERIODS:
-        return not any(plotted(cell) and cell % 1 for cell in cells) and RELATIVE.isdisjoint(words[1:])
+        return not any((plotted(cell) or 0) % 1 for cell in cells) and RELATIVE.isdisjoint(words[1:])
     return words[-1] in IDENTIFIERS
 
 

@@ -43,7 +43,7 @@ def review_of(saved: SavedRun, agent: Text2SQL) -> dict[str, str] | None:
         return None
     since = QuerySpec({"db": accounting.db}, above={"created": saved.created}, newest_first="created")
     latest = next((one for one in accounting.store.proposals.query(since) if one.run_id == saved.id), None)
-    return latest.model_dump(include={"status", "reviewer", "reason"}) if latest and latest.decided else None
+    return latest.model_dump(include={"status", "reviewer", "reason"}) if latest and latest.tells_author else None
 
 
 def _can_be_an_example(saved: SavedRun, answer: Answer) -> bool:

@@ -62,15 +62,16 @@ class Runs:
         request = agent.request_again(answer).replace(uploads=saved.uploads)
         if saved.owner == self.service.owner:
             request = request.replace(replaces=saved.id)
-        elif request.sql is not None:  # Each look is a new version in one conversation of the reader's.
+        if request.sql is None:  # A model call is not made again for each look.
+            request = request.replace(
+                id=_id_of(saved.id, self.service.owner, agent.view.scope, agent.view.calendar.today())
+            )
+            if self._store and (kept := self._store.answer(request.id)) and kept.status != "failed":
+                return self._find(request.id), kept
+        elif not request.replaces:  # Each look is a new version in one conversation of the reader's.
             first = _id_of(saved.id, self.service.owner)
             is_known = self._store and self._store.runs.load(first)
             request = request.replace(replaces=first) if is_known else request.replace(id=first)
-        if request.sql is None:  # A model call is not made again for each look.
-            whose = saved.id, self.service.owner, agent.view.scope, agent.view.calendar.today()
-            request = request.replace(id=_id_of(*whose))
-            if self._store and (kept := self._store.answer(request.id)) and kept.status != "failed":
-                return self._find(request.id), kept
         again = run_sync(self.answer(agent, request))
         return self._find(again.run_id), again
 
@@ -83,14 +84,22 @@ class Runs:
     def earlier(self, id: str | None, db: str | None) -> tuple[str, Answered | None]:
         """The database that a request is about, and the run that it builds on."""
         found = self.answered(id) if id else None
-        name = self.service.name_of(found.saved) if found else db or self.service.default
-        if db not in (None, name):
-            raise ConfigError(f"The run {id} is about the database {name}. Start a new conversation for another.")
-        return name, found
+        return self._database(found.saved if found else None, db), found
 
-    def was_given_up(self, id: str | None) -> bool:
-        """It was stopped, or cut short. A question that follows it joins its conversation, with nothing to build on."""
-        return id is not None and self._find(id).standing == INTERRUPTED
+    def followed(self, id: str | None, db: str | None) -> tuple[str, SavedRun | None, Answer | None]:
+        """As `earlier`. A run that was stopped or cut short has no answer, but a question can join its conversation."""
+        if id and self._find(id).standing == INTERRUPTED:
+            return self._database(saved := self.own(id), db), saved, None
+        name, found = self.earlier(id, db)
+        return (name, *found) if found else (name, None, None)
+
+    def _database(self, earlier: SavedRun | None, db: str | None) -> str:
+        name = self.service.name_of(earlier) if earlier else db or self.service.default
+        if earlier and db not in (None, name):
+            raise ConfigError(
+                f"The run {earlier.id} is about the database {name}. Start a new conversation for another."
+            )
+        return name
 
     def among(self, db: str | None, whose: Whose | None) -> QuerySpec:
         member, spec = self.service.member, QuerySpec({"home": self.service.homes_of(db)})

@@ -50,6 +50,8 @@ class Proposal(Record):
     comment: str = ""
     reviewer: str = ""
     reason: str = ""
+    tells_author: bool = False
+    """Its author may see the decision. A reason that was stored without this was meant for reviewers alone."""
     withdraws: tuple[str, str] | None = None
     """Once `wrong` is approved: the question and the query of the example that goes."""
     adds_example: bool = False
@@ -61,7 +63,7 @@ class Proposal(Record):
         return hashlib.sha256(ascii(about).encode()).hexdigest()[:20]
 
     def to_dict(self) -> dict[str, Any]:
-        own = self.model_dump(mode="json", exclude={"task", "scope", "withdraws", "adds_example"})
+        own = self.model_dump(mode="json", exclude={"task", "scope", "withdraws", "adds_example", "tells_author"})
         return own | {"question": self.task.question, "evidence": self.task.evidence}
 
 

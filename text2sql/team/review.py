@@ -27,6 +27,13 @@ class UnknownProposal(ConfigError):
     """None has this id, or it is not for this reviewer."""
 
 
+def _is_a_correction(later: Proposal, earlier: Proposal) -> bool:
+    """To call the same query right after all is none."""
+    if earlier.kind == "wrong":
+        return later.sql != earlier.sql
+    return earlier.kind == "corrected" and (later.sql == earlier.sql or later.kind == "corrected")
+
+
 @dataclass(frozen=True)
 class Review:
     """The queue of one database, as one caller has it."""
@@ -57,9 +64,7 @@ class Review:
             same = QuerySpec({"db": proposal.db, "status": "open", "topic": proposal.topic})
             # "This is wrong" and then a corrected query are one matter.
             for earlier in store.proposals.query(same) if kind in ("corrected", "right") else ():
-                is_same = earlier.sql == proposal.sql
-                corrects = not is_same if earlier.kind == "wrong" else is_same or kind != "right"
-                if earlier.kind != "right" and corrects:
+                if _is_a_correction(proposal, earlier):
                     proposal = proposal.replace(
                         kind="corrected", comment=comment or earlier.comment, withdraws=earlier.withdraws
                     )
@@ -136,7 +141,8 @@ class Review:
         return found
 
     def _decide(self, proposal: Proposal) -> Proposal:
-        store, decided = self.accounting.store, proposal.replace(reviewer=self._name, decided=timestamp())
+        store = self.accounting.store
+        decided = proposal.replace(reviewer=self._name, decided=timestamp(), tells_author=True)
         with store.transaction():
             if not store.proposals.update(decided, status="open"):
                 raise ConfigError("This proposal has been decided already, or its author has replaced it.")

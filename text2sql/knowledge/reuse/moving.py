@@ -23,9 +23,9 @@ from text2sql.knowledge.reuse.bounds import (
     unit_of,
 )
 from text2sql.knowledge.reuse.labels import redate
-from text2sql.knowledge.reuse.parameters import FAR_DAYS, HARMLESS_NUMBERS, NUMBER, Parameter, Template, holds_a_time
+from text2sql.knowledge.reuse.parameters import FAR_DAYS, HARMLESS_NUMBERS, NUMBER, Template, holds_a_time
 from text2sql.knowledge.reuse.periods import spellings
-from text2sql.knowledge.reuse.readings import Readings, holds
+from text2sql.knowledge.reuse.readings import Pair, Readings, holds
 from text2sql.language.english.questions import ABOUT_A_CHANGE
 
 SECONDS_IN_UNITS = (60, 3600, 86400)
@@ -50,40 +50,51 @@ class Mover:
 
     def moved(self) -> str | None:
         """None unless each time in the query follows from the question, or from the day."""
-        template, before = self._template, self._tree.copy()
         old, new, far = (
             read_dates(self._question, day, self._calendar).ranges for day in (self._then, self._today, FAR_DAYS[0])
         )
         if old and old == far and all(one.end and one.end <= self._then for one in old):
-            return template.example.sql
+            return self._template.example.sql
         if [one.text for one in old] != [one.text for one in new]:
             return None
-        named = [self._as_stated(*self._readings.without_cut(*pair)) for pair in zip(old, new, strict=True)]
-        implied = [move for move in self._implied(named) if move.bounds]
+        pairs = list(zip(old, new, strict=True))
+        try:
+            named = [self._as_stated(*self._readings.without_cut(*pair)) for pair in pairs]
+            implied = [move for move in self._implied(named) if move.bounds]
+        except (OverflowError, ValueError):  # The period before lies outside the calendar.
+            return None
+        texts = self._new_dates(named, implied, is_relative=old != far)
+        before = self._tree.copy()
+        if texts is None or not self._rewrite(texts, [*pairs, *(move[:2] for move in (*named, *implied))]):
+            return None
+        fixed = {text for period in old if period in far for text in spellings(period)}
+        if holds_a_time(self._template, fixed) or (texts and any(map(self._may_count_days, named))):
+            return None
+        return self._template.example.sql if before == self._tree else self._template.written(before)
+
+    def _new_dates(self, named: list[_Move], implied: list[_Move], is_relative: bool) -> dict[int, str] | None:
+        """By the id of each literal. None if a period that has moved is not in the query, or a date is unclear."""
         moves = [*named, *implied]
         texts = _new_texts(moves)
         if texts is None:
             return None
-        todays = {key: text for key, text in self._todays() if key not in texts and old != far}
+        todays = {key: text for key, text in self._todays() if key not in texts and is_relative}
         unstated = [move for move in named if not move.bounds and not _is_within(move.old, implied)]
-        if any(self._has_moved(move) for move in unstated) and not (todays or template.reads_clock):
+        if any(map(self._has_moved, unstated)) and not (todays or self._template.reads_clock):
             return None
-        if any(may_be_anothers(move.bounds, [one.old for one in unstated]) for move in moves if move.old != move.new):
-            return None
+        others = [move.old for move in unstated]
+        is_unclear = any(may_be_anothers(move.bounds, others) for move in moves if move.old != move.new)
+        return None if is_unclear else texts | todays
 
-        texts |= todays
-        dates = [literal for literal in self._tree.find_all(exp.Literal) if id(literal) in texts]
-        for literal in dates:
-            literal.set("this", texts[id(literal)])
-        template.parameters.append(Parameter(0, 0, tuple(dates)))
-        labels = redate(template, [*zip(old, new, strict=True), *(move[:2] for move in moves)]) if old else []
-        if labels is None:
-            return None
-        template.parameters.append(Parameter(0, 0, tuple(labels)))
-        fixed = {text for period in old if period in far for text in spellings(period)}
-        if holds_a_time(template, fixed) or (dates and any(map(self._may_count_days, named))):
-            return None
-        return template.example.sql if before == self._tree else template.written(before)
+    def _rewrite(self, texts: dict[int, str], pairs: list[Pair]) -> bool:
+        """False if a label cannot follow."""
+        for literal in self._tree.find_all(exp.Literal):
+            if id(literal) in texts:
+                literal.set("this", texts[id(literal)])
+                self._template.accounted.append(literal)
+        labels = redate(self._template, pairs) if pairs else []
+        self._template.accounted += labels or []
+        return labels is not None
 
     def _as_stated(self, old: DateRange, new: DateRange) -> _Move:
         """The first reading of the phrase that the query states."""

@@ -57,6 +57,9 @@ class Template:
     lacks_period: bool = False
     """The question has a relative period, which the query neither states nor works out from the clock."""
 
+    accounted: list[exp.Literal] = field(default_factory=list)
+    """Literals that are no parameters, and that have been brought up to date."""
+
     @property
     def reads_clock(self) -> bool:
         return bool(CLOCK.search(self.example.sql))
@@ -67,6 +70,7 @@ class Template:
 
     def other_literals(self) -> Iterator[exp.Literal]:
         taken = {id(literal) for parameter in self.parameters for literal in parameter.literals}
+        taken |= set(map(id, self.accounted))
         return (literal for literal in self.binding.tree.find_all(exp.Literal) if id(literal) not in taken)
 
     def written(self, before: exp.Expr) -> str | None:

@@ -28,7 +28,7 @@ export function answerView(api, run, turn) {
     run.clarify && clarifyView(run.clarify, choose, Boolean(api.me.user)),
     basisView(run),
     run.warnings.filter((text) => text !== run.error).map((text) => notice("warn", "A doubt", el("p", {}, text))),
-    run.review && soft(`${run.review.reviewer} ${run.review.status} what you proposed about this answer. ${run.review.reason}`),
+    run.review && soft(`${run.review.reviewer} ${run.review.status} what was proposed about this answer. ${run.review.reason}`),
     run.rivals.length > 0 && rivalsView(run, choose),
     workingsView(api, run, turn, trying),
     status,

@@ -67,7 +67,7 @@ export function askingScreen(api, place, { signal, databases, changed, reopen })
     localStorage.setItem("db", db.value);
     location.hash = new URLSearchParams({ db: db.value });
   };
-  thread.box.value = sessionStorage.getItem(draft()) ?? "";
+  if (!place.has("run")) thread.box.value = sessionStorage.getItem(draft()) ?? ""; // A run's conversation is not known yet.
   thread.box.addEventListener("input", () => {
     sessionStorage.setItem(draft(), thread.box.value);
     sessionStorage.setItem(`target of ${draft()}`, thread.target?.runId ?? "");

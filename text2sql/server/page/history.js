@@ -18,7 +18,7 @@ export function historyView(api, hasSeveralDatabases) {
   let [shown, latest, timer] = [[], null, 0];
   const current = () => new URLSearchParams(location.hash.slice(1)).get("c");
   const controls = () => [...list.querySelectorAll("a, button")];
-  const keyOf = (control) => `${control.closest("li")?.firstChild.hash} ${control.matches("a") || control.title}`;
+  const keyOf = (control) => `${control.closest("li")?.firstChild.hash} ${control.matches("a") ? "Open" : control.title}`;
   const changed = () => dispatchEvent(new Event("historychange"));
 
   // With `isOlder` the next page is added below. A reply that a later request has overtaken is dropped.

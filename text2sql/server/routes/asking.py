@@ -53,13 +53,15 @@ def asking_routes(runs: Runs, jobs: Jobs, monitor: Monitor) -> APIRouter:
         """Answers a question. A client that leaves cancels the run, unless that is detached."""
 
         def prepare() -> Prepared:
-            db, earlier = runs.earlier(None if runs.was_given_up(body.follows) else body.follows, body.db)
-            uploads = tuple(earlier.saved.uploads if earlier and body.uploads is None else body.uploads or ())
-            agent, follows = service.agent_with(db, body.model, uploads), earlier and earlier.answer
+            db, earlier, follows = runs.followed(body.follows, body.db)
+            uploads = tuple(earlier.uploads if earlier and body.uploads is None else body.uploads or ())
+            agent = service.agent_with(db, body.model, uploads)
             run = agent.request(
                 body.question, evidence=body.evidence, today=body.today, plan=body.plan, follows=follows
             )
-            return db, agent, run.replace(uploads=uploads, follows=run.follows or body.follows or "")
+            if earlier and not follows:
+                run = run.replace(follows=earlier.id)
+            return db, agent, run.replace(uploads=uploads)
 
         db, agent, run = prepared = await in_thread(prepare)
         if body.detach:
