@@ -65,6 +65,26 @@ def test_a_summary_says_that_the_last_month_is_not_over():
     assert ["not over yet" in summarize(rows, "", dt.date(2025, month, 2)) for month in (1, 2)] == [True, False]
 
 
+@pytest.mark.parametrize(
+    ("condition", "partial"),
+    [
+        ("day >= '2024-10-04'", ["first"]),
+        ("day >= DATE '2024-10-04' AND day < DATE '2024-12-16'", ["first", "last"]),
+        ("date(day) BETWEEN '2024-10-01' AND '2024-12-30'", ["last"]),
+        ("day BETWEEN '2024-10-01' AND '2024-12-31'", []),
+        ("day > '2024-09-30' AND day < '2024-12-31 23:59:59'", []),
+        ("day >= '2024-10-01 00:00' AND day < '2025-01-01'", []),
+        ("day >= '2024-10-04' OR is_open", []),
+        ("joined >= '2024-10-04' AND day <= '9999-12-31'", []),
+        ("day >= date('2024-10-04', 'start of month')", []),
+    ],
+)
+def test_a_summary_names_the_months_that_a_filter_cuts(condition, partial):
+    sql = f"SELECT strftime('%Y-%m', day) AS month, count(*) FROM t WHERE {condition} GROUP BY 1"
+    summary = summarize(result("month n", [("2024-10", 3), ("2024-11", 9), ("2024-12", 4)]), sql, dt.date(2025, 2, 3))
+    assert [end for end in ("first", "last") if f"only a part of the {end} month" in summary] == partial
+
+
 BY_AGE = [("a", 30, 900), ("b", 66, 500), ("c", 41, 100)]
 WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
 

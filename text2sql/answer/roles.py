@@ -25,6 +25,8 @@ class Roles(NamedTuple):
     has_subtotals: bool = False
     extra_rows: frozenset[str] = frozenset()
     """The labels of single rows that a UNION adds to a grouped result, such as 'Total'."""
+    origins: tuple[exp.Expr, ...] = ()
+    """The item that works out each column."""
 
 
 def tree_of(sql: str) -> exp.Expr | None:
@@ -49,6 +51,7 @@ def roles_of(sql: str, columns: tuple[str, ...]) -> Roles:
         bool(tree.args.get("limit")),
         tree.find(exp.Rollup, exp.Cube, exp.GroupingSets) is not None,
         _extra_rows(tree),
+        tuple(origins),
     )
 
 

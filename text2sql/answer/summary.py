@@ -5,11 +5,9 @@ import math
 import re
 from collections.abc import Sequence
 
-from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, step_of, title
-from text2sql.dates.calendar import shift
+from text2sql.answer.partial_periods import partial_periods
+from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, title
 from text2sql.db.result import Result, Row, short_text
-from text2sql.language.english.names import OTHER_YEARS, PERIODS
-from text2sql.language.words import terms
 from text2sql.sql.explanation.names import listed
 
 MAX_LISTED = 5
@@ -36,9 +34,8 @@ def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> st
     among = f"Of the {'first ' if result.truncated else ''}{len(parts):,} rows"
     if len(parts) < len(rows):
         among += f" besides {listed(sorted(shape.roles.extra_rows)) or 'the total'}"
-    if not result.truncated and (course := _course(shape, parts, lead)):
-        return course + _under_way(shape, parts, today)
-    return f"{among}, {_extremes(shape, parts, lead)}.{_under_way(shape, parts, today)}"
+    course = "" if result.truncated else _course(shape, parts, lead)
+    return " ".join([course or f"{among}, {_extremes(shape, parts, lead)}.", *partial_periods(shape, parts, today)])
 
 
 def _without_total(shape: Shape, rows: Sequence[Row], at: int) -> Sequence[Row]:
@@ -79,21 +76,6 @@ def _extremes(shape: Shape, rows: Sequence[Row], at: int) -> str:
     top, bottom = ("has" if len(tied) == 1 else "share" for tied in (highest, lowest))
     last = _named(shape, lowest) if top == bottom else f"{_named(shape, lowest)} {bottom}"
     return f"{_named(shape, highest)} {top} the highest {name} ({figure(high)}), and {last} the lowest ({figure(low)})"
-
-
-def _under_way(shape: Shape, rows: Sequence[Row], today: dt.date | None) -> str:
-    """A sentence, if the rows add up periods and the last of them is the present one."""
-    at = next((at for at in reversed(shape.times) if at in shape.roles.grouped or not shape.roles.grouped), None)
-    if not today or at is None or (shape.labels and at not in shape.roles.grouped):
-        return ""
-    dated = {when: row for row in rows if (when := shape.when(row, at))}
-    unit, named = step_of(list(dated)), set(terms(shape.names[shape.parts.get(at, at)]))
-    if not unit or named & OTHER_YEARS or named & (PERIODS - {unit}):  # The Januaries of five years are no years.
-        return ""
-    last = max(dated)
-    if last.date() <= today < shift(last.date(), unit, 1):
-        return f" The last {unit}, {shape.text_of(dated[last], at)}, is not over yet."
-    return ""
 
 
 def _one(name: str) -> str:
