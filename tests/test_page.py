@@ -14,6 +14,8 @@ from playwright.sync_api import expect
 from servers import free_port
 
 from text2sql import Text2SQL
+from text2sql.config.file import find_config
+from text2sql.store.runs import open_store
 from text2sql.testing import ScriptedModel
 
 BY_CITY = "SELECT city, sum(total) AS spent FROM orders GROUP BY city"
@@ -126,6 +128,29 @@ def test_a_question_in_flight_survives_a_reload_a_second_tab_and_a_restart(chrom
                 expect(cells(one)).to_have_count(4)
             expect(page.locator("#gone")).to_be_hidden()
         assert len(server.requests) == 3
+
+
+def test_a_question_goes_on_when_its_server_is_replaced_and_can_be_stopped_when_its_machine_is_gone(
+    opened, shop, server
+):
+    hold = threading.Event()
+    server.replies = [lambda _: hold.wait(90) and BY_CITY]
+    with opened("--plan", "fixed") as page:
+        with serving("--db", shop, *server.flags, "--plan", "fixed") as old:
+            run = old.post("/api/v1/ask", json={"question": "A slow one", "detach": True}).json()
+            until(lambda: server.requests)
+            with page.expect_response("**/events"):
+                page.goto(f"{page.server.base_url}#c={run['conversation']}")
+        hold.set()
+        expect(cells(page)).to_have_count(4)
+
+        store = open_store(find_config(None))
+        lost = store.run(run["run_id"]).replace(id="lost", status="running", process=("a-machine-that-is-gone", 1))
+        store.begin(lost)
+        page.goto(f"{page.server.base_url}#c=lost")
+        press(page, "Stop")
+        press(page, "Ask again")
+        expect(cells(page)).to_have_count(4)
 
 
 def test_drafts_a_stopped_first_question_and_another_tab_lose_nothing(opened, server):

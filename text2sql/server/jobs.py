@@ -10,7 +10,7 @@ from text2sql.answer.answer import Answer
 from text2sql.awel.threads import in_thread
 from text2sql.base.events import Event, Listener
 from text2sql.errors import LimitReached, Text2SQLError
-from text2sql.store.records import RUNNING, JournalRow, SavedRun, this_process, under_way
+from text2sql.store.records import INTERRUPTED, RUNNING, JournalRow, SavedRun, this_process, under_way
 from text2sql.store.runs import RunStore
 from text2sql.store.storage import StorageError
 
@@ -31,6 +31,15 @@ class _Job:
             self.events.append(event)
         self.changed.set()
         self.changed = asyncio.Event()
+
+
+def _mark_stopped(store: RunStore, id: str) -> None:
+    """The mark reaches another server, and tells a stop from a restart."""
+    with store.transaction():
+        store.journal.upsert(JournalRow(f"{id}/stop", id, "stop", {}))
+        saved = store.runs.load(id)
+        if saved and saved.status == RUNNING and saved.process[0] != this_process()[0]:
+            store.runs.update(saved.replace(status=INTERRUPTED))  # Its machine may be gone, and would never say so.
 
 
 class Jobs:
@@ -99,9 +108,8 @@ class Jobs:
             await changed.wait()
 
     async def stop(self, saved_id: str) -> None:
-        """The mark in the store reaches another server, and tells a stop from a restart."""
-        if store := self._store:
-            await in_thread(store.journal.upsert, JournalRow(f"{saved_id}/stop", saved_id, "stop", {}))
+        if self._store:
+            await in_thread(_mark_stopped, self._store, saved_id)
         if (job := self._jobs.get(saved_id)) and job.task.cancel():
             await asyncio.wait([job.task])
 

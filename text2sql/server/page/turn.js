@@ -9,7 +9,7 @@ const VERSIONS = { "": "First answer", edited: "Edited", option: "Your choice", 
 export class Turn {
   // `thread` has `api`, `signal`, `ask`, `begin`, `aimAt`, `box`, `setDraft` and `changed`.
   constructor(thread, question, after, versions = [], runId = null) {
-    Object.assign(this, { thread, api: thread.api, question, versions, runId, run: null, isRunning: false, isLoaded: false });
+    Object.assign(this, { thread, api: thread.api, question, versions, runId, run: null, isRunning: false, isLoaded: false, isResumed: false });
     this.body = el("div", { class: "waiting" }, soft("Loading…"));
     this.heading = el("h3", { tabindex: -1 }, question || "A query");
     this.node = el("article", { class: "turn" }, after && el("p", { class: "soft after" }, `After: ${after}`), this.heading, this.body);
@@ -50,6 +50,7 @@ export class Turn {
   }
 
   async resume() {
+    this.isResumed = true;
     this.#setRunning(true);
     this.#show(progressView().node);
     try {
@@ -74,7 +75,7 @@ export class Turn {
       this.#show(progress.node, el("div", { class: "row" }, button("Stop", () => this.stop())));
       return this.api.follow(this.runId, progress.listen, signal);
     }, signal);
-    await this.load(tries > 1);
+    await this.load(tries > 1 || !this.isResumed); // Its server may have gone while another stayed. A run that keeps dying is left.
     this.thread.changed();
   }
 
