@@ -156,6 +156,14 @@ def test_labels_follow_their_parameters(agent):
             "WHERE day >= '2025-05-01' AND day < '2025-06-01' AND first >= '2025-05-01'",
             "Sales in March 2025 in new cities",
         ),
+        (
+            "The balance on 2025-05-10",
+            "SELECT sum(total) FROM sales WHERE day >= '2025-05-10' AND day < '2025-05-11'",
+            "The balance in March 2025",
+        ),
+        ("Monthly active cities in May 2025", IN_MAY, "Monthly active cities in 2025"),
+        ("Sales against quota in May 2025", IN_MAY, "Sales against quota in 2025"),
+        ("Sales in May 2025", f"WITH m AS ({IN_MAY}) SELECT * FROM m", "Sales in 2025"),
         ("The band from 10", "SELECT count(*) FROM sales WHERE total >= 10 AND total < 30", "The band from 15"),
     ],
 )

@@ -126,7 +126,7 @@ class Reuser:
         )
         if not is_all_of_it or may_be_a_name or not can_state(parameter.bounds, parameter.period, period):
             return None
-        fits = are_alike(parameter.period, period) or suits_any_period(parameter.bounds, template.binding, self._db)
+        fits = are_alike(parameter.period, period) or suits_any_period(parameter, template, self._db)
         return period if fits else None
 
     def _value(self, parameter: Parameter, piece: str) -> str | None:

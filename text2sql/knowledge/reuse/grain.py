@@ -2,36 +2,44 @@
 
 import datetime as dt
 import re
-from collections.abc import Sequence
 
 from sqlglot import exp
 
 from text2sql.db.reader import DataReader
 from text2sql.errors import QueryError
-from text2sql.knowledge.reuse.bounds import Bound
+from text2sql.knowledge.reuse.bounds import unit_of
+from text2sql.knowledge.reuse.parameters import Parameter, Template
 from text2sql.language.english.names import PER_PERIOD
-from text2sql.language.words import words
-from text2sql.sql.bind import Binding
+from text2sql.language.words import terms
+from text2sql.sql.clauses import conjuncts
 from text2sql.sql.describe import exact, standard
 
 DAYS_READ = 40
 SECONDS = 5.0
 
 
-def suits_any_period(bounds: Sequence[Bound], binding: Binding, db: DataReader) -> bool:
-    """It picks single days of a stored column, and does nothing by the month or the week but group."""
-    tree = binding.tree
-    conditions = (on for join in tree.find_all(exp.Join) if (on := join.args.get("on")))
-    matches_periods = any(on.find(exp.DateTrunc, exp.TimestampTrunc, exp.TimeToStr, exp.Date) for on in conditions)
-    is_named_for_one = any(PER_PERIOD.intersection(words(one.name)) for one in tree.find_all(exp.Identifier))
-    if matches_periods or is_named_for_one or _reads_part_of_year(tree):
+def suits_any_period(parameter: Parameter, template: Template, db: DataReader) -> bool:
+    """It adds up single days of a stored column in one step, and does nothing by the month or the week but group."""
+    binding, tree = template.binding, template.binding.tree
+    if parameter.period and unit_of(parameter.period) == "day":  # A day's balances do not add up to a month's.
         return False
-    tests = [test for bound in bounds if (test := bound.literal.find_ancestor(exp.Predicate))]
+    names = " ".join([template.fixed_text, *(one.name for one in tree.find_all(exp.Identifier))])
+    if PER_PERIOD.intersection(terms(names)) or _reads_part_of_year(tree) or not _is_one_step_over_keys(tree):
+        return False
+    tests = [test for bound in parameter.bounds if (test := bound.literal.find_ancestor(exp.Predicate))]
     if any(test.find(exp.DateTrunc, exp.TimestampTrunc) for test in tests):
         return False
     found = [one for test in tests for one in binding.references if one.node is test.find(exp.Column)]
     columns = {(exact(one.table), exact(one.column)) for one in found if one.table and one.column}
     return all(one.column for one in found) and bool(columns) and all(_has_single_days(*one, db) for one in columns)
+
+
+def _is_one_step_over_keys(tree: exp.Expr) -> bool:
+    """A subquery, or a join on anything but equal columns, may match rows by the month."""
+    tests = (test for join in tree.find_all(exp.Join) for test in conjuncts(join.args.get("on")))
+    dates = (exp.DateTrunc, exp.TimestampTrunc, exp.TimeToStr, exp.Date)
+    joins_by_keys = all(isinstance(test, exp.EQ) and not test.find(*dates) for test in tests)
+    return joins_by_keys and len(list(tree.find_all(exp.Select))) == 1
 
 
 def _reads_part_of_year(tree: exp.Expr) -> bool:

@@ -48,7 +48,9 @@ SHARES_AS_RATES = frozenset(
 )
 """Before `rate`. An exchange rate of 0.9 is no 90%."""
 PERCENTS = frozenset("pct percent percentage".split())
-PER_PERIOD = frozenset("weekly monthly quarterly yearly annual".split())
+PER_PERIOD = frozenset("daily weekly monthly quarterly yearly annual target quota budget goal forecast".split())
+"""What is measured or set for one length of period."""
+FLAGS = {"is", "has", "flag"}
 NUMBERING = {"no", "nr", "num", "number"}
 """At the end of a name, as in `order_number`."""
 OTHER_YEARS = {"fiscal", "fy", "cohort"}
