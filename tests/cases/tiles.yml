@@ -165,3 +165,44 @@ whole months, pinned on the last day of one:
 a period whose predecessor lies outside the calendar:
   question: Growth of orders in the last 2023 years
   where: d >= '0003-03-16'
+the days of February, less some:
+  question: Days without an order last month
+  select: 28 - count(DISTINCT d)
+the days of February, beside the clock:
+  question: Orders a day last month
+  select: count(*) / 28.0
+  where: d >= date_trunc('month', current_date) - INTERVAL 1 MONTH AND d < date_trunc('month', current_date)
+worked out from the clock:
+  question: Orders last month
+  select: round(sum(total) / count(*), 2)
+  where: d >= date_trunc('month', current_date) - INTERVAL 1 MONTH AND d < date_trunc('month', current_date)
+  becomes: {}
+the start of the month, as so many days back:
+  question: Orders this month
+  where: d >= DATE '2026-03-15' - 14
+the start of last week, as so many days back:
+  question: Orders last week
+  where: d >= current_date - INTERVAL '9 days' AND d < current_date - INTERVAL '2 days'
+  pinned: 2026-03-18
+the same days of a shorter month:
+  question: Orders this month against the same days last month
+  select: count(*) FILTER (d BETWEEN '2026-03-01' AND '2026-03-29')
+  where: d BETWEEN '2026-02-01' AND '2026-02-28'
+  pinned: 2026-03-29
+a fixed month that ends where the period begins:
+  question: Growth of orders last month since the start of the year
+  select: count(*) FILTER (d >= '2026-02-01' AND d < '2026-03-01')
+  where: d >= '2026-01-01' AND d < '2026-02-01'
+  opened: 2026-06-10
+the month before, or the quarter so far:
+  question: Growth of orders last month, and the quarter's total
+  select: count(*) FILTER (d >= '2026-05-01' AND d < '2026-06-01'), count(*)
+  where: d >= '2026-04-01' AND d < '2026-06-01'
+  pinned: 2026-06-10
+a fixed day on which the period happens to begin:
+  question: Orders last month by those who joined before the relaunch
+  where: d >= '2026-02-01' AND d < '2026-03-01' AND date_key < 20260201
+those who came before the period:
+  question: Orders last month by existing customers
+  where: d >= '2026-02-01' AND d < '2026-03-01' AND date_key < 20260201
+  becomes: {2026-02-01: 2026-12-01, 2026-03-01: 2027-01-01, 20260201: 20261201}

@@ -67,12 +67,14 @@ def _query_for(tile: Tile, view: View, today: dt.date) -> _Query:
     if template and (sql := Mover(template, view.calendar, tile.pinned_on, today).moved()):
         return _Query(sql)
     then, now = (view.read_dates(f"{tile.question} {tile.evidence}", day).ranges for day in (tile.pinned_on, today))
-    if stale := [one for one in then if one not in now]:
+    stale = [one for one in then if one not in now]
+    if stale and not (template and template.reads_clock):
         warning = f'Its dates could not be moved, so it does not show "{stale[0].text}" as of today.'
         warning += f" Its query was written on {tile.pinned_on}. Ask and pin it again."
         return _Query(tile.sql, warning, has_old_dates=True)
     if template:
-        return _Query(tile.sql, f"Its query has fixed dates or numbers of days, which were chosen on {tile.pinned_on}.")
+        warning = f"Its query has fixed dates or numbers of days, which were chosen on {tile.pinned_on}."
+        return _Query(tile.sql, warning, has_old_dates=bool(stale))
     return _Query(tile.sql)
 
 

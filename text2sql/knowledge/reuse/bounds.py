@@ -38,6 +38,20 @@ class Bound:
     adds_unit: bool = False
     """The end is written as the start and one unit more, as in `DATE '2025-03-01' + INTERVAL '1 month'`."""
 
+    @property
+    def column(self) -> str:
+        return _column_in(self.literal.find_ancestor(exp.Predicate))
+
+    @property
+    def ends_a_range(self) -> bool:
+        """It stands beside a start for the same column."""
+        test = self.literal.find_ancestor(exp.Predicate)
+        condition: exp.Expr | None = test
+        while condition and isinstance(condition.parent, exp.And):
+            condition = condition.parent
+        starts = (one for one in conjuncts(condition) if isinstance(one, exp.GT | exp.GTE | exp.Between))
+        return self.column in map(_column_in, starts)
+
     def text_for(self, period: DateRange) -> str:
         day = period.end if self.side == "end" and not self.adds_unit else period.start
         assert day
@@ -59,7 +73,7 @@ def bounds_of(period: DateRange, tree: exp.Expr) -> list[Bound]:
         return []
     by_column: dict[str, list[Bound]] = {}
     for bound in found:
-        by_column.setdefault(_column_of(bound.literal), []).append(bound)
+        by_column.setdefault(bound.column, []).append(bound)
     # Beside a column that has the whole range, a lone side may be another date that happens to be the same.
     whole = [bound for own in by_column.values() if _states(own, wanted) for bound in own]
     return [*whole, *_parts(period, tree)] or (found if _states(found, wanted) else [])
@@ -78,8 +92,7 @@ def _states(bounds: list[Bound], wanted: set[str]) -> bool:
     return sides - {"whole"} == wanted or sides == {"whole"}
 
 
-def _column_of(literal: exp.Literal) -> str:
-    test = literal.find_ancestor(exp.Predicate)
+def _column_in(test: exp.Expr | None) -> str:
     column = test and test.find(exp.Column)
     return column.name.lower() if column else ""
 

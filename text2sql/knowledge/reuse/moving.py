@@ -22,13 +22,13 @@ from text2sql.knowledge.reuse.bounds import (
     may_be_anothers,
     unit_of,
 )
+from text2sql.knowledge.reuse.day_counts import days_of, may_count_days
 from text2sql.knowledge.reuse.labels import redate
-from text2sql.knowledge.reuse.parameters import FAR_DAYS, HARMLESS_NUMBERS, NUMBER, Template, holds_a_time
+from text2sql.knowledge.reuse.parameters import FAR_DAYS, Template, holds_a_time
 from text2sql.knowledge.reuse.periods import spellings
 from text2sql.knowledge.reuse.readings import Pair, Readings, holds
-from text2sql.language.english.questions import ABOUT_A_CHANGE
-
-SECONDS_IN_UNITS = (60, 3600, 86400)
+from text2sql.language.english.questions import ABOUT_A_CHANGE, ABOUT_WHO_CAME_BEFORE, LIKE_FOR_LIKE
+from text2sql.language.words import terms
 
 
 class _Move(NamedTuple):
@@ -68,7 +68,12 @@ class Mover:
         if texts is None or not self._rewrite(texts, [*pairs, *(move[:2] for move in (*named, *implied))]):
             return None
         fixed = {text for period in old if period in far for text in spellings(period)}
-        if holds_a_time(self._template, fixed) or (texts and any(map(self._may_count_days, named))):
+        if holds_a_time(self._template, fixed) or self._may_be_cut_like_today(named):
+            return None
+        follows_the_day = texts or self._template.reads_clock
+        if follows_the_day and any(
+            may_count_days(self._template, *move[:2], self._then, self._today) for move in named
+        ):
             return None
         return self._template.example.sql if before == self._tree else self._template.written(before)
 
@@ -110,24 +115,41 @@ class Mover:
 
     def _implied(self, named: list[_Move]) -> Iterator[_Move]:
         """All before a period; two in a row, read as one; and the earlier month of "growth last month"."""
-        for old, new, _ in named:
-            if old.start and old.end and not begins_a_longer_period(old):
-                yield self._move(old.replace(start=None, end=old.start), new.replace(start=None, end=new.start))
+        yield from (self._all_before(move) for move in named if move.old.start and move.old.end)
         for first, second in permutations(named, 2):
             if first.old.end and (first.old.end, first.new.end) == (second.old.start, second.new.start):
                 yield self._as_stated(first.old.replace(end=second.old.end), first.new.replace(end=second.new.end))
         if len({(one.old.start, one.old.end) for one in named}) != 1 or not ABOUT_A_CHANGE.search(self._question):
             return
         old, new, _ = named[0]
-        days = _day_counts(old, self._then)[0]
-        if not unit_of(old) and days == _day_counts(new, self._today)[0]:
+        days = days_of(old, self._then)[0]
+        if not unit_of(old) and days == days_of(new, self._today)[0]:
             yield self._move(_earlier(old, "day", days), _earlier(new, "day", days))
         for unit in {unit_of(old) or "year", "year"}:
             earlier = _earlier(old, unit), _earlier(new, unit)
             yield self._move(*earlier)
-            # January and February together may as well be the year so far.
-            if unit == unit_of(old) and (unit == "year" or not str(earlier[0].start).endswith("-01-01")):
+            if unit == unit_of(old) and not self._may_be_a_period_so_far(earlier[0]):
                 yield self._as_stated(earlier[0].replace(end=old.end), earlier[1].replace(end=new.end))
+
+    def _all_before(self, move: _Move) -> _Move:
+        """On another column, `joined < '2026-03-01'` may be a fixed day, unless the question calls for it."""
+        old, new, own = move
+        before = self._move(old.replace(start=None, end=old.start), new.replace(start=None, end=new.start))
+        columns = {bound.column for bound in own}
+        is_any_column = not own or ABOUT_WHO_CAME_BEFORE.search(self._question)
+        bounds = [one for one in before.bounds if (is_any_column or one.column in columns) and not one.ends_a_range]
+        return before._replace(bounds=[] if begins_a_longer_period(old) else bounds)
+
+    def _may_be_a_period_so_far(self, first: DateRange) -> bool:
+        """January and February together may as well be the year so far, and April and May the quarter."""
+        is_january = first.start is not None and first.start.month == 1
+        return begins_a_longer_period(first) and (is_january or "quarter" in terms(self._question))
+
+    def _may_be_cut_like_today(self, named: list[_Move]) -> bool:
+        """On 29 March, "the same days last month" are all of February. They are not all of May on 10 June."""
+        lasts = {shift(self._then, unit, -1) + DAY for unit in ("month", "quarter", "year")}
+        ends_there = any(move.bounds and move.old.end in lasts and unit_of(move.old) for move in named)
+        return ends_there and bool(LIKE_FOR_LIKE.search(self._question))
 
     def _todays(self) -> Iterator[tuple[int, str]]:
         """The literals that are the day itself, by id. A day that begins a month or a week may stand for that."""
@@ -139,20 +161,6 @@ class Mover:
             elif literal.name == f"{then:%m-%d}" and isinstance(literal.parent, exp.LTE) and (then + DAY).day > 1:
                 yield id(literal), f"{self._today:%m-%d}"
 
-    def _may_count_days(self, move: _Move) -> bool:
-        """The 28 of `sum(total) / 28` is right for February alone, and the 15 of `/ 15` for the middle of a month."""
-        old, new = _day_counts(move.old, self._then), _day_counts(move.new, self._today)
-        if old == new and (move.old == move.new or unit_of(move.old) in ("", "day")):
-            return False
-        harmless = {*HARMLESS_NUMBERS, *SECONDS_IN_UNITS, *map(int, NUMBER.findall(self._question))}
-        for literal in self._template.other_literals():
-            is_the_first = literal.name == "1" and isinstance(literal.parent, exp.Div) and literal.arg_key != "this"
-            if is_the_first or (literal.is_number and float(literal.name) not in harmless):
-                is_each_day = isinstance(literal.parent, exp.Limit) and float(literal.name) == old[0] != new[0]
-                if is_each_day or _scales(literal):
-                    return True
-        return False
-
 
 def _is_within(period: DateRange, moves: list[_Move]) -> bool:
     """Or the query picks all before it, as for "those who have not ordered in the last 90 days"."""
@@ -163,12 +171,6 @@ def _is_within(period: DateRange, moves: list[_Move]) -> bool:
 def _earlier(period: DateRange, unit: str, count: int = 1) -> DateRange:
     start, end = (day and shift(day, unit, -count) for day in (period.start, period.end))
     return period.replace(start=start, end=end)
-
-
-def _day_counts(period: DateRange, today: dt.date) -> tuple[int, int]:
-    """All of its days, and those that have begun."""
-    start, end = period.start or today, period.end or today
-    return (end - start).days, max((min(end, today + DAY) - start).days, 0)
 
 
 def _new_texts(moves: list[_Move]) -> dict[int, str] | None:
@@ -183,13 +185,3 @@ def _new_texts(moves: list[_Move]) -> dict[int, str] | None:
             if texts.setdefault(id(bound.literal), text) != text:
                 return None
     return texts
-
-
-def _scales(literal: exp.Literal) -> bool:
-    """It divides, or it multiplies as a count may. A rate such as 1.19 is no count."""
-    place: exp.Expr = literal
-    while isinstance(place.parent, exp.Cast | exp.Paren | exp.Nullif):
-        place = place.parent
-    if isinstance(place.parent, exp.Mul):
-        return float(literal.name).is_integer()
-    return isinstance(place.parent, exp.Div | exp.IntDiv | exp.SafeDivide)

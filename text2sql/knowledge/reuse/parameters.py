@@ -85,14 +85,18 @@ class Template:
         said |= {CARDINALS[word] for word in words(self.fixed_text) if word in CARDINALS}
         lengths = {(one.end - one.start).days for one in self.periods if one.start and one.end} - {1}
         for literal in self.other_literals():
-            parent = literal.parent
-            is_layout = isinstance(parent, exp.Round | exp.Group | exp.Ordered | exp.DataTypeParam | exp.Substring)
-            is_a_filter = isinstance(parent, (*COMPARISONS, exp.In)) and isinstance(parent.this, exp.Column)
-            if literal.is_number and not (is_layout or is_a_filter):
+            if literal.is_number and not is_filter_or_layout(literal):
                 number = float(literal.name)
                 if number in lengths or not (number in said or number in HARMLESS_NUMBERS):
                     return True
         return False
+
+
+def is_filter_or_layout(literal: exp.Literal) -> bool:
+    """As the numbers of `total > 30` and of `round(total, 2)` are."""
+    parent = literal.parent
+    is_layout = isinstance(parent, exp.Round | exp.Group | exp.Ordered | exp.DataTypeParam | exp.Substring)
+    return is_layout or (isinstance(parent, (*COMPARISONS, exp.In)) and isinstance(parent.this, exp.Column))
 
 
 def wording(question: str) -> str:

@@ -36,6 +36,10 @@ CHANGED = r"chang(?:e[sd]?|ing)"
 ABOUT_A_CHANGE = re.compile(
     rf"(?i)\b(?:{FELL}|{ROSE}|{CHANGED}|growth|before|previous|prior|earlier|yoy|mom|(?:year|month)[ -](?:on|over))\b"
 )
+ABOUT_WHO_CAME_BEFORE = re.compile(r"(?i)\b(?:new|first|existing|returning|repeat|churn(?:ed)?|retention|retained)\b")
+LIKE_FOR_LIKE = re.compile(
+    r"(?i)\b(?:same (?:days?|period|point|time)|like[ -]for[ -]like|to[ -]date|so far|[mqy]td)\b"
+)
 COMPARED = r"compared (?:to|with)|versus|vs\.?|against|than|relative to"
 AROUND_A_SUBJECT = re.compile(
     r"(?i)\A\s*(?:did|has|have|is|are|was|were|does|do)\b|(?:\s+(?:in|during|for|so much))*[\s?.!]*\Z"
