@@ -129,7 +129,36 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
             "bar",
             "3 rows besides All",
         ),
+        (
+            "city n",
+            [*WITH_TOTAL, ("Mean", 3)],
+            "SELECT city, sum(n) FROM t GROUP BY 1 UNION ALL SELECT 'All'::text, (SELECT sum(n) FROM t) "
+            "UNION ALL SELECT 'Mean', avg(n) FROM t",
+            "bar",
+            "3 rows besides All and Mean",
+        ),
+        (
+            "city n",
+            [*WITH_TOTAL[:3], (None, 9)],
+            "SELECT city, sum(n) FROM t GROUP BY 1 UNION ALL SELECT NULL, sum(n) FROM t",
+            "bar",
+            "3 rows besides the total",
+        ),
         ("city n", WITH_TOTAL, "SELECT city, sum(n) FROM t GROUP BY 1", "bar", "All has the highest"),
+        (
+            "city paid net",
+            [("a", 9, 1), ("b", 3, 2)],
+            "SELECT city, sum(x) AS paid, paid - 8 AS net FROM t GROUP BY 1",
+            "bar",
+            "rows, a has the highest paid",
+        ),
+        (
+            "month paid target",
+            [("2024-01", 9, 5), ("2024-02", 3, 6)],
+            "SELECT month, sum(x), target FROM t GROUP BY 1, 3",
+            "line",
+            "from 9 in 2024-01 to 3 in 2024-02.",
+        ),
         ("city n", WITH_TOTAL[1:], "SELECT city, avg(n) FROM t GROUP BY CUBE (city)", "bar", "totals of the others"),
         (
             "month n",
@@ -176,6 +205,11 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
 def test_the_query_tells_what_is_measured(columns, rows, sql, kind, summary):
     assert Charts(result(columns, rows), sql).default().kind == kind
     assert summary in summarize(result(columns, rows), sql, dt.date(2025, 2, 3))
+
+
+def test_a_total_is_no_slice_of_a_pie():
+    sql = "SELECT city, sum(n) FROM t GROUP BY 1 UNION ALL SELECT 'All', sum(n) FROM t"
+    assert ["pie" in Charts(result("city n", WITH_TOTAL), one).fitting for one in (sql, "")] == [False, True]
 
 
 def test_a_line_breaks_where_a_day_has_no_row():
@@ -256,7 +290,9 @@ def test_durations_and_numbers_in_text_sort_by_their_size(item):
         ("refund_rate", 0.8, "SELECT sum(refund_pct) / count(*) AS refund_rate FROM t", "number"),
         ("refund_rate", 0.8, "SELECT avg(rate) AS refund_rate FROM t", "number"),
         ("share", 0.8, "SELECT sum(a) / (SELECT sum(a) FROM t) AS share FROM t", "share"),
-        ("share", 0.8, "SELECT sum(a) / (SELECT sum(a) / 100 FROM t) AS share FROM t", "percent"),
+        ("share", 0.8, "SELECT sum(a) / (SELECT sum(a) / 100 FROM t) AS share FROM t", "number"),
+        ("refund_rate", 0.8, "SELECT 100.0 * sum(cents / 100.0) / sum(amount) AS refund_rate FROM t", "number"),
+        ("share", 0.8, "SELECT sum(a / 100.0) / (sum(b) * 0.01) AS share FROM t", "share"),
         ("share", 0.8, "SELECT sum(cents) / 100.0 AS share FROM t", "number"),
         ("share", 0.8, "SELECT a / b AS share FROM t UNION ALL SELECT 100 * a / b FROM t", "number"),
         ("share", 0.8, "WITH s AS (SELECT 100 * a AS a, b FROM t) SELECT a / b AS share FROM s", "percent"),
@@ -308,9 +344,31 @@ def test_the_rows_behind_a_number_are_just_its_own(any_shop, sql, row, ids):
 def test_the_rows_behind_one_of_several_numbers(any_shop):
     agent, sql = Text2SQL(any_shop), "SELECT city, count(note), count(DISTINCT customer_id) FROM orders GROUP BY 1"
     assert len(agent.sql(rows_behind(sql, ("Lyon", 1, 1), agent.view, 1)).rows) == 1
-    running = "SELECT city, sum(count(*)) OVER (ORDER BY city) FROM orders GROUP BY 1"
-    assert rows_behind(running, ("Oslo", 3), agent.view, 1) is None
     assert [counted_once(sql, "sqlite", column) for column in (1, 2)] == ["", "customer id"]
+
+
+@pytest.mark.parametrize(
+    ("item", "has_a_rule"),
+    [
+        ("sum(count(*)) OVER (ORDER BY city)", False),
+        ("count(*) - lag(count(*)) OVER w", False),
+        ("sum(total) / lag(sum(total)) OVER w", False),
+        ("sum(count(*)) OVER ()", False),
+        ("(SELECT count(*) FROM orders)", False),
+        ("count(*) - count(note)", False),
+        ("sum(total) - sum(id)", True),
+        ("count(*) * 1.0 / sum(count(*)) OVER ()", True),
+    ],
+)
+def test_a_number_about_other_rows_than_its_groups_has_no_rule(shop, item, has_a_rule):
+    agent, sql = Text2SQL(shop), f"SELECT city, {item} FROM orders GROUP BY 1 WINDOW w AS (ORDER BY city)"
+    assert bool(rows_behind(sql, agent.sql(sql).rows[-1], agent.view, 1)) == has_a_rule
+
+
+def test_the_rows_behind_a_sum_of_flags_are_those_that_are_set():
+    agent = Text2SQL(make_db("s.db", "CREATE TABLE s (city, is_late); INSERT INTO s VALUES ('Lyon', 1), ('Lyon', 0)"))
+    query = rows_behind("SELECT city, sum(is_late) FROM s GROUP BY 1", ("Lyon", 1), agent.view)
+    assert agent.sql(query).rows == [("Lyon", 1)]
 
 
 def test_the_rows_behind_a_join_tell_its_columns_apart(any_shop):

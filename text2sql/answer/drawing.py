@@ -227,6 +227,9 @@ def _pie(plot: _Plot) -> Spec:
         raise Unfit(f"a pie needs from 2 to {MAX_SERIES} rows with names")
     if len(plot.choice.y) > 1 or plot.choice.series is not None or any((plotted(r[at]) or 0) < 0 for r in result.rows):
         raise Unfit("a pie shows one column of numbers, none of them below zero")
+    sizes, roles = [plotted(row[at]) or 0 for row in result.rows], plot.shape.roles
+    if roles.has_subtotals or (roles.extra_rows and math.isclose(2 * max(sizes), sum(sizes), rel_tol=1e-4)):
+        raise Unfit("a pie cannot show a total beside its parts")
     values = [
         {"row": n, "column": at, "label": name, "size": plotted(row[at])}
         for n, name, row in _named_rows(plot, result.rows)

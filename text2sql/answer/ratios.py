@@ -1,5 +1,6 @@
 """The scale on which a query works out a ratio. The values cannot tell: 1.5 may be 1.5% or 150%."""
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ class _Term(NamedTuple):
     factor: float = 1
     reads: bool = True
     divides: bool = False
+    unit: float = 1
+    """The 0.01 of `cents / 100`. Unless both sides of a ratio have it, it may change the unit as well as the scale."""
 
 
 def scale_of(column: str, sql: str) -> float | None:
@@ -33,7 +36,7 @@ def scale_of(column: str, sql: str) -> float | None:
         term = _output(column, scope) if scope else None
     except (SqlglotError, RecursionError, ValueError):
         return None
-    return round(term.factor, 9) if term and term.divides else None
+    return round(term.factor, 9) if term and term.divides and math.isclose(term.unit, 1) else None
 
 
 @lru_cache(256)  # Each step of a chain of subqueries may read a column several times.
@@ -74,7 +77,9 @@ def _term(node: exp.Expr, scope: Scope) -> _Term | None:
     if isinstance(node, exp.Sum | exp.Avg):
         inner = _term(node.this, scope)
         # The average of ones and zeros is the share of the ones.
-        return inner and _Term(inner.factor, divides=inner.divides or (isinstance(node, exp.Avg) and not inner.reads))
+        return inner and inner._replace(
+            reads=True, divides=inner.divides or (isinstance(node, exp.Avg) and not inner.reads)
+        )
     if isinstance(node, exp.Mul | exp.Div | exp.SafeDivide):
         return _product(node, scope)
     return _common(_alternatives(node), scope)
@@ -86,8 +91,11 @@ def _product(node: exp.Expr, scope: Scope) -> _Term | None:
         return None
     reads, divides = left.reads or right.reads, left.divides or right.divides
     if isinstance(node, exp.Mul):
-        return _Term(left.factor * right.factor, reads, divides)
-    return _Term(left.factor / right.factor, reads, divides or right.reads)
+        term = _Term(left.factor * right.factor, reads, divides, left.unit * right.unit)
+    else:
+        term = _Term(left.factor / right.factor, reads, divides or right.reads, left.unit / right.unit)
+    is_a_conversion = reads and not term.divides and 0 < term.factor < 1
+    return term._replace(factor=1, unit=term.unit * term.factor) if is_a_conversion else term
 
 
 def _alternatives(node: exp.Expr) -> list[exp.Expr]:
@@ -107,6 +115,6 @@ def _common(parts: list[exp.Expr], scope: Scope) -> _Term | None:
     """NULL and 0 are on every scale."""
     found = [_term(one, scope) for one in parts if not isinstance(one, exp.Null)]
     known = [one for one in found if one and one.factor]
-    if None in found or len({one.factor for one in known}) != 1:
+    if None in found or len({(one.factor, one.unit) for one in known}) != 1:
         return None
-    return _Term(known[0].factor, any(one.reads for one in known), any(one.divides for one in known))
+    return known[0]._replace(reads=any(one.reads for one in known), divides=any(one.divides for one in known))

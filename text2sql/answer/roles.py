@@ -42,6 +42,7 @@ def roles_of(sql: str, columns: tuple[str, ...]) -> Roles:
     is_spelt_out = len(tree.selects) == len(columns) and not tree.is_star
     items: list[exp.Expr] = tree.selects if is_spelt_out else [exp.column(name) for name in columns]
     origins = [_origin(item, tree) for item in items]
+    added_rows = _added_rows(tree)
     return Roles(
         frozenset(at for at, item in enumerate(origins) if _is_grouped(item)),
         frozenset(at for at, item in enumerate(origins) if item.find(*RANKS)),
@@ -49,8 +50,8 @@ def roles_of(sql: str, columns: tuple[str, ...]) -> Roles:
         _sorted_by(tree, items),
         bool((order := tree.args.get("order")) and order.expressions[0].args.get("desc")),
         bool(tree.args.get("limit")),
-        tree.find(exp.Rollup, exp.Cube, exp.GroupingSets) is not None,
-        _extra_rows(tree),
+        tree.find(exp.Rollup, exp.Cube, exp.GroupingSets) is not None or [] in added_rows,
+        frozenset(text for row in added_rows for text in row),
         tuple(origins),
     )
 
@@ -65,18 +66,25 @@ def _origin(item: exp.Expr, tree: exp.Query) -> exp.Expr:
     return found[0] if len(found) == 1 else item
 
 
-def _extra_rows(tree: exp.Query) -> frozenset[str]:
+def _added_rows(tree: exp.Query) -> list[list[str]]:
+    """The texts of each single row that a UNION adds to many."""
     sides = (side.unnest() for union in tree.find_all(exp.Union) for side in (union.left, union.right))
     selects = [side for side in sides if isinstance(side, exp.Select)]
-    single = [one for one in selects if not groups(one) and any(map(aggregates, one.selects))]
-    if len(single) != 1:
-        return frozenset()
-    return frozenset(item.unalias().name for item in single[0].selects if item.unalias().is_string)
+    single = [
+        one for one in selects if not groups(one) and (any(map(aggregates, one.selects)) or not one.args.get("from_"))
+    ]
+    values = ([item.unalias() for item in one.selects] for one in single if len(single) < len(selects))
+    return [[one.name for one in row if (one.this if isinstance(one, exp.Cast) else one).is_string] for row in values]
 
 
 def _is_grouped(item: exp.Expr) -> bool:
+    """`revenue - cost` is not, where those are the aliases of two sums."""
     select = item.parent
-    return isinstance(select, exp.Select) and bool(groups(select)) and not (aggregates(item) or item.find(exp.Window))
+    if not isinstance(select, exp.Select) or not groups(select) or aggregates(item) or item.find(exp.Window):
+        return False
+    sums = {one.alias.lower() for one in select.selects if aggregates(one)}
+    reads_a_sum = any(not one.table and one.name.lower() in sums for one in item.find_all(exp.Column))
+    return item.unalias() in groups(select) or not (reads_a_sum or item.find(exp.Subquery))
 
 
 def _sorted_by(tree: exp.Query, items: list[exp.Expr]) -> int | None:

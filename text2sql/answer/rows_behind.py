@@ -11,7 +11,8 @@ from sqlglot import exp
 
 from text2sql.db.result import Row
 from text2sql.errors import QueryError
-from text2sql.language.words import spoken
+from text2sql.language.english.names import FLAGS
+from text2sql.language.words import spoken, words
 from text2sql.source.view import View
 from text2sql.sql.bind import bind
 from text2sql.sql.clauses import aggregates, filters, groups, set_filters
@@ -35,7 +36,7 @@ def rows_behind(sql: str, row: Row, view: View, column: int | None = None) -> st
         return None
     if before.find(exp.Rollup, exp.Cube, exp.GroupingSets) or any(item.is_star for item in before.expressions):
         return None
-    if column is not None and _reads_other_groups(before.expressions[column]):
+    if column is not None and not _is_about_own_rows(before.expressions[column]):
         return None
     items = [(item.unalias(), cell) for item, cell in zip(before.expressions, row, strict=True)]
     tests = [_test(item, cell) for item, cell in items if not aggregates(item) and not item.find(exp.Window)]
@@ -67,9 +68,14 @@ def counted_once(sql: str, dialect: str, column: int | None) -> str:
     return ""
 
 
-def _reads_other_groups(item: exp.Expr) -> bool:
-    """As a running total does. A share of the whole is still about its own group."""
-    return any(window.args.get("order") for window in item.find_all(exp.Window))
+def _is_about_own_rows(item: exp.Expr) -> bool:
+    """A share of the whole is. A running total, the whole itself, and those that one count lacks of another are not."""
+    windows = list(item.find_all(exp.Window))
+    own = [one for one in aggregates(item) if not one.find_ancestor(exp.Window)]
+    if (windows or item.find(exp.Subquery)) and not own:
+        return False
+    is_a_remainder = any(one.this.find(exp.Count) and aggregates(one.expression) for one in item.find_all(exp.Sub))
+    return not is_a_remainder and not any(window.args.get("order") or window.args.get("alias") for window in windows)
 
 
 def _is_in_a_test(column: exp.Column, value: exp.Expr) -> bool:
@@ -99,7 +105,8 @@ def _conditions_of(function: exp.Func) -> Iterator[exp.Expr]:
     if isinstance(function, exp.CountIf):
         yield value
     elif isinstance(function, exp.Sum | exp.Anonymous):
-        if value.find(exp.Case, exp.If, exp.Predicate, exp.Nullif):
+        is_a_flag = any(FLAGS.intersection(words(one.name)) for one in value.find_all(exp.Column))
+        if is_a_flag or value.find(exp.Case, exp.If, exp.Predicate, exp.Nullif):
             yield _operand(value).neq(0)
     elif isinstance(function, SKIPPING_NULLS) and value and value.find(exp.Column) and not value.is_star:
         yield _operand(value).is_(exp.null()).not_()

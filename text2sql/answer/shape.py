@@ -65,6 +65,8 @@ class Shape:
     def _levels(self, rows: Sequence[Row]) -> list[int]:
         ranked_by = self.roles.sorted_by if self.labels and self.roles.is_descending else None
         grouped = [at for at in self.measures if at in self.roles.grouped and at != ranked_by]
+        if not self.labels and len(self.times) == 1 and len({row[self.times[0]] for row in rows}) == len(rows) > 1:
+            grouped = []  # Each month has one target, so that tells no rows apart.
         grouped += [at for at in self.measures if at in self.roles.ranks]
         if 0 < len(grouped) < len(self.measures):
             return grouped
