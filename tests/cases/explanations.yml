@@ -39,8 +39,7 @@ a step:
     Result: Shows the average of total. It reads step 1.'
 a share:
   sql: SELECT 100.0 * sum(CASE WHEN city = 'Oslo' THEN total ELSE 0 END) / sum(total) FROM orders
-  text: Shows (100.0 times (the total of total (only where city is "Oslo"))) divided by (the total of total). It reads
-    orders.
+  text: Shows the total of total (only where city is "Oslo") in per cent of the total of total. It reads orders.
 a window:
   sql: SELECT id, rank() OVER (PARTITION BY city ORDER BY total DESC) FROM orders
   text: Shows id; and (the rank, within each city, in the order of total (highest first)). It reads orders.
@@ -64,3 +63,17 @@ a date with modifiers:
 a factor that only keeps fractions:
   sql: SELECT 1.0 * (total + id) / 2 FROM orders
   text: Shows (total plus id) divided by 2. It reads orders.
+a change in per cent:
+  sql: SELECT round(100.0 * (total - id) / nullif(id, 0), 1) FROM orders
+  text: Shows (the change from id to total, in per cent of the former), rounded to 1 decimal. It reads orders.
+a change as a fraction:
+  sql: SELECT total * 1.0 / id - 1 FROM orders
+  text: Shows the change from id to total, as a fraction of the former. It reads orders.
+a share of the whole, sorted by its place:
+  sql: SELECT city, 100 * count(*) / sum(count(*)) OVER () AS pct FROM orders GROUP BY 1 ORDER BY 2 DESC
+  text: Shows, for each city, the number of orders in per cent of (the number of orders, added up over all rows) (as "pct").
+    It reads orders. It sorts by pct (highest first).
+a flag that is not set, and rows of totals:
+  sql: SELECT city, count(*) FROM orders WHERE NOT note GROUP BY ROLLUP (city)
+  text: Shows, for each city, the number of orders. It reads orders. It keeps only rows where "note" is false. It adds rows
+    of totals.

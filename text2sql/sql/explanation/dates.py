@@ -27,6 +27,8 @@ def modified(moment: str, modifiers: list[str]) -> str:
             moment = f"{shift[2]} {'before' if shift[1] == '-' else 'after'} {moment}"
         elif start := re.fullmatch("start of (day|month|year)", one):
             moment = f"the start of the {start[1]} of {moment}"
+        elif weekday := re.fullmatch("weekday ([0-6])", one):
+            moment = f"the first {calendar.day_name[int(weekday[1]) - 1]} on or after {moment}"
         elif one != "localtime":
             return ""
     return moment

@@ -12,6 +12,8 @@ TEMPLATES = {
     "Pow": ["{this} to the power of {expression}"],
     "Neg": ["minus {this}"],
     "Abs": ["{this} without its sign"],
+    "Sign": ["the sign of {this}"],
+    "Trunc": ["{this} without its decimals"],
     "Sqrt": ["the square root of {this}"],
     "Ln": ["the natural logarithm of {this}"],
     "Round": ["{this}, rounded", "{this}, rounded to {decimals} decimals"],
@@ -44,12 +46,19 @@ TEMPLATES = {
     "ArrayAgg": ["a list of {this}"],
     "PercentileCont": ["the {this} quantile", "the {expression} quantile of {this}"],
     "PercentileDisc": ["the {this} quantile", "the {expression} quantile of {this}"],
+    "Quantile": ["the {quantile} quantile of {this}"],
+    "ApproxQuantile": ["the estimated {quantile} quantile of {this}"],
+    "VariancePop": ["the variance of {this}"],
+    "First": ["the first value of {this}"],
+    "Last": ["the last value of {this}"],
+    "IgnoreNulls": ["{this}, skipping missing values"],
     "Distinct": ["the different values of {expressions}"],
     # In a window.
     "RowNumber": ["the position"],
     "Rank": ["the rank"],
     "DenseRank": ["the rank, without gaps"],
     "PercentRank": ["the share of rows that rank lower"],
+    "CumeDist": ["the share of rows that rank no higher"],
     "Ntile": ["the place among {this} equal groups"],
     "Lag": ["{this} in the row before", "{this} {offset} rows before", "{this} {offset} rows before, or {default}"],
     "Lead": ["{this} in the next row", "{this} {offset} rows later", "{this} {offset} rows later, or {default}"],
@@ -70,6 +79,9 @@ TEMPLATES = {
     "SplitPart": ["part {part_index} of {this}, split at {delimiter}"],
     "Contains": ["{this} contains {expression}"],
     "StartsWith": ["{this} starts with {expression}"],
+    "EndsWith": ["{this} ends with {expression}"],
+    "RegexpReplace": ["{this} with the pattern {expression} replaced by {replacement}"],
+    "RegexpILike": ["{this} matches the pattern {expression}, in capitals or not"],
     "RegexpLike": ["{this} matches the pattern {expression}"],
     "Glob": ["{this} matches the pattern {expression}"],
     "Collate": ["{this}, compared by the rule {expression}"],
@@ -97,6 +109,16 @@ TEMPLATES = {
     "Week": ["the week number of {this}"],
     "Day": ["the day of the month of {this}"],
     "DayOfWeek": ["the day of the week of {this}"],
+    "DayOfWeekIso": ["the day of the week (1 is Monday) of {this}"],
+    "DayOfYear": ["the day of the year of {this}"],
+    "WeekOfYear": ["the week number of {this}"],
+    "Dayname": ["the name of the weekday of {this}"],
+    "Monthname": ["the name of the month of {this}"],
+    "Minute": ["the minute of {this}"],
+    "DateFromParts": ["day {day} of month {month} of the year {year}"],
+    "DateBin": ["the start of the span of {this} that holds {expression}"],
+    "GenerateSeries": ["each value from {start} to {end}", "each value from {start} to {end}, in steps of {step}"],
+    "Localtimestamp": ["now"],
     "Hour": ["the hour of {this}"],
     "Extract": ["the {this} of {expression}"],
     "DateTrunc": ["the start of the {unit} of {this}"],
@@ -118,7 +140,7 @@ TEMPLATES = {
 }
 """By the name of the node's class. Of several, the one is used whose fields are just the arguments that are given."""
 
-UNSAID = {"StrToTime": ("format",), "StrToDate": ("format",), "UnixToTime": ("scale",)}
+UNSAID = {"StrToTime": ("format",), "StrToDate": ("format",), "UnixToTime": ("scale",), "RegexpReplace": ("modifiers",)}
 """Arguments that say how a value is stored, and not what is meant."""
 
 BY_NAME = {
@@ -126,6 +148,8 @@ BY_NAME = {
     "total": "the total of {}",
     "unixepoch": "{} in seconds",
     "epoch_ms": "{} read as a time",
+    "yearweek": "the week of {}",
+    "isoyear": "the year of the week of {}",
     "age": "the time since {}",
 }
 """Functions of one argument that sqlglot does not know."""

@@ -11,6 +11,7 @@ from text2sql.sql.clauses import conjuncts, equalities, joins
 from text2sql.sql.explanation.dates import day_in, modified, range_in_words
 from text2sql.sql.explanation.functions import BY_NAME, TEMPLATES, TIME_FORMATS, UNSAID
 from text2sql.sql.explanation.names import Names, listed
+from text2sql.sql.explanation.ratios import Ratio, ratio_in
 
 COMPARISONS: dict[type[exp.Expr], str] = {
     exp.EQ: "is",
@@ -76,7 +77,8 @@ class Phrases:
                 return f"{self.value(node.this)}, sorted by {self.order(node)}"
         if isinstance(node, TESTS) and type(node).__name__ not in TEMPLATES:
             return f"whether {self.condition(node)}"
-        return self._flag_total(node) or self._time(node) or self._function(node) or self.unworded(node)
+        said = self._flag_total(node) or self._ratio(node) or self._time(node) or self._function(node)
+        return said or self.unworded(node)
 
     def conditions(self, parts: Sequence[exp.Expr]) -> list[str]:
         """For conditions that must all hold. The two ends of a range of days become one."""
@@ -99,6 +101,8 @@ class Phrases:
             return self.condition(node.this, not negated)
         if isinstance(node, exp.In | exp.Between | exp.Is | exp.Like | exp.ILike | exp.Exists):
             return self._test(node, negated != bool(node.args.get("negate")))
+        if negated and isinstance(node, exp.Column):
+            return f'"{self.value(node)}" is false'
         if negated:
             inner = self.condition(node)
             return f"it is not so that {inner if isinstance(node, exp.And | exp.Or) else f'({inner})'}"
@@ -109,16 +113,17 @@ class Phrases:
         if verb := COMPARISONS.get(type(node)):
             verb = OF_TIMES.get(type(node), verb) if _is_a_time(node.expression) else verb
             return f"{self.value(node.this)} {verb} {self.value(node.expression)}"
-        if isinstance(node, (*TESTS, exp.Contains, exp.StartsWith, exp.RegexpLike)):
+        if isinstance(node, (*TESTS, exp.Contains, exp.StartsWith, exp.EndsWith, exp.RegexpLike, exp.RegexpILike)):
             return self._function(node) or f"{self.unworded(node)} holds"
-        return f"{self.value(node)} is true"
+        return f'"{self.value(node)}" is true' if isinstance(node, exp.Column) else f"{self.value(node)} is true"
 
     def order(self, order: exp.Expr) -> str:
         keys = []
         for key in order.expressions:
             value = self._by_position(key.this)
             rising, falling = self._directions(value.unalias())
-            keys.append(f"{self.value(value)} ({falling if key.args.get('desc') else rising})")
+            name = spoken(value.alias) if value.alias and value.find(exp.AggFunc) else self.value(value)
+            keys.append(f"{name} ({falling if key.args.get('desc') else rising})")
         return ", then ".join(keys)
 
     def _directions(self, key: exp.Expr) -> tuple[str, str]:
@@ -202,6 +207,16 @@ class Phrases:
         rows = self._counted(node.parent_select)
         return f"the {'share' if isinstance(node, exp.Avg) else 'number'} of {rows} where {self.condition(test)}"
 
+    def _ratio(self, node: exp.Expr) -> str:
+        """For a change, and for a part in per cent."""
+        match ratio_in(node):
+            case Ratio(part, base, is_change=True, is_percent=is_percent):
+                unit = "in per cent" if is_percent else "as a fraction"
+                return f"the change from {self._operand(base)} to {self._operand(part)}, {unit} of the former"
+            case Ratio(part, base, is_percent=True):
+                return f"{self._operand(part)} in per cent of {self._operand(base)}"
+        return ""
+
     def _choice(self, node: exp.Case | exp.If) -> str:
         subject, otherwise, said = _subject(node), _otherwise(node), []
         for branch in _branches(node):
@@ -214,6 +229,8 @@ class Phrases:
             return self.unworded(node)
         parts = [self.value(node.this)]
         keys, order, frame = (node.args.get(name) for name in ("partition_by", "order", "spec"))
+        if isinstance(node.this, exp.Sum) and isinstance(node.this.this, exp.Sum | exp.Count):
+            parts = [f"{self.value(node.this.this)}, added up"]
         if keys:
             parts.append(f"within each {listed([self.value(one) for one in keys])}")
         if order:
@@ -236,6 +253,8 @@ class Phrases:
     def _time(self, node: exp.Expr) -> str:
         if isinstance(node, exp.TimeToStr) and (part := TIME_FORMATS.get(node.text("format"))):
             return f"{part} {self._moment(node.this)}"
+        if isinstance(node, exp.Anonymous) and node.name.lower() == "date_part" and len(node.expressions) == 2:
+            return f"the {node.expressions[0].name.lower()} of {self.value(node.expressions[1])}"
         is_datetime = isinstance(node, exp.Anonymous) and node.name.lower() == "datetime"
         if isinstance(node, exp.Date | exp.Datetime) or is_datetime:  # SQLite's date('now', '-1 month').
             moment, *changes = [*node.iter_expressions()] or [exp.Literal.string("now")]
@@ -260,6 +279,8 @@ class Phrases:
             return self._operand(node.this)  # It only keeps a division by zero from failing.
         if isinstance(node, exp.Mul) and "1.0" in (node.this.sql(), node.expression.sql()):  # It only keeps fractions.
             return self.value(node.expression if node.this.sql() == "1.0" else node.this)
+        if isinstance(node, exp.Round) and node.text("decimals") == "1":
+            return f"{self._operand(node.this)}, rounded to 1 decimal"
         kind = type(node).__name__
         given = {key for key, value in node.args.items() if value and not isinstance(value, bool | int)}
         given -= set(UNSAID.get(kind, ()))

@@ -115,7 +115,9 @@ class _Explainer:
         for source in sources:
             if isinstance(source.node, exp.Subquery | exp.Values):
                 self._step(source.node)
-        keys = groups(select)
+        group = select.args.get("group")
+        rollup = group and group.find(exp.Rollup, exp.Cube)
+        keys = [key for key in groups(select) if key is not rollup] + (rollup.expressions if rollup else [])
         shown = [self._item(item) for item in select.expressions if item.unalias() not in keys]
         each = listed([phrases.value(key).removeprefix("the ") for key in keys])
         if isinstance(select.parent, exp.Exists) and not keys:
@@ -134,8 +136,12 @@ class _Explainer:
                 sentences.append(
                     f"It keeps only {what} where {conditions[0][1:-1] if is_one_choice else listed(conditions)}."
                 )
-        group, distinct = select.args.get("group"), select.args.get("distinct")
-        if group and any(value for key, value in group.args.items() if key not in ("expressions", "all")):
+        distinct = select.args.get("distinct")
+        if rollup:
+            sentences.append("It adds rows of totals.")
+        if group and any(
+            value and value != [rollup] for key, value in group.args.items() if key not in ("expressions", "all")
+        ):
             sentences.append(f"It groups by {phrases.unworded(group)}.")
         if distinct and (on := distinct.args.get("on")):
             sentences.append(f"It keeps the first row for each {phrases.value(on)}.")
