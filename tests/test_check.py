@@ -154,7 +154,7 @@ def test_a_repair_does_what_its_docstring_shows(stores, name):
     assert ([repair.rule for repair in checked.repairs], checked.sql) == ([name], after)
 
 
-@pytest.mark.parametrize("name", sorted(RULES.findings.keys() - {*NEED_JUDGEMENT, "unlike_keys"}))
+@pytest.mark.parametrize("name", sorted(RULES.findings.keys() - {*NEED_JUDGEMENT, "unlike_keys", "mixed_units"}))
 def test_a_finding_does_what_its_docstring_shows(stores, name):
     before, after = (stores["sqlite"].check(query).findings for query in shown_by(RULES.findings[name]))
     assert name.replace("unknown_name", "unknown_column") in [finding.rule for finding in before]

@@ -11,6 +11,7 @@ import xlsxwriter
 from conftest import cli, cli_json, command, namespace, until, write
 
 from text2sql import ConfigError, Text2SQL
+from text2sql.testing import ScriptedModel
 
 ROWS = [("00123", "Crème", 1234.5, dt.date(2024, 1, 31)), ("04500", "Oslo", -7.25, dt.date(2024, 2, 3))]
 CLEAN = "zip,city,total,day\n00123,Crème,1234.5,2024-01-31\n04500,Oslo,-7.25,2024-02-03\n"
@@ -318,3 +319,20 @@ def test_a_killed_load_leaves_nothing_behind(home):
         assert b"Reading sales.csv" in process.stderr.readline()
         process.kill()
     until(lambda: not list((home / "cache" / "tables").glob("*/*")), 10)
+
+
+@pytest.mark.parametrize("shares", [True, False])
+def test_the_unit_in_a_title_reaches_the_model_unless_values_are_withheld(shares):
+    namespace(
+        write("targets.csv", "Targets (EUR thousands)\n\nregion,target\nWest,800\nEast,450\n"), share_values=shares
+    )
+    model = ScriptedModel("SELECT sum(target) FROM targets")
+    assert Text2SQL(model=model).ask("The total target").rows == [(1250,)]
+    assert ("EUR thousands" in model.prompts[0]) == shares
+
+
+def test_a_sum_over_dollars_and_euros_is_doubted_first():
+    sql = "SELECT sum(paid) FROM costs"
+    agent = Text2SQL(write("costs.csv", "city,paid\nA,$10\nB,€20\nC,$7\n"), ScriptedModel(lambda _: sql))
+    answer = agent.ask("What was paid?")
+    assert (answer.confidence, "adds up cells that had different units ($, €)" in answer.warnings[0]) == ("low", True)

@@ -26,7 +26,7 @@ MOST_A_USER = 20
 MOST_OPEN = 64
 LONGEST_NAME = 48
 """A letter may take four of the 255 bytes that a file's name has."""
-SETTING = re.compile(r"[.;] (?:(?![.;] ).)*`files: .*")
+SETTING = re.compile(r"[.;] (?:(?![.;] ).)*`(?:files: |\w+_columns`|fill_down`|hide`).*")
 """The end of a message, where it names a setting. An upload has none."""
 
 

@@ -8,6 +8,11 @@ from pydantic import Field
 
 from text2sql.base.frozen import Frozen
 
+MIXED_UNITS = "Its cells had different units"
+"""How the comment on such a column of a data file begins."""
+TITLE = re.compile("Its title is “[^”]*”[.] ?")
+"""In the comment on a table of a data file. It was a cell, so it is withheld with the values."""
+
 
 class Fact(Frozen):
     """Something that a new colleague would need to be told about a table or a column."""
@@ -130,7 +135,7 @@ class Table(_Described):
         return self.replace(columns=columns, facts=tuple(filter(keep, self.facts)))
 
     def without_values(self) -> "Table":
-        table = self.keeping_facts(lambda fact: not fact.quotes_values)
+        table = self.keeping_facts(lambda fact: not fact.quotes_values).replace(comment=TITLE.sub("", self.comment))
         return table.replace(columns=tuple(one.replace(examples=()) if one.examples else one for one in table.columns))
 
     def column(self, name: str) -> Column | None:

@@ -35,7 +35,7 @@ NEED_JUDGEMENT = """
 """Findings that a sound query often draws. They are worth a call only to a model that can dismiss them."""
 FINDINGS = [
     *"unknown_name fan_out unused_join not_in_null bare_column integer_division contradiction".split(),
-    *"numbers_as_text last_day unknown_value unlike_keys".split(),
+    *"numbers_as_text last_day unknown_value unlike_keys mixed_units".split(),
     *NEED_JUDGEMENT,
 ]
 

@@ -12,6 +12,7 @@ from text2sql.db.tabular.types import OFFSET, PLAIN, SERIAL, UNITS, Way, is_a_sy
 from text2sql.errors import ConfigError
 from text2sql.language.sheets import DATE
 from text2sql.language.words import spoken
+from text2sql.sql.catalog import MIXED_UNITS
 
 VALUES_SAMPLED = 200
 MOSTLY = 0.5
@@ -187,6 +188,7 @@ class Typing:
             self._warn(f"{about} has times with an offset, which are turned into UTC.")
         elif kind == "number" and len(found) > 1 and (len(found - {""}) > 1 or "%" in found):
             units = ", ".join(sorted(unit or "none" for unit in found))
+            column.comment = f"{MIXED_UNITS} ({units}), which were dropped."
             self._warn(f"{about} mixes units ({units}). They are dropped, and nothing is converted.")
 
     def _settled(self, column: TypedColumn, columns: list[TypedColumn]) -> Way:

@@ -25,7 +25,7 @@ from text2sql.errors import ConfigError, QueryError
 from text2sql.sql.access import Access
 from text2sql.sql.catalog import Table
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 QUIET_SECONDS = 1.0
 LARGE_BYTES = 10**6
 PARTITION = re.compile(r"=|^[\d-]+$")

@@ -122,7 +122,8 @@ class Loader:
             name = self._new_name([region.name, *options] if region.name and len(regions) > 1 else options)
             builder = TableBuilder(self._connection, grid, region, self._settings, _sql(name))
             builder.build()
-            if about := region.title if len(regions) > 1 else "":
+            if region.title:  # It may hold the unit, as in "Targets (EUR thousands)".
+                about = f"Its title is “{region.title.replace('”', '')}”."
                 self._run(f"COMMENT ON TABLE {_sql(name)} IS {literal(about)}")
             header = f"header in line {region.header_line}" if any(region.header) else "no header"
             self.loaded.readings[name] = ", ".join(filter(None, [grid.place, region.name, grid.how, header]))
