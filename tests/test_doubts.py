@@ -167,6 +167,7 @@ def test_a_dismissed_doubt_costs_no_confidence_and_its_reason_is_shown(files, re
         fenced(ON_MEMBERS),
         review(dismissed=[{"doubt": 7, "reason": "No."}]),
         "You are right, and the total is wrong.",
+        f"{fenced(ON_MEMBERS)}\nASK: Which members?\nOPTION: All who ever joined",
         '{"dismissed": [], "sql": "SELECT "id" FROM nothing',
     ],
 )

@@ -14,6 +14,7 @@ KEYWORDS = re.compile(r"""(?i)keywords[\s*"]*:[\s*]*(\[[^\]]*\]|.*)""")
 ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 FENCED = re.compile(r"(?is)```(?:sql)?\s(.*?)```")
 NOT_PROSE = re.compile(r"(?s)```.*?(```|\Z)|(?i:strategy\W+\w+|\A\W*success\b)|\b(SELECT|WITH)\b.*|\A(select|with)\b.*")
+ASKING_BACK = re.compile(r"(?m)^\W*(?:ASK|OPTION)\b.*")
 MAX_REASON = 400
 MAX_TERMS = 8
 MARKS = r"""[\s*`"':=]*"""
@@ -52,7 +53,7 @@ class ParsedReply:
         """What the model says besides a query and a strategy."""
         if self._fields:
             return _one_line(str(self._fields.get("reason") or ""))
-        prose = NOT_PROSE.sub(" ", self.text)
+        prose = NOT_PROSE.sub(" ", ASKING_BACK.sub("", self.text))
         return _one_line(prose).lstrip(":.-– ") if len(prose.split()) > 2 and "{" not in prose else ""
 
     def probes(self) -> list[str]:
