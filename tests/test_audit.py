@@ -99,6 +99,9 @@ def test_limits_of_users_and_roles(store, server):
             200,
         ]
         assert ("1 question each month" in second.text, int(second.headers["Retry-After"]) > 0) == (True, True)
+        assert [(one["limit"], one["used"]) for one in ana.get("usage").json()["limits"]] == [
+            ("1 question each month", 1)
+        ]
         assert "200 tokens each day" in [cy.post("ask", question="Total?") for _ in range(3)][-1].text
         assert "the role pool" in [di.post("ask", question="Total?") for _ in range(2)][-1].text
     with pytest.raises(LimitReached):

@@ -101,6 +101,7 @@ def test_sharing_boards_review_and_usage(chromium, server):
         go(page, "Review")
         page.locator(".screen .entries a").click()
         expect(cells(page.locator(".details"))).to_have_text(["held", "4,020", "paid", "310"])
+        expect(page.locator(".details .basis")).to_contain_text("for each")
         look(page, "review")
         page.get_by_role("textbox", name="Question", exact=True).fill("Total by state")
         press(page, "Approve")

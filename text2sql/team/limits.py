@@ -2,8 +2,8 @@
 
 import datetime as dt
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from text2sql.config.accounts import Period
 from text2sql.config.team import Limit
@@ -16,9 +16,19 @@ if TYPE_CHECKING:
 LENGTHS = {"minute": dt.timedelta(minutes=1), "hour": dt.timedelta(hours=1), "day": dt.timedelta(days=1)}
 
 
-def reached(limits: Sequence[Limit], trail: "AuditTrail", now: dt.datetime) -> LimitReached | None:
-    """Of those that are used up, the one that lasts longest."""
-    found = []
+class Use(NamedTuple):
+    """Of one limit, in its present period."""
+
+    whose: str
+    """`yours`, or a role."""
+    limit: str
+    """Such as "3 questions each day"."""
+    most: float
+    used: float
+    until: dt.datetime
+
+
+def uses(limits: Sequence[Limit], trail: "AuditTrail", now: dt.datetime) -> Iterator[Use]:
     for subject, allowance in limits:
         start, end = period_around(now, allowance.per)
         spent = trail.spent(subject, start.isoformat(timespec="microseconds"))
@@ -29,11 +39,17 @@ def reached(limits: Sequence[Limit], trail: "AuditTrail", now: dt.datetime) -> L
         )
         whose = f"the role {subject.removeprefix('role:')}" if subject.startswith("role:") else "yours"
         for most, used, what in amounts:
-            if most is not None and used >= most:
-                message = f"A limit of {whose} is reached: {what} each {allowance.per}."
-                message += f" It begins again at {end:%Y-%m-%d %H:%M} UTC."
-                found.append(LimitReached(message, math.ceil((end - now).total_seconds())))
-    return max(found, key=lambda one: one.seconds_to_wait, default=None)
+            if most is not None:
+                yield Use(whose, f"{what} each {allowance.per}", most, used, end)
+
+
+def reached(limits: Sequence[Limit], trail: "AuditTrail", now: dt.datetime) -> LimitReached | None:
+    """Of those that are used up, the one that lasts longest."""
+    used_up = (one for one in uses(limits, trail, now) if one.used >= one.most)
+    if not (use := max(used_up, key=lambda one: one.until, default=None)):
+        return None
+    message = f"A limit of {use.whose} is reached: {use.limit}. It begins again at {use.until:%Y-%m-%d %H:%M} UTC."
+    return LimitReached(message, math.ceil((use.until - now).total_seconds()))
 
 
 def period_around(now: dt.datetime, period: Period) -> tuple[dt.datetime, dt.datetime]:

@@ -10,9 +10,11 @@ from text2sql.db.result import to_json
 from text2sql.errors import AccessDenied, ConfigError, QueryError
 from text2sql.knowledge.examples import verified
 from text2sql.run.attempt import Attempt
+from text2sql.run.checked import check_query
 from text2sql.run.conversation import standing_alone
 from text2sql.run.request import Task, new_task
 from text2sql.source.view import View
+from text2sql.sql.explanation import explain
 from text2sql.store.records import timestamp
 from text2sql.store.storage import QuerySpec
 from text2sql.store.team import Proposal
@@ -79,7 +81,7 @@ class Review:
         return list(filter(self._may_see, self.accounting.store.proposals.query(spec)))
 
     def shown(self, id: str, sql: str | None = None) -> dict[str, Any]:
-        """With the first rows that its query, or another, now gives under the reviewer's own rights."""
+        """With the first rows that its query, or another, now gives under the reviewer's own rights, and any doubts."""
         proposal = self._get(id)
         tried = Attempt(sql=sql or proposal.sql)
         if tried.sql:
@@ -95,6 +97,8 @@ class Review:
             "formats": formats_of(result, tried.sql) if result else [],
             "truncated": bool(result and result.truncated),
             "error": tried.error,
+            "explanation": explain(tried.sql, self.view.known_catalog).text if result else "",
+            "doubts": [one.message for one in check_query(tried.sql, self.view).findings] if result else [],
         }
 
     def approve(self, id: str, question: str = "", sql: str = "", note: str = "", reason: str = "") -> Proposal:

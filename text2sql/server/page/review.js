@@ -1,5 +1,6 @@
 // The review queue: what people have proposed, with its question, its query and its rows.
 
+import { listOf } from "./basis.js";
 import { button, el, field, fill, notice, select, show, soft, statusLine, textArea, when } from "./dom.js";
 import { tableView } from "./table.js";
 
@@ -11,7 +12,11 @@ const EFFECTS = {
   wrong: "To approve it withdraws any example behind it. If you correct the query, that becomes one.",
 };
 
-const rowsView = (found) => (found.error ? notice("bad", "The query does not run", el("p", {}, found.error)) : found.columns.length > 0 && tableView(found));
+function rowsView(found) {
+  if (found.error) return notice("bad", "The query does not run", el("p", {}, found.error));
+  const doubts = found.doubts.map((text) => notice("warn", "A doubt", el("p", {}, text)));
+  return found.columns.length > 0 && el("div", { class: "result" }, tableView(found), listOf([["In words", found.explanation]]), doubts);
+}
 
 function proposalView(api, found) {
   const path = `proposals/${found.id}`;

@@ -11,6 +11,7 @@ from text2sql.server.bodies import ApprovalBody, Json, PreviewBody, RejectionBod
 from text2sql.server.downloads import attachment, draft_file
 from text2sql.server.service import Service
 from text2sql.store.team import AuditRecord
+from text2sql.team.limits import uses
 from text2sql.team.reports import export_audit, start_of, usage_of
 
 DAYS_OF_USAGE = 30
@@ -56,11 +57,16 @@ def team_routes(service: Service) -> APIRouter:
 
     @router.get("/usage")
     def usage(since: Since = None, until: Until = None) -> Response:
-        """By user, with the questions that fail most, by default for 30 days. Only an admin sees others'."""
-        member = service.member
-        since = since or dt.datetime.now(dt.UTC).date() - dt.timedelta(DAYS_OF_USAGE - 1)
+        """By user, with the questions that fail most, by default for 30 days; and the caller's own limits.
+
+        Only an admin sees others' usage.
+        """
+        member, now = service.member, dt.datetime.now(dt.UTC)
+        since = since or now.date() - dt.timedelta(DAYS_OF_USAGE - 1)
         own = member.user.name if member and not member.is_admin else None
-        return Json(usage_of(records(since, until, own)) | {"since": since.isoformat()})
+        found = uses(member.limits if member else (), service.team_store.audit, now)
+        limits = [one._asdict() | {"until": one.until.isoformat()} for one in found]
+        return Json(usage_of(records(since, until, own)) | {"since": since.isoformat(), "limits": limits})
 
     @router.get("/audit")
     def audit(
