@@ -183,7 +183,7 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
             ],
             "SELECT month, city, count(*) FROM t GROUP BY 1, 2",
             "line",
-            "The last month, 2025-02-01, is not over yet.",
+            "The last month, 2025-02, is not over yet.",
         ),
         ("place city n", [(1, "a", 9), (2, "b", 3)], "SELECT rank() OVER (ORDER BY sum(x)), city, n", "bar", "n (9)"),
         ("city n", WITH_TOTAL, "SELECT 'a', count(*) UNION ALL SELECT 'All', count(*)", "bar", "All has the highest"),
@@ -198,6 +198,21 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
             "n (9)",
         ),
         ("year quarter n", [("2025-01-31", 2, 1), ("2025-01-31", 3, 4)], "", "line", "from 1 in 2025 Q2"),
+        (
+            "city median_hours n",
+            [("a", 3, 9), ("b", 8, 4)],
+            "SELECT city, median(x), count(*) FROM t GROUP BY 1",
+            "bar",
+            "b has the highest median hours (8)",
+        ),
+        ("share", [(0.1225,)], "SELECT count(a) / count(*) AS share FROM t", "figure", "The share is 12.25%."),
+        (
+            "cohort age n",
+            [(f"2024-0{month}-01", age, 9 - age) for month in (1, 2) for age in range(3)],
+            "SELECT cohort, age, count(*) FROM t GROUP BY 1, 2",
+            "line",
+            "highest n (9)",
+        ),
         ("pct", [(99.998,)], "", "figure", "The pct is 99.998."),
         ("wait", [(dt.timedelta(days=1, minutes=123),)], "", "none", "The wait is 1 d 2 h 3 min."),
     ],
@@ -205,6 +220,21 @@ WITH_TOTAL = [("a", 1), ("b", 2), ("c", 6), ("All", 9)]
 def test_the_query_tells_what_is_measured(columns, rows, sql, kind, summary):
     assert Charts(result(columns, rows), sql).default().kind == kind
     assert summary in summarize(result(columns, rows), sql, dt.date(2025, 2, 3))
+
+
+def test_measures_of_one_size_share_a_panel_and_a_share_has_an_axis_in_per_cent():
+    sql = "SELECT city, sum(a), sum(b), count(a) / count(*) AS share FROM t GROUP BY 1"
+    rows = result("city paid open share", [("a", 3, 4, 0.9), ("b", 5, 1, 0.8)])
+    both, share = Charts(rows, sql).fitting["bar"]["vconcat"]
+    assert {one["column"] for one in both["data"]["values"]} == {1, 2}
+    assert share["encoding"]["x"]["axis"]["format"].endswith("%")
+
+
+def test_a_wish_that_a_chart_cannot_meet_is_not_passed_over_in_silence(shop, server):
+    server.replies = ['{"kind": "bar", "x": null, "y": [1], "series": null}']
+    with serving("--db", shop, *server.flags) as client:
+        id = client.post("/api/v1/sql", json={"sql": "SELECT city, sum(total) FROM orders GROUP BY 1"}).json()["run_id"]
+        assert "ask a follow-up" in client.post(f"/api/v1/runs/{id}/chart", json={"words": "sort it"}).json()["detail"]
 
 
 def test_a_total_is_no_slice_of_a_pie():
@@ -297,7 +327,11 @@ def test_durations_and_numbers_in_text_sort_by_their_size(item):
         ("share", 0.8, "SELECT a / b AS share FROM t UNION ALL SELECT 100 * a / b FROM t", "number"),
         ("share", 0.8, "WITH s AS (SELECT 100 * a AS a, b FROM t) SELECT a / b AS share FROM s", "percent"),
         ("share", 0.8, "WITH s AS (SELECT `a` / sum(a) OVER () AS share FROM t) SELECT * FROM s", "share"),
-        ("pct_change", 1.5, "SELECT (a - lag(a) OVER ()) / lag(a) OVER () AS pct_change FROM t", "number"),
+        ("pct_change", 1.5, "SELECT (a - lag(a) OVER ()) / lag(a) OVER () AS pct_change FROM t", "share"),
+        ("margin_pct", 0.6, "SELECT sum(amount - n * cost) / sum(amount) AS margin_pct FROM t", "share"),
+        ("growth", -0.1, "SELECT sum(a) FILTER (WHERE b) / sum(a) FILTER (WHERE c) - 1 AS growth FROM t", "share"),
+        ("discount_pct", 0.6, "SELECT sum(discount * n) / sum(n) AS discount_pct FROM t", "number"),
+        ("margin", 0.6, "SELECT sum(profit) / count(*) AS margin FROM t", "number"),
         ("pct_change", 1.5, "SELECT (a::numeric / b - 1) * 100 AS pct_change FROM t", "percent"),
         ("growth_pct", 1.5, "SELECT growth_pct FROM t", "number"),
         ("churn_rate", 0.8, "SELECT sum(churn_rate * n) / sum(n) AS churn_rate FROM t", "number"),

@@ -25,7 +25,8 @@ columns of numbers. `series` is a column that splits them by colour, or null.
 
 The wish: {wish}
 
-Reply with the new chart as one JSON object with these four keys, and nothing else."""
+Reply with the new chart as one JSON object with these four keys, and nothing else. If they cannot meet the wish, \
+as with sorting, stacking, filtering or adding up rows, reply with the chart as it is now."""
 POSITION = {"type": ["integer", "null"]}
 SCHEMA = {
     "type": "object",

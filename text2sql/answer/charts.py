@@ -48,8 +48,9 @@ class Charts:
         along = next((at for at in [*shape.times[-1:], self._weeks, *shape.labels] if at is not None), None)
         others = [at for at in shape.labels if at != along]
         is_a_year = along is not None and along not in shape.parts and self._unit(along) == "year"
-        if along is not None and is_a_year and len(others) == 1 and self._unit(others[0]):
-            along, others = others[0], [along]  # Each year is a line, along its weeks.
+        is_a_cohort = along is not None and "cohort" in terms(self._result.columns[along]) and others == shape.levels
+        if along is not None and len(others) == 1 and (is_a_cohort or (is_a_year and self._unit(others[0]))):
+            along, others = others[0], [along]  # Each year is a line along its weeks, and each cohort along its age.
         amounts = shape.measures if len(shape.measures) > 1 else [*shape.levels[:1], *shape.measures]
         parts: dict[str, dict[str, object]] = {
             "line": {"x": along, "y": measures, "series": others[0] if len(others) == 1 else None},

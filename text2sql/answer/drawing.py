@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-from text2sql.answer.shape import WEEK, Shape, figure, plotted, step_of, title
+from text2sql.answer.formats import Format, amount_text, formats_of
+from text2sql.answer.shape import WEEK, Shape, plotted, step_of, title
 from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import shift
 from text2sql.db.result import Result, Row
@@ -22,6 +23,7 @@ MAX_MEASURES = 4
 FEW_TICKS = 12
 MOST_TIMES_LARGER = 10
 """Measures that differ more get a panel each, or the smaller would lie flat."""
+PER_CENT = {"share": 1, "percent": 100}
 COLOUR = "#2f7ed8"
 
 
@@ -44,11 +46,19 @@ class _Plot:
     result: Result
     shape: Shape
     choice: Choice
+    formats: list[Format]
 
     def field(self, field: str, kind: str, at: int | None) -> Spec:
         # Vega-Lite copies a title into expressions, where it escapes quotes but not backslashes.
         name = None if at is None else title(self.result.columns[at]).replace("\\", "∖")
         return {"field": field, "type": kind, "title": name}
+
+    def amount(self, field: str, measures: tuple[int, ...]) -> Spec:
+        spec = self.field(field, "quantitative", measures[0] if len(measures) == 1 else None)
+        formats = {self.formats[at] for at in measures}
+        if formats == {"share"}:
+            return spec | {"format": ".1~%", "axis": {"format": ".1~%"}}
+        return spec | {"axis": {"labelExpr": "datum.label + '%'"}} if formats == {"percent"} else spec
 
     def label(self, row: Row) -> str:
         return self.shape.label_of(row) if self.choice.x is None else self.shape.text_of(row, self.choice.x)
@@ -58,11 +68,21 @@ class _Plot:
         return " / ".join([*parts, title(self.result.columns[at])] if len(measures) > 1 else parts)
 
     def panels(self, draw: Callable[[tuple[int, ...]], Spec]) -> Spec:
-        y = self.choice.y
-        sizes = [max(abs(plotted(row[at]) or 0) for row in self.result.rows) for at in y]
-        if len(y) == 1 or (self.choice.series is None and max(sizes) <= MOST_TIMES_LARGER * min(sizes)):
-            return draw(y)
-        return {"vconcat": [{"width": 640, "height": 170} | draw((at,)) for at in y]}
+        sizes = {at: max(abs(plotted(row[at]) or 0) for row in self.result.rows) for at in self.choice.y}
+
+        def share_an_axis(*measures: int) -> bool:
+            own, in_per_cent = [sizes[at] for at in measures], {PER_CENT.get(self.formats[at]) for at in measures}
+            return self.choice.series is None and len(in_per_cent) == 1 and max(own) <= MOST_TIMES_LARGER * min(own)
+
+        panels: list[list[int]] = []
+        for at in sizes:
+            if fitting := next((panel for panel in panels if share_an_axis(*panel, at)), None):
+                fitting.append(at)
+            else:
+                panels.append([at])
+        if len(panels) == 1:
+            return draw(self.choice.y)
+        return {"vconcat": [{"width": 640, "height": 170} | draw(tuple(one)) for one in panels]}
 
 
 def drawn(result: Result, shape: Shape, choice: Choice) -> Spec:
@@ -77,13 +97,13 @@ def drawn(result: Result, shape: Shape, choice: Choice) -> Spec:
     for at in choice.y:
         if all(plotted(row[at]) is None for row in result.rows):
             raise Unfit(f"{title(result.columns[at])} holds no numbers")
-    spec = KINDS[choice.kind](_Plot(result, shape, choice))
+    spec = KINDS[choice.kind](_Plot(result, shape, choice, formats_of(result, shape.sql)))
     config = {
         "view": {"stroke": None},
         "mark": {"color": COLOUR},
         "text": {"color": "#555"},
         "axis": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": 400, "labelLimit": 160},
-        "axisQuantitative": {"tickCount": 5},
+        "axisQuantitative": {"tickCount": 5, "labelOverlap": True, "labelSeparation": 8},
         "legend": {"orient": "bottom", "columns": 4, "labelFontSize": 12},
         "title": {"fontSize": 12, "fontWeight": 400, "anchor": "start"},
     }
@@ -98,7 +118,11 @@ def _figure(plot: _Plot) -> Spec:
     (row,) = plot.result.rows
     about = f"{plot.shape.label_of(row)}: " if plot.shape.labels or plot.shape.times else ""
     values = [
-        {"place": place, "figure": figure(row[at]), "name": about + title(plot.result.columns[at])}
+        {
+            "place": place,
+            "figure": amount_text(row[at], plot.formats[at]),
+            "name": about + title(plot.result.columns[at]),
+        }
         for place, at in enumerate(plot.choice.y)
     ]
     layers = [
@@ -142,7 +166,7 @@ def _line(plot: _Plot) -> Spec:
         values += [
             {"x": place, "line": plot.series(row, at, measures), "y": None} for place, row in gaps for at in measures
         ]
-        encoding = {"x": axis, "y": plot.field("y", "quantitative", measures[0] if len(measures) == 1 else None)}
+        encoding = {"x": axis, "y": plot.amount("y", measures)}
         if len(measures) > 1 or plot.choice.series is not None:
             encoding["color"] = plot.field("line", "nominal", plot.choice.series) | {"sort": None}
         tips = [plot.field("when", "nominal", x), *(one for key, one in encoding.items() if key != "x")]
@@ -208,7 +232,7 @@ def _bar(plot: _Plot) -> Spec:
             for n, name, row in rows
             for at in measures
         ]
-        x = plot.field("x", "quantitative", measures[0] if len(measures) == 1 else None)
+        x = plot.amount("x", measures)
         encoding: Spec = {"y": label | {"sort": None, "axis": {"title": None}}, "x": x, "tooltip": [label, x]}
         count = len({one["series"] for one in values})
         if count > 1:

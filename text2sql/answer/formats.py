@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any, Literal
 
 from text2sql.answer.ratios import scale_of
-from text2sql.answer.shape import ISO, Shape, is_number, moment, plotted
+from text2sql.answer.shape import ISO, Shape, figure, is_number, moment, plotted
 from text2sql.db.result import Result, Row
-from text2sql.language.english.names import MONEY, PERCENTS, SHARES, SHARES_AS_RATES
+from text2sql.language.english.names import MONEY, PERCENTS, RATIOS, SHARES, SHARES_AS_RATES
 from text2sql.language.words import terms
 
 Format = Literal["text", "key", "number", "money", "share", "percent", "month", "date", "time", "duration"]
@@ -20,6 +20,14 @@ def formats_of(result: Result, sql: str = "") -> list[Format]:
     columns = ([row[at] for row in result.rows if row[at] is not None] for at in range(len(result.columns)))
     amounts = {*shape.measures, *shape.levels}
     return [_format(result.columns[at], cells, at in amounts, sql) for at, cells in enumerate(columns)]
+
+
+def amount_text(cell: Any, format: Format) -> str:
+    """As `figure`, with the per cent sign that the format calls for."""
+    size = plotted(cell)
+    if size is None or format not in ("share", "percent"):
+        return figure(cell)
+    return f"{figure(cell if format == 'percent' else 100 * size)}%"
 
 
 def with_real_dates(batches: Iterable[Iterable[Row]], formats: Sequence[Format]) -> Iterator[Iterator[Row]]:
@@ -60,12 +68,14 @@ def _number_format(name: str, cells: list[Any], sql: str) -> Format:
     words = set(terms(name))
     sizes = [abs(size) for size in map(plotted, cells) if size is not None]
     has_fractions = any(size % 1 for size in sizes)
-    is_share = words.isdisjoint({"per", "price"}) and bool(
-        words & SHARES or ("rate" in words and words & SHARES_AS_RATES)
-    )
+    hints = words if words.isdisjoint({"per", "price"}) else set()
+    is_share = bool(hints & SHARES or ("rate" in hints and hints & SHARES_AS_RATES))
+    scale = scale_of(name, sql) if is_share or words & PERCENTS or hints & RATIOS else None
+    if scale and scale.is_pure and scale.whole in (1, 100):
+        return "share" if scale.whole == 1 else "percent"
     if is_share or words & PERCENTS:
-        scale = scale_of(name, sql)
-        if scale == 100:
+        if scale and scale.whole == 100:
             return "percent"
-        return "share" if scale == 1 and not words & PERCENTS and has_fractions and max(sizes) <= 1 else "number"
+        is_a_fraction = has_fractions and max(sizes) <= 1 and not words & PERCENTS
+        return "share" if scale and scale.whole == 1 and is_a_fraction else "number"
     return "money" if words & MONEY and words != {"value"} and has_fractions and max(sizes) >= 1 else "number"

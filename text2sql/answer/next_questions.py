@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from text2sql.answer.answer import Answer, result_of
 from text2sql.answer.shape import Shape
-from text2sql.language.english.names import KIND
+from text2sql.language.english.names import KIND, PERIODS
 from text2sql.language.words import spoken, terms
 from text2sql.sql.bind import bind
 from text2sql.sql.catalog import Catalog
@@ -27,16 +27,17 @@ def next_questions(answer: Answer, catalog: Catalog) -> list[str]:
         if one.is_text and KIND.search(one.name) and used.isdisjoint([one.name.lower(), *terms(one.name)[-1:]])
     ]
     adds_up = bool(binding.tree.find(exp.AggFunc) and shape.measures)
+    is_by_period = bool(shape.times or any(PERIODS.intersection(terms(answer.columns[at])) for at in shape.labels))
     found = []
-    if adds_up and rows > 2 * TOP and not shape.times:
+    if adds_up and rows > 2 * TOP and not is_by_period:
         found.append(f"Only the top {TOP}")
     if adds_up and kinds:
         found.append(f"By {spoken(kinds[0])}" if rows == 1 else f"By {spoken(kinds[0])} instead")
-    if adds_up and not shape.times and any(one.is_date for one in columns):
+    if adds_up and not is_by_period and any(one.is_date for one in columns):
         found.append("How did that change month by month?")
     if adds_up and len(answer.dates) == 1:
         found.append("And in the period before?")
-    if adds_up and shape.times and rows > 1:
+    if adds_up and shape.times and rows > 1 and not shape.levels:
         found.append("Why did it change in the last period?")
     if not adds_up and rows > 1:
         found += ["How many are there?", *(f"How many for each {spoken(kind)}?" for kind in kinds[:1])]

@@ -16,6 +16,7 @@ KEEP_SCALE = (
     *(exp.Alias, exp.Paren, exp.Cast, exp.Round, exp.Nullif, exp.Abs, exp.Neg),
     *(exp.Window, exp.Filter, exp.Min, exp.Max, exp.Lag, exp.Lead, exp.FirstValue),
 )
+COUNT = frozenset("*")
 
 
 class _Term(NamedTuple):
@@ -26,17 +27,29 @@ class _Term(NamedTuple):
     divides: bool = False
     unit: float = 1
     """The 0.01 of `cents / 100`. Unless both sides of a ratio have it, it may change the unit as well as the scale."""
+    amounts: frozenset[str] = frozenset()
+    """The columns that it adds up, or `*` for a count."""
+    is_pure: bool = False
+    """It divides like by like, so it has no unit of its own: a count by a count, or revenue by revenue."""
 
 
-def scale_of(column: str, sql: str) -> float | None:
-    """1 for `paid / total`, and 100 for `100.0 * paid / total`. None for any other column, such as a stored one."""
+class Scale(NamedTuple):
+    whole: float
+    """1 for `paid / total`, and 100 for `100.0 * paid / total`."""
+    is_pure: bool
+
+
+def scale_of(column: str, sql: str) -> Scale | None:
+    """None for a column that the query does not work out as a ratio, such as a stored one."""
     tree = tree_of(sql)
     try:
         scope = tree and build_scope(tree)
         term = _output(column, scope) if scope else None
     except (SqlglotError, RecursionError, ValueError):
         return None
-    return round(term.factor, 9) if term and term.divides and math.isclose(term.unit, 1) else None
+    if not term or not term.divides or not math.isclose(term.unit, 1):
+        return None
+    return Scale(round(term.factor, 9), term.is_pure)
 
 
 @lru_cache(256)  # Each step of a chain of subqueries may read a column several times.
@@ -57,7 +70,7 @@ def _column(name: str, table: str, scope: Scope) -> _Term | None:
             if name.lower() in map(str.lower, names) or (query.is_star and len(sources) == 1):
                 return _output(name, source)
     has_own_scale = (PERCENTS | SHARES | {"rate"}).intersection(terms(name))
-    return None if has_own_scale else _Term()
+    return None if has_own_scale else _Term(amounts=frozenset([name.lower()]))
 
 
 def _term(node: exp.Expr, scope: Scope) -> _Term | None:
@@ -68,7 +81,7 @@ def _term(node: exp.Expr, scope: Scope) -> _Term | None:
     if isinstance(node, exp.Column):
         return _column(node.name, node.table, scope)
     if isinstance(node, exp.Count | exp.CountIf):
-        return _Term()
+        return _Term(amounts=COUNT)
     if isinstance(node, exp.Subquery):
         inner_scope = next((one for one in scope.subquery_scopes if one.expression is node.unnest()), None)
         return _term(node.selects[0], inner_scope) if inner_scope and isinstance(node.this, exp.Select) else None
@@ -76,10 +89,12 @@ def _term(node: exp.Expr, scope: Scope) -> _Term | None:
         return _Term(reads=False)
     if isinstance(node, exp.Sum | exp.Avg):
         inner = _term(node.this, scope)
-        # The average of ones and zeros is the share of the ones.
-        return inner and inner._replace(
-            reads=True, divides=inner.divides or (isinstance(node, exp.Avg) and not inner.reads)
-        )
+        if inner and not inner.reads:  # The sum of ones and zeros counts the ones, and their average is their share.
+            is_a_share = isinstance(node, exp.Avg)
+            return _Term(
+                inner.factor, divides=is_a_share, amounts=frozenset() if is_a_share else COUNT, is_pure=is_a_share
+            )
+        return inner
     if isinstance(node, exp.Mul | exp.Div | exp.SafeDivide):
         return _product(node, scope)
     return _common(_alternatives(node), scope)
@@ -94,6 +109,11 @@ def _product(node: exp.Expr, scope: Scope) -> _Term | None:
         term = _Term(left.factor * right.factor, reads, divides, left.unit * right.unit)
     else:
         term = _Term(left.factor / right.factor, reads, divides or right.reads, left.unit / right.unit)
+    if not right.reads or (not left.reads and isinstance(node, exp.Mul)):
+        data = right if right.reads else left
+        term = term._replace(amounts=data.amounts, is_pure=data.is_pure)
+    elif not isinstance(node, exp.Mul):
+        term = term._replace(is_pure=bool(left.amounts & right.amounts))
     is_a_conversion = reads and not term.divides and 0 < term.factor < 1
     return term._replace(factor=1, unit=term.unit * term.factor) if is_a_conversion else term
 
@@ -117,4 +137,10 @@ def _common(parts: list[exp.Expr], scope: Scope) -> _Term | None:
     known = [one for one in found if one and one.factor]
     if None in found or len({(one.factor, one.unit) for one in known}) != 1:
         return None
-    return known[0]._replace(reads=any(one.reads for one in known), divides=any(one.divides for one in known))
+    data = [one for one in known if one.reads]
+    return known[0]._replace(
+        reads=bool(data),
+        divides=any(one.divides for one in data),
+        amounts=frozenset(name for one in data for name in one.amounts),
+        is_pure=bool(data) and all(one.is_pure for one in data),
+    )

@@ -8,7 +8,7 @@ from sqlglot import exp
 from text2sql.sql.clauses import aggregates, groups
 from text2sql.sql.parse import parse_query
 
-ADDING = (exp.Count, exp.Sum, exp.Avg)
+ADDING = (exp.Count, exp.Sum, exp.Avg, exp.Median, exp.PercentileCont, exp.PercentileDisc, exp.Quantile, exp.Stddev)
 RANKS = (exp.Rank, exp.DenseRank, exp.RowNumber, exp.Ntile)
 
 
@@ -18,7 +18,7 @@ class Roles(NamedTuple):
     grouped: frozenset[int] = frozenset()
     ranks: frozenset[int] = frozenset()
     added_up: frozenset[int] = frozenset()
-    """Counts, sums and averages."""
+    """Counts, sums, averages and their kin."""
     sorted_by: int | None = None
     is_descending: bool = False
     has_limit: bool = False

@@ -18,6 +18,8 @@ ISO = re.compile(r"\d{4}-\d\d(-\d\d([ T].+)?)?")
 ADDS_UP = re.compile(r"(?i)\bgroup\s+by\b|\b(count|sum|avg|min|max)\s*\(")
 WEEK = re.compile(r"\d{4}-W?\d\d")
 WEEK_NUMBER = re.compile(r"%[UVW]|\bI?YYY[Y]?-[IW]W\b|(?i:\b(week|weekofyear|yearweek)\s*\()")
+FIRST_OF_A_MONTH = re.compile(r"\d{4}-\d\d-01([ T]00:00:00.*)?")
+SPANS = re.compile(r"(?i)(hour|day|week|month|year)s$")
 MAX_LABEL = 60
 
 
@@ -31,22 +33,27 @@ class Shape:
     """Those of the labels that are amounts, such as the price in "sales by price"."""
     parts: dict[int, int]
     """For a column of years, the one that has the number of the month or the quarter."""
+    months: list[int]
+    """Those of the times that name each month by its first day."""
     roles: Roles
+    sql: str
 
     @classmethod
     def of(cls, result: Result, sql: str = "") -> "Shape":
         """The query tells weeks, such as `2025-03`, from months, and what it groups by from what it adds up."""
-        shape = cls(result.columns, [], [], [], [], {}, roles_of(sql, result.columns))
+        shape = cls(result.columns, [], [], [], [], {}, [], roles_of(sql, result.columns), sql)
         years, parts = [], []
         for position, name in enumerate(result.columns):
             cells = [row[position] for row in result.rows if row[position] is not None]
             words = terms(name)
-            is_name = position not in shape.roles.added_up and _names_something(words, cells)
+            is_name = position not in shape.roles.added_up and not SPANS.search(name) and _names_something(words, cells)
             is_year = is_name and words[-1] == "year"
             is_week = "week" in words or ("month" not in words and bool(WEEK_NUMBER.search(sql)))
             if cells and all(_is_a_time(cell, is_year, is_week) for cell in cells):
                 shape.times.append(position)
                 years += [position] if is_year else []
+                if "month" in words and all(FIRST_OF_A_MONTH.fullmatch(str(cell)) for cell in cells):
+                    shape.months.append(position)
             elif cells and all(map(is_number, cells)) and not is_name:
                 shape.measures.append(position)
             elif cells or not result.rows:
@@ -90,7 +97,8 @@ class Shape:
         """The one by which the rows are ranked, or else the first."""
         if self.roles.sorted_by in self.measures:
             return self.roles.sorted_by
-        return next((at for at in self.measures if not self.times and _is_sorted(rows, at)), self.measures[0])
+        may_be_ranked = not self.times and (not self.sql or "order" in self.sql.lower().split())
+        return next((at for at in self.measures if may_be_ranked and _is_sorted(rows, at)), self.measures[0])
 
     def weeks(self, rows: Sequence[Row]) -> int | None:
         """The column of labels such as `2025-03` that are no months."""
@@ -124,6 +132,8 @@ class Shape:
         if at in self.labels and is_number(row[at]):
             return f"{title(self.names[at])} {figure(row[at]) if at in self.levels else row[at]}"
         text = short_text(row[at], MAX_LABEL)
+        if at in self.months:
+            return text[: len("2025-01")]
         return re.sub(r"[T ]00:00:00(Z|[+-][\d:]+)?$", "", text) if at in self.times else text
 
     def label_of(self, row: Row) -> str:

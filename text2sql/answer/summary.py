@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from text2sql.answer.formats import Format, amount_text, formats_of
 from text2sql.answer.partial_periods import partial_periods
 from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, title
 from text2sql.db.result import Result, Row, short_text
@@ -16,10 +17,14 @@ MAX_TIED = 3
 
 def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> str:
     rows, shape, names = result.rows, Shape.of(result, sql), list(map(title, result.columns))
+    formats = formats_of(result, sql)
     if not rows:
         return "No row matches."
     if len(rows) == 1 and len(names) <= MAX_LISTED:
-        shown = (figure(c) if at in shape.measures else _text(shape, rows[0], at) for at, c in enumerate(rows[0]))
+        shown = (
+            amount_text(c, formats[at]) if at in shape.measures else _text(shape, rows[0], at)
+            for at, c in enumerate(rows[0])
+        )
         return f"The {'; the '.join(f'{_one(name)} is {cell}' for name, cell in zip(names, shown, strict=True))}."
     size = f"There {'is' if len(rows) == 1 else 'are'} {result.size}."
     lead = shape.leading_measure(rows) if shape.measures else None
@@ -34,8 +39,10 @@ def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> st
     among = f"Of the {'first ' if result.truncated else ''}{len(parts):,} rows"
     if len(parts) < len(rows):
         among += f" besides {listed(sorted(shape.roles.extra_rows)) or 'the total'}"
-    course = "" if result.truncated else _course(shape, parts, lead)
-    return " ".join([course or f"{among}, {_extremes(shape, parts, lead)}.", *partial_periods(shape, parts, today)])
+    course = "" if result.truncated else _course(shape, parts, lead, formats[lead])
+    return " ".join(
+        [course or f"{among}, {_extremes(shape, parts, lead, formats[lead])}.", *partial_periods(shape, parts, today)]
+    )
 
 
 def _without_total(shape: Shape, rows: Sequence[Row], at: int) -> Sequence[Row]:
@@ -51,7 +58,7 @@ def _without_total(shape: Shape, rows: Sequence[Row], at: int) -> Sequence[Row]:
     return rows
 
 
-def _course(shape: Shape, rows: Sequence[Row], at: int) -> str:
+def _course(shape: Shape, rows: Sequence[Row], at: int, format: Format) -> str:
     """Empty unless each row is the value at one time."""
     if not shape.times or shape.labels or shape.is_top_list(rows):
         return ""
@@ -59,23 +66,27 @@ def _course(shape: Shape, rows: Sequence[Row], at: int) -> str:
     dated = {when: row for row in measured if (when := shape.when(row, shape.times[-1]))}
     if len(dated) < len(rows) or len({row[at] for row in rows}) == 1:
         return ""
-    start, end = (f"{figure(dated[w][at])} in {shape.label_of(dated[w])}" for w in (min(dated), max(dated)))
+    start, end = (
+        f"{amount_text(dated[w][at], format)} in {shape.label_of(dated[w])}" for w in (min(dated), max(dated))
+    )
     high = max(row[at] for row in rows)
     highest = _named(shape, [row for row in rows if row[at] == high])
-    return f"It goes from {start} to {end}. The highest {_one(title(shape.names[at]))} is {figure(high)}, in {highest}."
+    name = _one(title(shape.names[at]))
+    return f"It goes from {start} to {end}. The highest {name} is {amount_text(high, format)}, in {highest}."
 
 
-def _extremes(shape: Shape, rows: Sequence[Row], at: int) -> str:
+def _extremes(shape: Shape, rows: Sequence[Row], at: int, format: Format) -> str:
     measured, name = [row for row in rows if plotted(row[at]) is not None], title(shape.names[at])
     low, high = (pick(row[at] for row in measured) for pick in (min, max))
+    least, most = amount_text(low, format), amount_text(high, format)
     if low == high:
-        return f"{'all' if len(measured) == len(rows) else 'those with a value'} have the same {name} ({figure(low)})"
+        return f"{'all' if len(measured) == len(rows) else 'those with a value'} have the same {name} ({least})"
     if not shape.labels and not shape.times:
-        return f"the highest {_one(name)} is {figure(high)}, and the lowest {figure(low)}"
+        return f"the highest {_one(name)} is {most}, and the lowest {least}"
     lowest, highest = ([row for row in measured if row[at] == value] for value in (low, high))
     top, bottom = ("has" if len(tied) == 1 else "share" for tied in (highest, lowest))
     last = _named(shape, lowest) if top == bottom else f"{_named(shape, lowest)} {bottom}"
-    return f"{_named(shape, highest)} {top} the highest {name} ({figure(high)}), and {last} the lowest ({figure(low)})"
+    return f"{_named(shape, highest)} {top} the highest {name} ({most}), and {last} the lowest ({least})"
 
 
 def _one(name: str) -> str:

@@ -12,7 +12,7 @@ from typing import Any
 import httpx
 
 from text2sql.answer.answer import result_of
-from text2sql.answer.formats import Format, formats_of
+from text2sql.answer.formats import Format, amount_text, formats_of
 from text2sql.answer.shape import Shape, figure, plotted
 from text2sql.boards.refreshing import Refreshed
 from text2sql.config.sections import Delivery, SmtpSettings
@@ -152,7 +152,7 @@ def _cell_text(cell: Any, format: Format) -> str:
         return "—"
     if format == "money" and plotted(cell) is not None and (cell == 0 or abs(cell) >= 0.01):
         return f"{cell:,.2f}"
-    return figure(cell) if format in AMOUNTS else short_text(cell, 200)
+    return amount_text(cell, format) if format in AMOUNTS else short_text(cell, 200)
 
 
 def _row(tag: str, cells: Sequence[str]) -> str:

@@ -48,6 +48,8 @@ SHARES_AS_RATES = frozenset(
 )
 """Before `rate`. An exchange rate of 0.9 is no 90%."""
 PERCENTS = frozenset("pct percent percentage".split())
+RATIOS = frozenset("growth margin retention churn conversion change".split())
+"""Shown in per cent only if the query divides like by like."""
 PER_PERIOD = frozenset("daily weekly monthly quarterly yearly annual target quota budget goal forecast".split())
 """What is measured or set for one length of period."""
 FLAGS = {"is", "has", "flag"}

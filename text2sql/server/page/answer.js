@@ -54,7 +54,9 @@ function resultView(api, run, turn) {
 function sectionsView(run) {
   function section(one, place) {
     const query = one.sql && el("details", {}, el("summary", {}, "Its query"), el("pre", { tabindex: 0 }, one.sql));
-    const content = () => [one.explanation && soft(one.explanation), one.chart && drawingView(one.chart), tableView(one), query];
+    const named = (name) => name.replace(/^(earlier|later)(?=_|$)/, (period) => run.dates[period === "earlier" ? 0 : 1].text);
+    const columns = one.chart && run.dates.length === 2 ? one.columns.map((name) => named(name).replaceAll("_", " ")) : one.columns;
+    const content = () => [one.explanation && soft(one.explanation), one.chart && drawingView(one.chart), tableView({ ...one, columns }), query];
     return folded(one.title, content, { class: "section", open: place < 3 });
   }
   return el("div", { class: "result" }, run.text.split("\n").map((line) => el("p", { class: "summary" }, line)), run.sections.map(section));

@@ -38,7 +38,7 @@ function themed(spec, node) {
       text: { color: soft },
       title: { ...config.title, color: soft },
       legend: { ...config.legend, ...text, columns: Math.floor(width / 150) },
-      axis: { ...config.axis, ...text, gridColor: line, domainColor: line, tickColor: line, labelLimit: width / 3.5 },
+      axis: { ...config.axis, ...text, gridColor: line, domainColor: line, tickColor: line, labelLimit: Math.max(width / 3.5, Math.min(width / 2, 170)) },
     },
   };
 }

@@ -17,8 +17,8 @@ export async function upload(api, file) {
 }
 
 function holdings({ profile: { null_share, low, high, values = [] }, facts }) {
-  const some = values.slice(0, SHOWN_VALUES).join(", ") + (values.length > SHOWN_VALUES ? ", …" : "");
-  const parts = facts.length ? facts : [some || (low != null && `${low} to ${high}`), null_share > 0 && `${Math.ceil(null_share * 100)}% empty`];
+  const some = values.length > 0 && `for example ${values.slice(0, SHOWN_VALUES).join(", ")}`;
+  const parts = facts.length ? facts.map((fact) => fact.replace("% NULL", "% empty")) : [some || (low != null && `${low} to ${high}`), null_share > 0 && `${Math.ceil(null_share * 100)}% empty`];
   return parts.filter(Boolean).join("; ") || (low != null ? `${low} to ${high}` : "");
 }
 
