@@ -327,7 +327,8 @@ def test_the_unit_in_a_title_reaches_the_model_unless_values_are_withheld(shares
         write("targets.csv", "Targets (EUR thousands)\n\nregion,target\nWest,800\nEast,450\n"), share_values=shares
     )
     model = ScriptedModel("SELECT sum(target) FROM targets")
-    assert Text2SQL(model=model).ask("The total target").rows == [(1250,)]
+    answer = Text2SQL(model=model).ask("The total target")
+    assert (answer.rows, answer.notes) == ([(1250,)], ["targets: Its title is “Targets (EUR thousands)”."])
     assert ("EUR thousands" in model.prompts[0]) == shares
 
 

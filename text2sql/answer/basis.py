@@ -7,7 +7,7 @@ from text2sql.knowledge.linked import LinkedSchema
 from text2sql.knowledge.notes import NOTES
 from text2sql.source.visible import OWN_ROWS
 from text2sql.sql.bind import Binding, bind
-from text2sql.sql.catalog import Catalog, Column, Table
+from text2sql.sql.catalog import TITLE, Catalog, Column, Table
 
 
 class DrawnOn(Frozen):
@@ -32,9 +32,14 @@ def drawn_on(sql: str, linked: LinkedSchema, catalog: Catalog) -> list[DrawnOn]:
 def notes_behind(sql: str, catalog: Catalog) -> list[str]:
     rules = [rule for rule in catalog.rules if rule != OWN_ROWS]
     named = [table for table in catalog if table.name.lower() in sql.lower()]
-    has_notes = any(one.described_in == NOTES for table in named for one in (table, *table.columns))
+    has_notes = any(_has_a_note(table) or any(map(_has_a_note, table.columns)) for table in named)
     items = _read_by(bind(sql, catalog)) if has_notes else {}
-    return [*rules, *(f"{about}: {one.comment}" for about, one in sorted(items.items()) if one.described_in == NOTES)]
+    return [*rules, *(f"{about}: {one.comment}" for about, one in sorted(items.items()) if _has_a_note(one))]
+
+
+def _has_a_note(item: Table | Column) -> bool:
+    """A sheet's title counts as one, since it may give the unit."""
+    return item.described_in == NOTES or bool(TITLE.match(item.comment))
 
 
 def _read_by(binding: Binding | None) -> dict[str, Table | Column]:

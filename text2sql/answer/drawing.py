@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any, Literal
 
 from text2sql.answer.formats import Format, amount_text, formats_of
-from text2sql.answer.shape import WEEK, Shape, plotted, step_of, title
+from text2sql.answer.shape import WEEK, Shape, is_number, plotted, step_of, title
 from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import shift
 from text2sql.db.result import Result, Row
@@ -82,7 +82,8 @@ class _Plot:
                 panels.append([at])
         if len(panels) == 1:
             return draw(self.choice.y)
-        return {"vconcat": [{"width": 640, "height": 170} | draw(tuple(one)) for one in panels]}
+        stacked: Spec = {"vconcat": [{"width": 640, "height": 170} | draw(tuple(one)) for one in panels]}
+        return stacked | ({"resolve": {"scale": {"color": "independent"}}} if self.choice.series is None else {})
 
 
 def drawn(result: Result, shape: Shape, choice: Choice) -> Spec:
@@ -212,7 +213,7 @@ def _times(plot: _Plot, x: int, rows: list[tuple[int, Row]]) -> tuple[list[tuple
 
 def _steps(plot: _Plot, x: int, rows: list[tuple[int, Row]]) -> tuple[list[tuple[Any, str]], Spec]:
     """Weeks stand in their own order, and numbers and other labels in that of the rows."""
-    names = [plot.label(row) for _, row in rows]
+    names = [str(row[x]) if is_number(row[x]) else plot.label(row) for _, row in rows]
     axis = {"labelOverlap": True, "labelAngle": 0, "labelSeparation": 8}
     order = "ascending" if all(WEEK.fullmatch(str(row[x])) for _, row in rows) else None
     return list(zip(names, names, strict=True)), plot.field("x", "ordinal", x) | {"sort": order, "axis": axis}

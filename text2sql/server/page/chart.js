@@ -32,6 +32,7 @@ function themed(spec, node) {
     ...spec,
     ...size,
     background: "transparent",
+    padding: { top: 5, right: 16, bottom: 5, left: 5 }, // The last label of an axis may reach past it.
     config: {
       ...config,
       font: style.fontFamily,
