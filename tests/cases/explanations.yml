@@ -77,3 +77,6 @@ a flag that is not set, and rows of totals:
   sql: SELECT city, count(*) FROM orders WHERE NOT note GROUP BY ROLLUP (city)
   text: Shows, for each city, the number of orders. It reads orders. It keeps only rows where "note" is false. It adds rows
     of totals.
+a share in a filter:
+  sql: SELECT id FROM orders WHERE 100 * id / total > 5
+  text: Shows id. It reads orders. It keeps only rows where (100 times id) divided by total is more than 5.

@@ -208,7 +208,9 @@ class Phrases:
         return f"the {'share' if isinstance(node, exp.Avg) else 'number'} of {rows} where {self.condition(test)}"
 
     def _ratio(self, node: exp.Expr) -> str:
-        """For a change, and for a part in per cent."""
+        """For a change, and for a part in per cent. A filter is spelt out, so that each of its numbers shows."""
+        if node.find_ancestor(exp.Where, exp.Having, exp.Join):
+            return ""
         match ratio_in(node):
             case Ratio(part, base, is_change=True, is_percent=is_percent):
                 unit = "in per cent" if is_percent else "as a fraction"
