@@ -332,8 +332,8 @@ def test_the_unit_in_a_title_reaches_the_model_unless_values_are_withheld(shares
     assert ("EUR thousands" in model.prompts[0]) == shares
 
 
-def test_a_sum_over_dollars_and_euros_is_doubted_first():
+def test_a_sum_over_dollars_and_euros_is_doubted():
     sql = "SELECT sum(paid) FROM costs"
     agent = Text2SQL(write("costs.csv", "city,paid\nA,$10\nB,€20\nC,$7\n"), ScriptedModel(lambda _: sql))
     answer = agent.ask("What was paid?")
-    assert (answer.confidence, "adds up cells that had different units ($, €)" in answer.warnings[0]) == ("low", True)
+    assert (answer.confidence, "adds up cells that had different units ($, €)" in answer.warnings[-1]) == ("low", True)

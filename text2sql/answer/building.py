@@ -69,8 +69,7 @@ def _of_best_attempt(state: State, run: Run, view: View) -> Answer:
     result = (status == "answered" and best and best.result) or Result(columns=(), rows=())
     if best:
         warnings += [f"A rule guessed at what was meant. {one.message}" for one in best.repairs if one.is_guess]
-        lesser = [one.message for one in best.findings if not one.is_serious and not one.dismissal]
-        warnings = [*(one.message for one in best.doubts), *warnings, *lesser]
+        warnings += [finding.message for finding in best.findings if not finding.dismissal]
     if status == "answered" and best and not best.has_run:
         warnings.append("The query was not run: the plan has no execute_sql after it.")
     if status == "answered" and best and best.rejected:
