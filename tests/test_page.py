@@ -139,6 +139,7 @@ def test_a_question_goes_on_when_its_server_is_replaced_and_can_be_stopped_when_
         with serving("--db", shop, *server.flags, "--plan", "fixed") as old:
             run = old.post("/api/v1/ask", json={"question": "A slow one", "detach": True}).json()
             until(lambda: server.requests)
+            assert page.server.post(f"/api/v1/runs/{run['run_id']}/resume?detach=true").status_code == 202
             with page.expect_response("**/events"):
                 page.goto(f"{page.server.base_url}#c={run['conversation']}")
         hold.set()

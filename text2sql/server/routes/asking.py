@@ -135,7 +135,13 @@ def asking_routes(runs: Runs, jobs: Jobs, monitor: Monitor) -> APIRouter:
         if detach and jobs.is_running(run_id):
             return Json(runs.about(saved), 202)
         agent = await in_thread(service.agent_of, saved)
-        owner, run, ended = await in_thread(agent.resumption, run_id)
+        try:
+            owner, run, ended = await in_thread(agent.resumption, run_id)
+        except ConfigError:
+            latest = await in_thread(runs.own, run_id)
+            if detach and (latest.standing == RUNNING or latest.status != saved.status):  # Another tab was quicker.
+                return Json(runs.about(latest), 202)
+            raise
         if ended:
             return Json(runs.about(saved), 202) if detach else Json(ended.to_dict())
         prepared = service.name_of(saved), owner, run
