@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-from text2sql.answer.formats import Format, amount_text, formats_of
+from text2sql.answer.formats import Format, amount_text, formats_in
 from text2sql.answer.shape import WEEK, Shape, is_number, plotted, step_of, title
 from text2sql.base.frozen import Frozen
 from text2sql.dates.calendar import shift
@@ -98,7 +98,7 @@ def drawn(result: Result, shape: Shape, choice: Choice) -> Spec:
     for at in choice.y:
         if all(plotted(row[at]) is None for row in result.rows):
             raise Unfit(f"{title(result.columns[at])} holds no numbers")
-    spec = KINDS[choice.kind](_Plot(result, shape, choice, formats_of(result, shape.sql)))
+    spec = KINDS[choice.kind](_Plot(result, shape, choice, formats_in(result, shape)))
     config = {
         "view": {"stroke": None},
         "mark": {"color": COLOUR},

@@ -16,10 +16,13 @@ Format = Literal["text", "key", "number", "money", "share", "percent", "month", 
 
 
 def formats_of(result: Result, sql: str = "") -> list[Format]:
-    shape = Shape.of(result, sql)
+    return formats_in(result, Shape.of(result, sql))
+
+
+def formats_in(result: Result, shape: Shape) -> list[Format]:
     columns = ([row[at] for row in result.rows if row[at] is not None] for at in range(len(result.columns)))
     amounts = {*shape.measures, *shape.levels}
-    return [_format(result.columns[at], cells, at in amounts, sql) for at, cells in enumerate(columns)]
+    return [_format(result.columns[at], cells, at in amounts, shape.sql) for at, cells in enumerate(columns)]
 
 
 def amount_text(cell: Any, format: Format) -> str:

@@ -1,7 +1,7 @@
 """Periods of a series that lack some of their days, and so look like a rise or a fall.
 
 Query: SELECT date_trunc('month', day), sum(total) FROM orders WHERE day >= '2025-01-20' GROUP BY 1
-Said:  The query covers only a part of the first month, 2025-01-01.
+Said:  The query covers only a part of the first month, 2025-01.
 """
 
 import datetime as dt
@@ -14,7 +14,7 @@ from text2sql.dates.calendar import DAY, shift
 from text2sql.db.result import Row
 from text2sql.language.english.names import OTHER_YEARS, PERIODS
 from text2sql.language.words import terms
-from text2sql.sql.clauses import filters
+from text2sql.sql.clauses import filters, is_a_cast
 
 
 def partial_periods(shape: Shape, rows: Sequence[Row], today: dt.date | None) -> list[str]:
@@ -72,6 +72,4 @@ def _moment_in(bound: exp.Expr | None) -> dt.datetime | None:
 
 
 def _unwrapped(node: exp.Expr) -> exp.Expr:
-    """Without the cast of `DATE '2025-01-20'` or `date(day)`."""
-    is_a_cast = isinstance(node, exp.Cast) or (isinstance(node, exp.Date) and len(list(node.iter_expressions())) == 1)
-    return node.this if is_a_cast else node
+    return node.this if is_a_cast(node) else node

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from text2sql.answer.formats import Format, amount_text, formats_of
+from text2sql.answer.formats import Format, amount_text, formats_in
 from text2sql.answer.partial_periods import partial_periods
 from text2sql.answer.shape import MAX_LABEL, Shape, figure, plotted, title
 from text2sql.db.result import Result, Row, short_text
@@ -17,7 +17,7 @@ MAX_TIED = 3
 
 def summarize(result: Result, sql: str = "", today: dt.date | None = None) -> str:
     rows, shape, names = result.rows, Shape.of(result, sql), list(map(title, result.columns))
-    formats = formats_of(result, sql)
+    formats = formats_in(result, shape)
     if not rows:
         return "No row matches."
     if len(rows) == 1 and len(names) <= MAX_LISTED:

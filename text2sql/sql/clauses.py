@@ -37,6 +37,11 @@ def bare_columns(inside: exp.Expr) -> list[exp.Column]:
     return [node for node in nodes if isinstance(node, exp.Column) and not node.is_star]
 
 
+def is_a_cast(node: exp.Expr) -> bool:
+    """As `DATE '2025-03-01'` and `date(day)` are. `date(day, '-1 month')` is none."""
+    return isinstance(node, exp.Cast) or (isinstance(node, exp.Date) and len(list(node.iter_expressions())) == 1)
+
+
 def conjuncts(condition: exp.Expr | None) -> list[exp.Expr]:
     found, left = [], [condition] if condition else []
     while left:

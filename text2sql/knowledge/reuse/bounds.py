@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from text2sql.dates.calendar import DAY, DateRange, shift
 from text2sql.language.words import terms
-from text2sql.sql.clauses import conjuncts
+from text2sql.sql.clauses import conjuncts, is_a_cast
 
 AFTER_A_DAY = re.compile(r"(?:[ T](?:00:00(?::00)?|23:59:59[.\d]*))?")
 DAY_FORMATS = ("%Y-%m-%d", "%Y%m%d")
@@ -194,5 +194,4 @@ def _part(test: exp.Expr, part: str, period: DateRange) -> Bound | None:
 def _unwrapped(literal: exp.Literal) -> exp.Expr:
     """With the cast around it, as in `DATE '2025-03-01'`."""
     parent = literal.parent
-    is_plain_date = isinstance(parent, exp.Date) and len(list(parent.iter_expressions())) == 1
-    return parent if parent and (isinstance(parent, exp.Cast) or is_plain_date) else literal
+    return parent if parent and is_a_cast(parent) else literal
